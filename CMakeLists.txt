@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(hcasim VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Cycle-approximate model of memory registration on mthca InfiniBand adapters")
+
+option(HCASIM_TESTS "Build the tests and benchmarks" ON)
+option(HCASIM_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Toolchain)
+include(Dependencies)
+include(Targets)
+
+foreach(folder base firmware_cmds model host_driver traces testbench studies report interpose cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(HCASIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,88 @@
+#include "base/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/units.hpp"
+
+namespace hcasim {
+namespace {
+
+constexpr mode_t new_file_mode = 0666;
+
+std::string temporary_beside(const std::filesystem::path& target) {
+  return target.parent_path() / fmt::format(".hcasim-{}-{:x}.tmp", ::getpid(), hash_value(target));
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  if (path_.empty()) throw InputError({}, "the name of an output file is empty");
+  struct stat existing{};
+  const bool exists = ::stat(path_.c_str(), &existing) == 0;
+  if (exists && !S_ISREG(existing.st_mode)) {
+    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor_ < 0) fail();
+    return;
+  }
+  if (exists ? ::access(path_.c_str(), W_OK) != 0 : errno != ENOENT) fail();
+
+  std::error_code unresolved;
+  const std::filesystem::path target =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path_), unresolved);
+  target_ = target;
+  descriptor_ = ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, new_file_mode);
+  if (descriptor_ < 0 && (errno == EOPNOTSUPP || errno == EISDIR)) {  // NFS has no unnamed files
+    temporary_ = temporary_beside(target);
+    descriptor_ = ::open(temporary_.c_str(), O_CREAT | O_TRUNC | O_WRONLY | O_CLOEXEC, new_file_mode);
+  }
+  if (descriptor_ < 0) fail();
+  if (exists) ::fchmod(descriptor_, existing.st_mode & ACCESSPERMS);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void OutputFile::write(std::string_view text) {
+  buffer_ += text;
+  if (buffer_.size() >= 64 * kib) flush();
+}
+
+void OutputFile::flush() {
+  for (std::string_view rest = buffer_; !rest.empty();) {
+    const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
+  }
+  buffer_.clear();
+}
+
+void OutputFile::commit() {
+  flush();
+  if (target_.empty()) return;
+  if (temporary_.empty()) {
+    temporary_ = temporary_beside(target_);
+    ::unlink(temporary_.c_str());
+    const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
+    if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+  }
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  throw InputError({path_}, fmt::format("cannot write: {}", std::strerror(errno)));
+}
+
+}  // namespace hcasim

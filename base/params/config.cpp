@@ -1,0 +1,81 @@
+#include "base/params/config.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/text.hpp"
+
+namespace hcasim {
+namespace {
+
+Dimension dimension_of(const ParamSpec& spec) {
+  if (!spec.dimension) throw InputError({}, fmt::format("{} is not a number", spec.name));
+  return *spec.dimension;
+}
+
+}  // namespace
+
+std::string_view name_of(Basis basis) {
+  constexpr std::array names{"documented", "measured", "fitted", "assumed"};
+  return names.at(static_cast<std::size_t>(basis));
+}
+
+Config::Config(std::shared_ptr<const Schema> schema)
+    : schema_(std::move(schema)), settings_(schema_->specs().size()) {}
+
+const ParamSpec& Config::spec(std::string_view name) const {
+  return schema_->specs()[schema_->index_of(name, {})];
+}
+
+const Setting& Config::setting(std::string_view name) const {
+  const std::optional<Setting>& found = settings_[schema_->index_of(name, {})];
+  if (!found) throw InputError({}, fmt::format("no config gives a value for {}", name));
+  return *found;
+}
+
+double Config::cycle_ps() const {
+  return 1e12 / parse_quantity(text("adapter.clock"), Dimension::frequency, {}).value;
+}
+
+double Config::number_from(std::string_view name, std::string_view value) const {
+  const Quantity quantity = parse_quantity(value, dimension_of(spec(name)), {});
+  return quantity.in_cycles ? quantity.value * cycle_ps() : quantity.value;
+}
+
+void Config::put(std::string_view pattern, const Setting& setting) {
+  for (const std::size_t index : schema_->matching(pattern, setting.origin)) {
+    const ParamSpec& declared = schema_->specs()[index];
+    std::optional<Setting>& stored = settings_[index];
+    Setting next = setting;
+    next.text = declared.validated(setting.text, setting.origin);
+    if (next.range) {
+      next.range = {declared.validated(next.range->low, setting.origin),
+                    declared.validated(next.range->high, setting.origin)};
+    } else if (stored) {
+      next.range = stored->range;
+    }
+    stored = std::move(next);
+  }
+}
+
+void Config::set(std::string_view pattern, std::string_view value, const Location& origin) {
+  put(pattern,
+      {.text = std::string(value), .source = "set by the user", .origin = origin, .chosen_by_user = true});
+}
+
+void Config::assign(std::string_view assignment, const Location& origin) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string_view::npos) throw InputError(origin, assignment, "KEY=VALUE");
+  set(trim(assignment.substr(0, equals)), assignment.substr(equals + 1), origin);
+}
+
+void Config::set_number(std::string_view name, double value) {
+  const Dimension dimension = dimension_of(spec(name));
+  Setting changed = setting(name);
+  const bool in_cycles = parse_quantity(changed.text, dimension, {}).in_cycles;
+  changed.text = format_quantity({in_cycles ? value / cycle_ps() : value, in_cycles}, dimension);
+  put(name, changed);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "base/counters.hpp"
+#include "base/memory_types.hpp"
+#include "base/units.hpp"
+
+namespace hcasim {
+
+/// Numbers the I/Os of a run from 1.
+enum class IoId : std::uint64_t { none = 0 };
+/// A row of a timeline, numbered from 0 on each node.
+enum class TrackId : std::uint32_t {};
+/// A region, FMR or window: whatever has keys that are revoked together. The driver uses its MPT index.
+enum class GrantId : std::uint32_t {};
+
+/// Something that took time. Resources book ahead, so spans come roughly in order, and may overlap.
+struct Span {
+  TrackId track{};
+  std::string_view name;
+  Time begin;
+  Time end;
+  IoId io = IoId::none;
+  std::uint64_t bytes = 0;
+};
+
+struct CommandRecord {
+  std::string_view name;  ///< Stays valid for the whole run.
+  Time called;
+  std::array<Time, count_of<CommandPhase>> phases{};
+  Time total;
+  std::uint8_t status = 0;
+};
+
+struct IoRecord {
+  IoId io = IoId::none;
+  std::uint32_t stream = 0;
+  Direction direction = Direction::read;
+  std::uint64_t bytes = 0;
+  Time issued;
+  Time finished;
+  std::array<Time, count_of<Phase>> phases{};
+  bool failed = false;
+};
+
+/// Hears what one node does and when. Listening changes no result.
+class ProbeListener {
+ public:
+  virtual ~ProbeListener() = default;
+
+  /// Whether to be told of tracks, spans and levels, which slow the run. Commands and I/Os are always told.
+  virtual bool wants_timeline() const { return false; }
+  virtual void on_track(TrackId /*track*/, std::string_view /*name*/) {}
+  virtual void on_span(const Span& /*span*/) {}
+  virtual void on_level(Gauge /*gauge*/, Time /*at*/, std::int64_t /*level*/) {}
+  virtual void on_command(const CommandRecord& /*command*/) {}
+  virtual void on_io(const IoRecord& /*io*/) {}
+};
+
+/// A key that starts to work.
+struct Grant {
+  GrantId id{};
+  Key key;
+  std::uint64_t bytes = 0;  ///< How much memory the key reaches.
+  Access rights = Access::local_read;
+  Time at;
+};
+
+/// Payload that the adapter read or wrote.
+struct Touch {
+  Key key;
+  std::span<const Extent> ranges;
+  bool write = false;
+  bool remote = false;  ///< The peer named the key.
+  Time at;
+};
+
+/// Hears the four things that the audit of one node needs.
+class AuditListener {
+ public:
+  virtual ~AuditListener() = default;
+
+  /// What the application means: `pages` are to be reached, through `key`, until the I/O returns.
+  /// Told once for each chunk of the I/O.
+  virtual void on_share(IoId io, Key key, std::span<const Extent> pages) = 0;
+  virtual void on_return(IoId io, Time at) = 0;
+  /// What the driver grants. A new key does not end the earlier keys of the same id.
+  virtual void on_grant(const Grant& grant) = 0;
+  /// The driver declares `last` dead, and every key that `id` was granted before it.
+  virtual void on_revoke(GrantId id, Key last, Time at) = 0;
+  virtual void on_touch(const Touch& touch) = 0;
+};
+
+}  // namespace hcasim

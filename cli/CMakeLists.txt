@@ -1,0 +1,12 @@
+file(GLOB command_files CONFIGURE_DEPENDS commands/*.cpp)
+foreach(path ${command_files})
+  get_filename_component(name ${path} NAME_WE)
+  string(APPEND declarations "Command ${name}_command();\n")
+  string(APPEND calls "${name}_command(), ")
+endforeach()
+configure_file(all_commands.cpp.in all_commands.cpp @ONLY)
+
+get_property(libraries GLOBAL PROPERTY HCASIM_LIBRARIES)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(hcasim ${sources} ${CMAKE_CURRENT_BINARY_DIR}/all_commands.cpp)
+target_link_libraries(hcasim PRIVATE ${libraries} Boost::program_options nlohmann_json::nlohmann_json)
