@@ -1,0 +1,1 @@
+hcasim_library(firmware_cmds USES hcasim::base)
