@@ -1,0 +1,75 @@
+#include "cli/trace_options.hpp"
+
+#include <fmt/core.h>
+
+#include "base/quantity.hpp"
+#include "base/text.hpp"
+#include "traces/reading/fields.hpp"
+
+namespace hcasim {
+namespace {
+
+Time trace_time_unit(const std::string& text) {
+  if (const std::optional<Time> unit = traces::to_time_unit(text)) return *unit;
+  const bool numbered = !text.empty() && traces::is_digit(text.front());
+  const Time unit = numbered ? parse_time(text, {"--time-unit"}) : Time{};
+  if (unit == Time{}) throw InputError({"--time-unit"}, text, "s, ms, us, ns, or a tick such as 100ns");
+  return unit;
+}
+
+std::vector<std::string> listed_values(const Arguments& arguments, std::string_view option) {
+  std::vector<std::string> entries;
+  for (const std::string& list : arguments.values(option)) {
+    for (std::string& entry : split(list, ',')) entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+}  // namespace
+
+void declare_trace_options(OptionSet& options) {
+  options.value("format", "NAME", "The trace's format, if it is not detected; see 'hcasim list formats'");
+  options.value("columns", "MAP",
+                "Which CSV columns to use, and their units: time=ts:us,op=rw,size=len:sectors");
+  options.value("time-unit", "UNIT", "The unit of the trace's times: s, ms, us, ns, or a tick such as 100ns");
+  options.flag("skip-bad-lines", "Count damaged records and go on");
+  options.repeatable("device", "NAME", "Keep only this device, volume or file; repeatable");
+  options.repeatable("process", "A,B", "Keep only these processes, by id or name");
+  options.repeatable("rank", "A,B", "Keep only these MPI ranks");
+  options.value("from", "TIME", "Leave out the trace before this time, such as 90s");
+  options.value("to", "TIME", "Leave out the trace from this time on");
+}
+
+std::string first_trace_option(const Arguments& arguments) {
+  OptionSet options;
+  declare_trace_options(options);
+  for (const OptionSpec& spec : options.specs()) {
+    if (arguments.has(spec.name)) return "--" + spec.name;
+  }
+  return {};
+}
+
+TraceInput trace_input_from(const Arguments& arguments, const std::string& path) {
+  TraceInput input{.path = path,
+                   .format = arguments.value("format").value_or(""),
+                   .columns = arguments.value("columns").value_or(""),
+                   .skip_bad_lines = arguments.has("skip-bad-lines"),
+                   .devices = arguments.values("device"),  // A device's name may hold a comma: 8,0.
+                   .processes = listed_values(arguments, "process"),
+                   .ranks = listed_values(arguments, "rank")};
+  if (const auto unit = arguments.value("time-unit")) input.time_unit = trace_time_unit(*unit);
+  if (const auto from = arguments.value("from")) input.from = parse_time(*from, {"--from"});
+  if (const auto to = arguments.value("to")) {
+    input.to = parse_time(*to, {"--to"});
+    if (input.to <= input.from) throw InputError({"--to"}, *to, "a time after --from");
+  }
+  spool_if_pipe(input);
+  input.name = input.shown_name();
+  return input;
+}
+
+void print_trace_warnings(const TraceReport& report) {
+  for (const std::string& warning : report.warnings) fmt::print(stderr, "hcasim: warning: {}\n", warning);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "traces/reading/format.hpp"
+
+namespace hcasim::traces {
+
+Format native_format();
+
+}  // namespace hcasim::traces

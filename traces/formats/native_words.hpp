@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "traces/event.hpp"
+
+// The words that the native format's reader and writer share.
+
+namespace hcasim::traces {
+
+inline constexpr std::string_view native_magic = "hcasim-trace";
+inline constexpr unsigned native_version = 1;
+
+/// All but I/Os, which are `read` or `write`.
+inline constexpr std::array<std::pair<std::string_view, EventKind>, 9> native_kinds{{
+    {"wait", EventKind::wait},
+    {"map", EventKind::map},
+    {"unmap", EventKind::unmap},
+    {"remap", EventKind::remap},
+    {"discard", EventKind::discard},
+    {"brk", EventKind::brk},
+    {"reg", EventKind::reg},
+    {"dereg", EventKind::dereg},
+    {"bind", EventKind::bind},
+}};
+
+inline constexpr std::array<std::pair<std::string_view, Access>, 7> native_rights{{
+    {"local_read", Access::local_read},
+    {"local_write", Access::local_write},
+    {"remote_write", Access::remote_write},
+    {"remote_read", Access::remote_read},
+    {"remote_atomic", Access::remote_atomic},
+    {"bind", Access::bind},
+    {"on_demand", Access::on_demand},
+}};
+
+constexpr bool has_size(EventKind kind) {
+  return kind != EventKind::wait && kind != EventKind::brk && kind != EventKind::dereg;
+}
+
+}  // namespace hcasim::traces

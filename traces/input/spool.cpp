@@ -1,0 +1,87 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "traces/limits.hpp"
+#include "traces/reading/detect.hpp"
+#include "traces/trace.hpp"
+
+namespace hcasim {
+namespace {
+
+/// An endless stream of something else is refused here, long before it fills the disk.
+constexpr std::uint64_t spooled_before_detection = 32 * mib;
+
+std::string spool_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+[[noreturn]] void fail_spool(const TraceInput& input) {
+  const std::string reason = std::strerror(errno);
+  throw InputError({input.name}, fmt::format("cannot keep a copy in {} (TMPDIR names the folder): {}",
+                                             spool_folder(), reason));
+}
+
+int open_nameless_file() {
+  int descriptor = ::open(spool_folder().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (descriptor >= 0) return descriptor;
+  // Not every file system has O_TMPFILE.
+  std::string path = spool_folder() + "/hcasim-XXXXXX";
+  descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor >= 0) ::unlink(path.c_str());
+  return descriptor;
+}
+
+void copy_to_spool(int source, int spool, const TraceInput& input) {
+  std::string block(64 * kib, '\0');
+  bool detected = false;
+  for (std::uint64_t total = 0; total <= max_spooled_bytes;) {
+    const ssize_t count = ::read(source, block.data(), block.size());
+    if (count == 0) return;
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) throw InputError({input.name}, fmt::format("cannot read: {}", std::strerror(errno)));
+    for (ssize_t done = 0; done < count;) {
+      const ssize_t written = ::write(spool, block.data() + done, static_cast<std::size_t>(count - done));
+      if (written < 0) fail_spool(input);
+      done += written;
+    }
+    total += static_cast<std::uint64_t>(count);
+    if (!detected && total >= spooled_before_detection) {
+      traces::choose_format(input, {input.path, input.name});
+      detected = true;
+    }
+  }
+  throw InputError({input.name}, fmt::format("more than the limit of {} for a pipe; give the trace as a file",
+                                             human_size(max_spooled_bytes)));
+}
+
+}  // namespace
+
+void spool_if_pipe(TraceInput& input) {
+  const bool standard = input.path == "-" || input.path == "/dev/stdin";
+  struct stat status{};
+  if (!standard && (::stat(input.path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode))) return;
+  if (input.name.empty()) input.name = standard ? "standard input" : input.path;
+
+  const int source = standard ? STDIN_FILENO : ::open(input.path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (source < 0 || ::fstat(source, &status) != 0) {
+    throw InputError({input.name}, fmt::format("cannot open: {}", std::strerror(errno)));
+  }
+  if (::isatty(source) != 0) throw InputError({input.name}, "it is a terminal; pipe a trace into it");
+  const int spool = open_nameless_file();
+  if (spool < 0) fail_spool(input);
+  // Opening this path gives each reader a position of its own.
+  input.path = fmt::format("/proc/self/fd/{}", spool);
+  copy_to_spool(source, spool, input);
+  if (!standard) ::close(source);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,71 @@
+#include "traces/native_writer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "traces/formats/native_words.hpp"
+
+namespace hcasim {
+namespace {
+
+/// Exact, in microseconds, without trailing zeros.
+std::string native_time(Time time) {
+  std::string text = fmt::format("{}.{:06}", time.ps / 1'000'000, time.ps % 1'000'000);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text + "us";
+}
+
+std::string_view native_event_name(const Event& event) {
+  for (const auto& [name, kind] : traces::native_kinds) {
+    if (kind == event.kind) return name;
+  }
+  return event.direction == Direction::read ? "read" : "write";
+}
+
+}  // namespace
+
+NativeWriter::NativeWriter(OutputFile& file, std::string_view preset, std::string_view pace) : file_(file) {
+  file_.write(
+      fmt::format("{} {}\npreset {}\npace {}\n", traces::native_magic, traces::native_version, preset, pace));
+}
+
+void NativeWriter::note(std::string_view text) {
+  std::string line(text);
+  std::replace_if(line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  file_.write(fmt::format("note {}\n", line));
+}
+
+void NativeWriter::write(const Event& event) {
+  line_.clear();
+  const auto out = std::back_inserter(line_);
+  fmt::format_to(out, "{} {} {}", native_time(event.time), event.stream, native_event_name(event));
+  if (traces::has_size(event.kind)) fmt::format_to(out, " {}", event.size);
+  if (event.address) fmt::format_to(out, " address={:#x}", event.address->value);
+  std::string_view lead = " layout=";
+  for (const LayoutPiece& piece : event.layout) {
+    fmt::format_to(out, "{}{}+{}", std::exchange(lead, ","), piece.offset, piece.length);
+  }
+  if (event.kind == EventKind::remap) {
+    fmt::format_to(out, " new_address={:#x} new_size={}", event.new_address.value, event.new_size);
+  }
+  const bool names_itself =
+      event.kind == EventKind::reg || event.kind == EventKind::dereg || event.kind == EventKind::bind;
+  if (event.tag != 0 || names_itself) fmt::format_to(out, " tag={}", event.tag);
+  if (event.region != 0 || event.kind == EventKind::bind) fmt::format_to(out, " region={}", event.region);
+  lead = " rights=";
+  for (const auto& [name, right] : traces::native_rights) {
+    if (has_any(event.rights, right)) fmt::format_to(out, "{}{}", std::exchange(lead, ","), name);
+  }
+  if (event.async) line_ += " async";
+  if (event.remap_after) line_ += " remap_after";
+  if (event.duration != Time{}) fmt::format_to(out, " duration={}", native_time(event.duration));
+  if (event.process != 0) fmt::format_to(out, " process={}", event.process);
+  line_ += '\n';
+  file_.write(line_);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "traces/reading/sink.hpp"
+#include "traces/trace.hpp"
+
+namespace hcasim::traces {
+
+/// Reads one file into a Sink.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  /// Reads a little more; false at the end.
+  virtual bool advance() = 0;
+};
+
+/// The grammar of a text format. It never sees comments, blank rows or blanks around a line.
+class LineParser {
+ public:
+  explicit LineParser(Sink& sink) : sink_(sink) {}
+  virtual ~LineParser() = default;
+
+  /// Throws BadRecord.
+  virtual void parse(std::string_view line) = 0;
+  /// Whether a line that `parse` refused is a damaged record, and so cannot be a title or a trailer.
+  /// By default it is if it has many numbers.
+  virtual bool resembles_record(std::string_view line) const;
+  /// The file has ended. Throws BadRecord if it did so within a record.
+  virtual void finish() {}
+
+ protected:
+  Sink& sink() const { return sink_; }
+
+ private:
+  Sink& sink_;
+};
+
+/// A format has a text form, a binary form, or both.
+struct Format {
+  TraceFormat about;
+  bool is_program = false;
+  bool takes_time_unit = false;
+  /// For rows in a fixed order: the column names that may stand above them. Other names make the file CSV.
+  std::string_view header;
+  bool (*claims_line)(std::string_view line) = nullptr;
+  std::unique_ptr<LineParser> (*make_parser)(Sink& sink) = nullptr;
+  bool (*claims_bytes)(std::string_view head) = nullptr;
+  std::unique_ptr<Reader> (*make_reader)(Sink& sink) = nullptr;
+};
+
+template <typename Parser>
+std::unique_ptr<LineParser> new_parser(Sink& sink) {
+  return std::make_unique<Parser>(sink);
+}
+
+std::span<const Format> all_formats();
+
+}  // namespace hcasim::traces

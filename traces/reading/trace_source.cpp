@@ -1,0 +1,132 @@
+#include "traces/reading/trace_source.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "traces/limits.hpp"
+#include "traces/reading/detect.hpp"
+#include "traces/reading/text_reader.hpp"
+
+namespace hcasim {
+namespace traces {
+
+TraceSource::TraceSource(const TraceInput& input) : recording_(input) {
+  recording_.files = list_trace_files(input);
+  open_files();
+  constexpr std::size_t least_window = 256;
+  window_ = std::max(reorder_window / files_.size(), least_window);
+  for (std::size_t i = 0; i < files_.size(); ++i) {
+    if (fill(*files_[i])) next_of_file_.emplace_back(files_[i]->sink.records().earliest().stamp, i);
+  }
+  std::make_heap(next_of_file_.begin(), next_of_file_.end(), std::greater<>());
+}
+
+void TraceSource::open_files() {
+  const TraceInput& input = recording_.input;
+  TraceReport& report = recording_.report;
+  for (const TraceFile& file : recording_.files) {
+    const auto [format, binary] = choose_format(input, file);
+    if (format == nullptr) continue;
+    if (files_.empty()) {
+      report.format = format->about.name;
+      report.preset = format->about.preset;
+      report.pace = format->is_program ? "dependent" : "max";
+    } else if (report.format != format->about.name) {
+      throw InputError({file.name},
+                       fmt::format("this is {}, but {} is {}; the files of a trace have one format",
+                                   format->about.name, files_[0]->sink.file().name, report.format));
+    }
+    if (input.time_unit && !format->takes_time_unit) {
+      throw InputError({"--time-unit"}, fmt::format("the {} format has a fixed time unit", report.format));
+    }
+    OpenFile& open = *files_.emplace_back(std::make_unique<OpenFile>(OpenFile{Sink(recording_, file)}));
+    open.reader =
+        binary ? format->make_reader(open.sink) : make_text_reader(open.sink, format->make_parser(open.sink));
+  }
+  if (files_.empty()) throw InputError({input.shown_name()}, "no I/Os: it is empty, or holds only comments");
+}
+
+bool TraceSource::fill(OpenFile& file) const {
+  while (file.reader && file.sink.records().size() <= window_) {
+    if (!file.reader->advance()) file.reader.reset();
+  }
+  return file.sink.records().size() > 0;
+}
+
+bool TraceSource::take_earliest() {
+  if (next_of_file_.empty()) return false;
+  std::pop_heap(next_of_file_.begin(), next_of_file_.end(), std::greater<>());
+  record_file_ = next_of_file_.back().second;
+  OpenFile& file = *files_[record_file_];
+  file.sink.records().pop(record_);
+  if (fill(file)) {
+    next_of_file_.back().first = file.sink.records().earliest().stamp;
+    std::push_heap(next_of_file_.begin(), next_of_file_.end(), std::greater<>());
+  } else {
+    next_of_file_.pop_back();
+  }
+  return true;
+}
+
+bool TraceSource::next(Event& event) {
+  const TraceInput& input = recording_.input;
+  const auto where = [&] { return Location{files_[record_file_]->sink.file().name, record_.line}; };
+  while (ios_ != input.io_limit && take_earliest()) {
+    const Stamp stamp = record_.stamp;
+    if (!start_) start_ = now_ = stamp;
+    now_ = std::max(now_, stamp);
+    if (now_ - *start_ >= input.to.ps) break;
+    if (now_ - std::min(*start_, stamp) > max_simulated_time.ps) {
+      throw InputError(where(), "the trace lasts longer than the limit of 100 days");
+    }
+    const Time elapsed{static_cast<std::int64_t>(now_ - *start_)};
+    const EventKind kind = record_.event.kind;
+    if (elapsed < input.from) {
+      // Mappings and registrations from before the window are still needed within it.
+      if (kind == EventKind::io) recording_.skip("I/Os before the time window");
+      if (kind == EventKind::io || kind == EventKind::wait) continue;
+      record_.event.duration = {};
+    }
+    if (kind == EventKind::io) {
+      earliest_io_ = ios_ == 0 ? stamp : std::min(earliest_io_, stamp);
+      latest_io_ = ios_ == 0 ? stamp : std::max(latest_io_, stamp);
+      ++ios_;
+      if (stamp < now_ && late_ios_++ == 0) first_late_ = where();
+    }
+    event = std::move(record_.event);
+    const Time time = std::max(elapsed, input.from);
+    if (!zero_) zero_ = time;
+    event.time = time - *zero_;
+    event.stream = streams_(event.stream);
+    event.process = processes_(event.process);
+    return true;
+  }
+  return finish();
+}
+
+bool TraceSource::finish() {
+  next_of_file_.clear();
+  if (late_ios_ > 0) {
+    recording_.warn(first_late_,
+                    fmt::format("{} I/Os, from this one on, are more than {} records out of time order "
+                                "and are replayed late; sort the trace by time, or filter it",
+                                late_ios_, window_));
+  }
+  return false;
+}
+
+std::uint32_t TraceSource::Renumbering::operator()(std::uint32_t old) {
+  if (old >= numbers_.size()) numbers_.resize(std::size_t{old} + 1);
+  std::optional<std::uint32_t>& number = numbers_[old];
+  if (!number) number = count_++;
+  return *number;
+}
+
+}  // namespace traces
+
+std::unique_ptr<EventSource> open_trace(const TraceInput& input) {
+  return std::make_unique<traces::TraceSource>(input);
+}
+
+}  // namespace hcasim
