@@ -68,6 +68,20 @@ TraceInput trace_input_from(const Arguments& arguments, const std::string& path)
   return input;
 }
 
+void declare_io_limit(OptionSet& options) { options.value("ios", "N", "Stop after this many I/Os"); }
+
+TraceInput limited_trace_input(const Arguments& arguments) {
+  std::optional<std::uint64_t> limit;
+  if (const auto ios = arguments.value("ios")) {
+    limit = parse_count(*ios, {"--ios"});
+    if (limit == 0U) throw InputError({"--ios"}, *ios, "at least 1");
+  }
+  TraceInput input =
+      trace_input_from(arguments, arguments.required_operand("a trace, or - for standard input"));
+  input.io_limit = limit;
+  return input;
+}
+
 void print_trace_warnings(const TraceReport& report) {
   for (const std::string& warning : report.warnings) fmt::print(stderr, "hcasim: warning: {}\n", warning);
 }

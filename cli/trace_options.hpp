@@ -16,6 +16,10 @@ std::string first_trace_option(const Arguments& arguments);
 /// Reads standard input or a pipe to its end, so call it once.
 TraceInput trace_input_from(const Arguments& arguments, const std::string& path);
 
+/// For commands that only read a trace: `--ios`, and the trace that their operand names.
+void declare_io_limit(OptionSet& options);
+TraceInput limited_trace_input(const Arguments& arguments);
+
 /// On standard error.
 void print_trace_warnings(const TraceReport& report);
 

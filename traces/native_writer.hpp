@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/output_file.hpp"
-#include "traces/event.hpp"
+#include "traces/trace.hpp"
 
 namespace hcasim {
 
@@ -23,5 +23,9 @@ class NativeWriter {
   OutputFile& file_;
   std::string line_;
 };
+
+/// Writes a trace in the native format, with notes on its source and on what was skipped. Nothing is written
+/// unless all of it can be read.
+TraceSummary convert_trace(const TraceInput& input, OutputFile& file);
 
 }  // namespace hcasim

@@ -4,7 +4,12 @@ namespace hcasim {
 
 std::span<const traces::Format> traces::all_formats() {
   static const std::vector<Format> formats{
-      native_format(),
+      blkparse_format(), blktrace_format(),     fio_iolog2_format(), fio_iolog3_format(),
+      msr_format(),      spc_format(),          disksim_format(),    alibaba_format(),
+      tencent_format(),  ftrace_block_format(), ftrace_nfs_format(), ftrace_rpcrdma_format(),
+      strace_format(),   liballprof_format(),   dumpi_format(),      otf2_format(),
+      csv_format(),      native_format(),
+
   };
   return formats;
 }

@@ -62,7 +62,7 @@ std::vector<LayoutPiece> read_native_layout(std::string_view list, std::uint64_t
 class NativeParser final : public LineParser {
  public:
   explicit NativeParser(Sink& sink) : LineParser(sink) {
-    if (sink.recording().files.size() > 1) file_process_ = sink.file().name;
+    if (sink.recording().files.size() > 1) file_process_ = sink.own_space();
   }
 
   void parse(std::string_view line) override {
@@ -77,6 +77,7 @@ class NativeParser final : public LineParser {
   }
 
   bool resembles_record(std::string_view /*line*/) const override { return versioned_; }
+  bool always_ends_lines() const override { return false; }
 
  private:
   /// Which of the fields that have no empty value a line gave.

@@ -1,9 +1,149 @@
 #include "traces/reading/detect.hpp"
 
-namespace hcasim::traces {
+#include <fmt/core.h>
 
-Choice choose_format(const TraceInput& /*input*/, const TraceFile& /*file*/) {
-  return {all_formats().data()};
+#include <array>
+
+#include "base/text.hpp"
+#include "traces/formats/common/kernel_event.hpp"
+#include "traces/formats/common/row.hpp"
+#include "traces/formats/csv/columns.hpp"
+#include "traces/input/line_reader.hpp"
+#include "traces/reading/text_reader.hpp"
+
+namespace hcasim::traces {
+namespace {
+
+struct ForeignFile {
+  std::size_t offset;
+  std::string_view magic;
+  std::string_view advice;
+};
+
+constexpr std::array<ForeignFile, 7> foreign_files{{
+    {0, "\x17\x08\x44tracing", "this is trace-cmd's binary file; give the output of 'trace-cmd report'"},
+    {0, "PERFILE2", "this is perf's binary file; give the output of 'perf script'"},
+    {3, "DUMPI", "this is DUMPI's binary file; give the output of 'dumpi2ascii -a'"},
+    {0, "PK\x03\x04", "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+    {257, "ustar", "this is a tar archive; unpack it and give the file or folder"},
+    {0, "\x04\x22\x4D\x18", "lz4 is not read; pipe it through 'lz4 -dc'"},
+    {0, "\x7F\x45LF", "this is a program, not a trace; see 'hcasim record'"},
+}};
+
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const Format& format : all_formats()) names.emplace_back(format.about.name);
+  return names;
+}
+
+const Format& format_named(std::string_view name) {
+  for (const Format& format : all_formats()) {
+    if (is(name, format.about.name)) return format;
+  }
+  throw InputError({"--format"}, unknown_name("format", name, format_names()));
+}
+
+/// How many of the first lines each format takes for its own.
+struct Claims {
+  std::vector<std::size_t> counts = std::vector<std::size_t>(all_formats().size());
+  std::uint64_t first_line = 0;
+  std::string first_text;
+  bool kernel_events = false;
+};
+
+Claims count_claims(const TraceFile& file) {
+  constexpr std::size_t enough_claims = 200;
+  constexpr std::size_t enough_lines = 5000;
+  Claims claims;
+  std::size_t total = 0;
+  std::size_t examined = 0;
+  LineReader lines(file);
+  for (std::string_view line; total < enough_claims && examined < enough_lines && lines.next(line);) {
+    line = stripped(line);
+    if (is_filler(line)) continue;
+    if (claims.first_line == 0) {
+      claims.first_line = lines.number();
+      claims.first_text = line;
+    }
+    for (std::size_t i = 0; i < claims.counts.size(); ++i) {
+      const auto claims_line = all_formats()[i].claims_line;
+      if (claims_line == nullptr || !claims_line(line)) continue;
+      ++claims.counts[i];
+      ++total;
+    }
+    ++examined;
+    // A kernel trace may hold any number of other events before its first I/O.
+    if (const std::optional<KernelEvent> event = total == 0 ? to_kernel_event(line) : std::nullopt) {
+      if (event->task.empty() || !is_number(event->time)) continue;
+      claims.kernel_events = true;
+      examined = 0;
+    }
+  }
+  return claims;
+}
+
+const Format* detect_text_format(const TraceFile& file) {
+  const Claims claims = count_claims(file);
+  if (claims.first_line == 0) return nullptr;
+  // A few damaged lines may look like another format.
+  const std::size_t most = *std::max_element(claims.counts.begin(), claims.counts.end());
+  std::vector<const Format*> candidates;
+  for (std::size_t i = 0; i < claims.counts.size(); ++i) {
+    if (claims.counts[i] > 0 && claims.counts[i] * 2 > most) candidates.push_back(&all_formats()[i]);
+  }
+
+  const auto has_columns = [](const Format* format) { return !format->header.empty(); };
+  if (std::all_of(candidates.begin(), candidates.end(), has_columns)) {
+    // A header says more about rows than their shape does.
+    if (const std::optional<CsvHeader> header = find_csv_header(file, "")) {
+      for (const Format* format : candidates) {
+        if (plain_name(header->text) == plain_name(format->header)) return format;
+      }
+      if (candidates.empty() ? !claims.kernel_events : !header->doubtful) return &format_named("csv");
+    }
+  }
+  if (candidates.size() == 1) return candidates[0];
+
+  std::vector<std::string> names;
+  for (const Format* format : candidates) names.emplace_back(format->about.name);
+  if (!names.empty()) {
+    throw InputError({file.name},
+                     fmt::format("the format could be {}; choose with --format", join(names, " or ")));
+  }
+  if (claims.kernel_events) {
+    throw InputError({file.name},
+                     "no I/Os: this kernel trace has no block_rq_issue (ftrace-block), nfs_initiate_read "
+                     "or nfs_initiate_write (ftrace-nfs), or xprtrdma_mr_map (ftrace-rpcrdma) events");
+  }
+  throw InputError(
+      {file.name, claims.first_line},
+      fmt::format("unknown format: found {}, expected one of {}. --format names one, and --columns describes "
+                  "a table",
+                  quote(claims.first_text), join(format_names(), ", ")));
+}
+
+}  // namespace
+
+Choice choose_format(const TraceInput& input, const TraceFile& file) {
+  const Format* named = input.format.empty() ? nullptr : &format_named(input.format);
+  if (!input.columns.empty()) {
+    if (named != nullptr && named->about.name != "csv")
+      throw InputError({"--columns"}, "only the csv format takes it");
+    named = &format_named("csv");
+  }
+  const std::string head = ByteReader(file).read_string(512);
+  if (head.empty()) return {};
+  for (const Format& format : all_formats()) {
+    if (format.claims_bytes == nullptr || !format.claims_bytes(head)) continue;
+    if (named == nullptr || named == &format) return {&format, true};
+    throw InputError({file.name}, fmt::format("this is {}, not {}", format.about.name, named->about.name));
+  }
+  if (named != nullptr) return {named, named->make_parser == nullptr};
+  for (const ForeignFile& foreign : foreign_files) {
+    if (head.find(foreign.magic) == foreign.offset)
+      throw InputError({file.name}, std::string(foreign.advice));
+  }
+  return {detect_text_format(file)};
 }
 
 }  // namespace hcasim::traces

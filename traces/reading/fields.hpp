@@ -97,6 +97,23 @@ std::optional<std::uint64_t> to_size_unit(std::string_view text);
 /// HH:MM:SS with any fraction.
 std::optional<Stamp> to_time_of_day(std::string_view text);
 
+/// Keeps times of day rising past midnight.
+class DayClock {
+ public:
+  Stamp operator()(Stamp time_of_day) {
+    constexpr Stamp day = Time::from_seconds(86'400).ps;
+    Stamp stamp = time_of_day + last_.value_or(0) / day * day;
+    if (last_ && *last_ - stamp > day / 2) stamp += day;
+    // A straggler from just before midnight.
+    if (last_ && stamp - *last_ > day - Time::from_seconds(60).ps) stamp -= day;
+    last_ = stamp;
+    return stamp;
+  }
+
+ private:
+  std::optional<Stamp> last_;
+};
+
 // These throw BadRecord, saying that `expected` was expected.
 std::uint64_t integer_field(std::string_view text, std::string_view expected);
 Stamp time_field(std::string_view text, Time unit, std::string_view expected);

@@ -29,6 +29,8 @@ class LineParser {
   /// Whether a line that `parse` refused is a damaged record, and so cannot be a title or a trailer.
   /// By default it is if it has many numbers.
   virtual bool resembles_record(std::string_view line) const;
+  /// Whether a program writes the format, so that a missing last line end is a sign of a cut.
+  virtual bool always_ends_lines() const { return true; }
   /// The file has ended. Throws BadRecord if it did so within a record.
   virtual void finish() {}
 

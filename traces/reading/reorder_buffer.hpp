@@ -22,10 +22,12 @@ struct Record {
 /// through a queue.
 class ReorderBuffer {
  public:
-  std::size_t size() const { return in_order_.size() + stragglers_.size(); }
+  /// The memory held, counted in plain records.
+  std::size_t load() const { return load_; }
 
   void push(Record&& record) {
     record.sequence = pushed_++;
+    load_ += load_of(record);
     if (in_order_.empty() || record.stamp >= in_order_.back().stamp) {
       in_order_.push_back(std::move(record));
     } else {
@@ -45,9 +47,13 @@ class ReorderBuffer {
       record = std::move(in_order_.front());
       in_order_.pop_front();
     }
+    load_ -= load_of(record);
   }
 
  private:
+  static std::size_t load_of(const Record& record) {
+    return 1 + record.event.layout.size() * sizeof(LayoutPiece) / sizeof(Record);
+  }
   static bool later(const Record& a, const Record& b) {
     return a.stamp != b.stamp ? a.stamp > b.stamp : a.sequence > b.sequence;
   }
@@ -58,6 +64,7 @@ class ReorderBuffer {
   std::deque<Record> in_order_;
   std::vector<Record> stragglers_;  ///< A heap.
   std::uint64_t pushed_ = 0;
+  std::size_t load_ = 0;
 };
 
 }  // namespace hcasim::traces

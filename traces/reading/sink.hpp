@@ -29,7 +29,10 @@ struct Recording {
 /// Where the reader of one file puts what it finds. It checks the limits and applies the filters.
 class Sink {
  public:
-  Sink(Recording& recording, TraceFile file) : recording_(recording), file_(std::move(file)) {}
+  Sink(Recording& recording, std::size_t file_index)
+      : recording_(recording),
+        file_(recording.files[file_index]),
+        own_space_("#" + std::to_string(file_index)) {}
 
   /// Throws BadRecord for an event past a limit.
   void emit(Stamp stamp, const Origin& origin, Event event);
@@ -46,12 +49,16 @@ class Sink {
   /// The unit of the file's times: the user's, or else `usual`.
   Time time_unit(Time usual) const { return recording_.input.time_unit.value_or(usual); }
   const TraceFile& file() const { return file_; }
+  /// A name for the address space of a file that is one process.
+  const std::string& own_space() const { return own_space_; }
+  std::uint64_t line() const { return line_; }
   Recording& recording() { return recording_; }
   ReorderBuffer& records() { return records_; }
 
  private:
   Recording& recording_;
   TraceFile file_;
+  std::string own_space_;
   ReorderBuffer records_;
   std::uint64_t line_ = 0;
   std::optional<Stamp> first_stamp_;

@@ -60,7 +60,7 @@ class TextReader final : public Reader {
     }
     in_records_ = true;
     const std::size_t digits = trailing_digits(line);
-    if (lines_.unterminated() && digits > 0 && digits < previous_digits_) {
+    if (lines_.unterminated() && digits > 0 && (parser_->always_ends_lines() || digits < previous_digits_)) {
       warn_here("the last line has no line end and may be cut off; it is read as it stands");
     }
     previous_digits_ = digits;

@@ -25,7 +25,8 @@ TraceSource::TraceSource(const TraceInput& input) : recording_(input) {
 void TraceSource::open_files() {
   const TraceInput& input = recording_.input;
   TraceReport& report = recording_.report;
-  for (const TraceFile& file : recording_.files) {
+  for (std::size_t i = 0; i < recording_.files.size(); ++i) {
+    const TraceFile& file = recording_.files[i];
     const auto [format, binary] = choose_format(input, file);
     if (format == nullptr) continue;
     if (files_.empty()) {
@@ -40,7 +41,7 @@ void TraceSource::open_files() {
     if (input.time_unit && !format->takes_time_unit) {
       throw InputError({"--time-unit"}, fmt::format("the {} format has a fixed time unit", report.format));
     }
-    OpenFile& open = *files_.emplace_back(std::make_unique<OpenFile>(OpenFile{Sink(recording_, file)}));
+    OpenFile& open = *files_.emplace_back(std::make_unique<OpenFile>(OpenFile{Sink(recording_, i)}));
     open.reader =
         binary ? format->make_reader(open.sink) : make_text_reader(open.sink, format->make_parser(open.sink));
   }
@@ -48,10 +49,10 @@ void TraceSource::open_files() {
 }
 
 bool TraceSource::fill(OpenFile& file) const {
-  while (file.reader && file.sink.records().size() <= window_) {
+  while (file.reader && file.sink.records().load() <= window_) {
     if (!file.reader->advance()) file.reader.reset();
   }
-  return file.sink.records().size() > 0;
+  return file.sink.records().load() > 0;
 }
 
 bool TraceSource::take_earliest() {

@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "cli/command.hpp"
+#include "cli/trace_options.hpp"
+#include "traces/native_writer.hpp"
+
+namespace hcasim {
+namespace {
+
+void declare_convert(OptionSet& options) {
+  options.operands(1);
+  options.value("output,o", "FILE", "The native trace to write; - for standard output");
+  declare_trace_options(options);
+  declare_io_limit(options);
+}
+
+ExitStatus run_convert(const Arguments& arguments) {
+  const std::string& source = arguments.required_operand("a trace");
+  const std::optional<std::string> target = arguments.value("output");
+  if (!target) throw InputError({"convert"}, "name the file to write with -o FILE");
+  std::error_code absent;
+  if (std::filesystem::equivalent(source, *target, absent)) {
+    throw InputError(
+        {*target},
+        "this is the trace being read, and converting would lose what it skips; choose another name");
+  }
+  OutputFile file(*target == "-" ? "/dev/stdout" : *target);
+  const TraceSummary summary = convert_trace(limited_trace_input(arguments), file);
+  file.commit();
+  print_trace_warnings(summary);
+  fmt::print(stderr, "Wrote {} I/Os from {} to {}\n", summary.ios(), summary.format, file.path());
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command convert_command() {
+  return {.name = "convert",
+          .rank = 50,
+          .usage = "FILE -o FILE [OPTIONS]",
+          .summary = "Write a recorded workload in the native format",
+          .example = "hcasim convert sda.blktrace.0 --from 10s --to 20s -o sda.trace",
+          .declare = declare_convert,
+          .run = run_convert};
+}
+
+}  // namespace hcasim

@@ -1,0 +1,39 @@
+#include "traces/formats/common/row.hpp"
+#include "traces/formats/formats.hpp"
+
+namespace hcasim::traces {
+namespace {
+
+constexpr std::string_view alibaba_header = "device_id,opcode,offset,length,timestamp";
+
+class AlibabaParser final : public RowParser {
+ public:
+  explicit AlibabaParser(Sink& sink) : RowParser(sink, alibaba_header) {}
+
+ private:
+  void parse_row(const Row& row) override {
+    integer_field(row[0], "a device number");
+    const Direction direction = direction_field(row[1]);
+    integer_field(row[2], "an offset in bytes");
+    const std::uint64_t size = integer_field(row[3], "a length in bytes");
+    const Stamp ticks = integer_field(row[4], "a timestamp in whole microseconds");
+    sink().io(ticks * sink().time_unit(microsecond).ps, device_origin(row[0]), direction, size);
+  }
+};
+
+bool claims_alibaba(std::string_view line) {
+  const Row row(line);
+  return row.filled_size() == 5 && to_integer(row[0]) && to_direction(row[1]) && to_integer(row[2]);
+}
+
+}  // namespace
+
+Format alibaba_format() {
+  return {.about = {"alibaba", "Alibaba cloud block traces", "srp", "from github.com/alibaba/block-traces"},
+          .takes_time_unit = true,
+          .header = alibaba_header,
+          .claims_line = claims_alibaba,
+          .make_parser = new_parser<AlibabaParser>};
+}
+
+}  // namespace hcasim::traces

@@ -1,0 +1,37 @@
+#include "traces/formats/common/kernel_event.hpp"
+#include "traces/formats/formats.hpp"
+
+namespace hcasim::traces {
+namespace {
+
+bool is_nfs_io(std::string_view name) {
+  return is(name, "nfs_initiate_read") || is(name, "nfs_initiate_write");
+}
+
+class FtraceNfsParser final : public KernelEventParser {
+ public:
+  explicit FtraceNfsParser(Sink& sink) : KernelEventParser(sink, is_nfs_io) {}
+
+ private:
+  void parse_event(const KernelEvent& event, Stamp stamp, Origin origin) override {
+    const std::string_view file = named_field(event.fields, "fileid=");  // MAJOR:MINOR:INODE
+    origin.stream = origin.device = file.substr(0, file.rfind(':'));
+    const std::uint64_t size =
+        integer_field(named_field(event.fields, "count="), "count= and a number of bytes");
+    sink().io(stamp, origin, ends(event.name, "read") ? Direction::read : Direction::write, size);
+  }
+};
+
+}  // namespace
+
+Format ftrace_nfs_format() {
+  return {
+      .about =
+          {"ftrace-nfs", "NFS client reads and writes from ftrace, trace-cmd or perf script", "nfs",
+           "trace-cmd record -e nfs_initiate_read -e nfs_initiate_write COMMAND; trace-cmd report > FILE"},
+      .takes_time_unit = true,
+      .claims_line = claims_kernel_event<is_nfs_io>,
+      .make_parser = new_parser<FtraceNfsParser>};
+}
+
+}  // namespace hcasim::traces

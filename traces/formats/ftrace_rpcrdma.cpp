@@ -1,0 +1,59 @@
+#include "traces/formats/common/kernel_event.hpp"
+#include "traces/formats/formats.hpp"
+
+namespace hcasim::traces {
+namespace {
+
+bool is_rpcrdma_io(std::string_view name) { return is(name, "xprtrdma_mr_map"); }
+
+/// The event gives only the number of entries and the offset into the first page. Each entry is taken to be
+/// one page, and the last to hold whatever was merged.
+std::vector<LayoutPiece> scatter_entries(VirtualAddress start, std::uint64_t size, std::uint64_t entries) {
+  constexpr std::uint64_t most_entries = 4096;
+  if (entries > most_entries) throw BadRecord("more scatter entries than the limit of 4096");
+  std::vector<LayoutPiece> layout;
+  auto offset = static_cast<std::uint32_t>(start.page_offset());
+  while (size > 0) {
+    const std::uint64_t length = layout.size() + 1 >= entries ? size : std::min(size, page_size - offset);
+    layout.push_back({offset, length});
+    size -= length;
+    offset = 0;
+  }
+  return layout;
+}
+
+class FtraceRpcrdmaParser final : public KernelEventParser {
+ public:
+  explicit FtraceRpcrdmaParser(Sink& sink) : KernelEventParser(sink, is_rpcrdma_io) {}
+
+ private:
+  /// "nents=N LENGTH@OFFSET:RKEY (DIRECTION)"
+  void parse_event(const KernelEvent& event, Stamp stamp, Origin origin) override {
+    const std::uint64_t entries = integer_field(named_field(event.fields, "nents="), "nents= and a number");
+    std::string_view rest = after(event.fields, "nents=").value_or("");
+    take_word(rest);
+    std::string_view segment = take_word(rest);
+    Event io{.size = integer_field(take_until(segment, '@'), "LENGTH@OFFSET:RKEY")};
+    const std::uint64_t offset = integer_field(before(segment, ':'), "an offset after the @");
+    const std::string_view direction = take_word(rest);
+    if (is_one_of(direction, {"(bidirectional)", "(none)"}))
+      return sink().skip("mappings without one direction");
+    if (!is_one_of(direction, {"(to_device)", "(from_device)"}))
+      bad_field(direction, "(TO_DEVICE) or (FROM_DEVICE)");
+    io.direction = is(direction, "(to_device)") ? Direction::write : Direction::read;
+    io.layout = scatter_entries(VirtualAddress{offset}, io.size, entries);
+    sink().emit(stamp, origin, std::move(io));
+  }
+};
+
+}  // namespace
+
+Format ftrace_rpcrdma_format() {
+  return {.about = {"ftrace-rpcrdma", "RPC/RDMA registrations from ftrace, trace-cmd or perf script", "nfs",
+                    "trace-cmd record -e xprtrdma_mr_map COMMAND; trace-cmd report > FILE"},
+          .takes_time_unit = true,
+          .claims_line = claims_kernel_event<is_rpcrdma_io>,
+          .make_parser = new_parser<FtraceRpcrdmaParser>};
+}
+
+}  // namespace hcasim::traces
