@@ -61,7 +61,8 @@ std::optional<std::string_view> after(std::string_view text, std::string_view lo
 std::optional<std::uint64_t> to_integer(std::string_view text) {
   std::uint64_t value = 0;
   std::string_view rest = text;
-  if (take_digits(rest, value) > 0 && rest.empty()) return value;
+  // Data frames write whole numbers as 4096.0.
+  if (take_digits(rest, value) > 0 && (rest.empty() || rest == ".0")) return value;
   return begins(text, "0x") ? to_hexadecimal(text) : whole_text_as<std::uint64_t>(text, 10);
 }
 

@@ -78,7 +78,8 @@ class CsvParser final : public LineParser {
     const std::optional<Direction> direction = columns_.all ? columns_.all : direction_of(cell(columns_.op));
     if (!direction) return sink().skip("rows that are neither reads nor writes");
     Event io{.direction = *direction, .size = size_of(cell(columns_.size))};
-    const Stamp stamp = columns_.time ? stamp_of(row_.fraction(columns_.time->index)) : 0;
+    check_decimal_mark(cell(columns_.time));
+ const Stamp stamp = columns_.time ? stamp_of(row_.fraction(columns_.time->index)) : 0;
     if (!cell(columns_.address).empty())
       io.address = VirtualAddress{integer_field(cell(columns_.address), "a buffer's address")};
     if (duration_unit_ && columns_.duration && !cell(columns_.duration).empty()) {
@@ -180,6 +181,14 @@ class CsvParser final : public LineParser {
     return size_with_unit(digits, size_unit_, expected);
   }
 
+  /// Beside 10,5 the time 1.200 may be twelve hundred.
+  void check_decimal_mark(std::string_view time) {
+    const std::size_t mark = row_.separator() == ',' ? std::string_view::npos : time.find_first_of(",.");
+    if (mark == std::string_view::npos) return;
+    if (decimal_mark_.value_or(time[mark]) != time[mark]) bad_field(time, "the same decimal mark as in earlier times, and no thousands mark");
+    decimal_mark_ = time[mark];
+  }
+
   Stamp stamp_of(std::string_view text) {
     constexpr std::string_view expected = "a time: a number, HH:MM:SS or YYYY-MM-DD HH:MM:SS";
     if (text.find(':') != std::string_view::npos) {
@@ -201,7 +210,8 @@ class CsvParser final : public LineParser {
   CsvColumns columns_;
   Row row_;
   std::optional<char> separator_;
-  std::size_t cells_ = 0;
+  std::optional<char> decimal_mark_;
+ std::size_t cells_ = 0;
   std::optional<Time> time_unit_;
   std::optional<Time> duration_unit_;
   std::uint64_t size_unit_ = 1;

@@ -78,6 +78,15 @@ bool SystemCalls::starts_call(std::string_view line) {
   return !system_call_name(rest).empty() || rest.starts_with("<... ");
 }
 
+bool SystemCalls::abandon_broken(std::string_view line) {
+  if (!broken_ || !starts_call(line)) return false;
+  const auto [thread, time, rest] = split_strace_prefix(line);
+  SystemCall call;
+  if (thread.empty() && time.empty() && !rest.ends_with(" ...>") && !read_strace_result(rest, call)) return false;
+  broken_.reset();
+  return true;
+}
+
 std::optional<SystemCall> SystemCalls::take(std::string_view line) {
   if (broken_) {
     current_ = std::move(*broken_);

@@ -29,7 +29,8 @@ class SystemCalls {
   std::optional<SystemCall> take(std::string_view line);
   /// Whether a call's line has stopped short of its result, as when the program's own output breaks it.
   bool broken() const { return broken_.has_value(); }
-  void forget_broken() { broken_.reset(); }
+  /// Gives a broken call up, and says so, if `line` is plainly another call and not the program's output.
+  bool abandon_broken(std::string_view line);
 
   static bool starts_call(std::string_view line);
 

@@ -18,10 +18,10 @@ void ThreadFamily::scan(const TraceFile& file, std::string_view file_thread) {
     // The name of a call is near the start of its line.
     const std::string_view start = line.substr(0, std::min<std::size_t>(line.find(','), 100));
     const auto has = [&](std::string_view word) { return start.find(word) != std::string_view::npos; };
-    if (calls.broken() && SystemCalls::starts_call(line)) calls.forget_broken();
-    if (!calls.broken() && !has("clone") && !has("fork") && !has("execve")) continue;
     std::optional<SystemCall> call;
     try {
+    calls.abandon_broken(line);
+    if (!calls.broken() && !has("clone") && !has("fork") && !has("execve")) continue;
       call = calls.take(stripped(line));
     } catch (const BadRecord&) {
       continue;  // The main pass reports it.

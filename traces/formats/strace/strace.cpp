@@ -84,10 +84,7 @@ class StraceParser final : public LineParser {
   }
 
   void parse(std::string_view line) override {
-    if (calls_.broken() && SystemCalls::starts_call(line)) {
-      calls_.forget_broken();
-      sink().damaged(call_line_, broken_cause());
-    }
+    if (calls_.abandon_broken(line)) sink().damaged(call_line_, broken_cause());
     const bool continues = calls_.broken();
     const std::optional<SystemCall> call = calls_.take(line);
     if (call) return take(*call);

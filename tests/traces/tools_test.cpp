@@ -1,0 +1,156 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/scratch.hpp"
+#include "tests/traces/reading.hpp"
+#include "traces/describe.hpp"
+
+#ifdef HCASIM_HAVE_OTF2
+#include <otf2/otf2.h>
+#endif
+
+// Files made by other programs, and the commands as a user runs them.
+
+namespace hcasim::test {
+namespace {
+
+/// strace, for one, is installed but cannot work in some containers.
+bool tool_works(const Scratch& scratch, const std::string& command) {
+  if (scratch.run(command).status == 0) return true;
+  WARN("not tested, because this fails here: " << command);
+  return false;
+}
+
+#ifdef HCASIM_HAVE_OTF2
+constexpr bool reads_otf2_archives = true;
+
+/// `run/traces.otf2`, with the I/Os of the fixtures on two ranks.
+void write_otf2_archive(const Scratch& scratch) {
+  OTF2_Archive* archive = OTF2_Archive_Open(scratch.path("run").c_str(), "traces", OTF2_FILEMODE_WRITE, mib, mib,
+                                            OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+  const OTF2_FlushCallbacks flush{[](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; }, nullptr};
+  OTF2_Archive_SetFlushCallbacks(archive, &flush, nullptr);
+  OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+  OTF2_Archive_OpenEvtFiles(archive);
+  OTF2_EvtWriter* first = OTF2_Archive_GetEvtWriter(archive, 0);
+  OTF2_EvtWriter_MpiRecv(first, nullptr, 1000, 1, 0, 9, 4096);
+  OTF2_EvtWriter_MpiIsend(first, nullptr, 3000, 1, 0, 9, 8192, 5);
+  OTF2_EvtWriter_MpiIsendComplete(first, nullptr, 3500, 5);
+  OTF2_EvtWriter* second = OTF2_Archive_GetEvtWriter(archive, 1);
+  OTF2_EvtWriter_MpiIrecvRequest(second, nullptr, 4000, 6);
+  OTF2_EvtWriter_MpiIrecv(second, nullptr, 7000, 0, 0, 9, 512, 6);
+  for (OTF2_EvtWriter* writer : {first, second}) OTF2_Archive_CloseEvtWriter(archive, writer);
+  OTF2_Archive_CloseEvtFiles(archive);
+  OTF2_GlobalDefWriter* definitions = OTF2_Archive_GetGlobalDefWriter(archive);
+  OTF2_GlobalDefWriter_WriteClockProperties(definitions, 2000, 0, 7000, OTF2_UNDEFINED_TIMESTAMP);
+  OTF2_GlobalDefWriter_WriteString(definitions, 0, "main");
+  OTF2_GlobalDefWriter_WriteLocation(definitions, 0, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 3, 0);
+  OTF2_GlobalDefWriter_WriteLocation(definitions, 1, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 2, 1);
+  REQUIRE(OTF2_Archive_Close(archive) == OTF2_SUCCESS);
+}
+#else
+constexpr bool reads_otf2_archives = false;
+#endif
+
+}  // namespace
+
+#ifdef HCASIM_HAVE_OTF2
+TEST_CASE("an OTF2 archive is read by its anchor or folder, and is an error when cut off") {
+  const Scratch scratch;
+  write_otf2_archive(scratch);
+  const TraceInput anchor{.path = scratch.path("run/traces.otf2")};
+  check_fixture_totals(summarize_trace(anchor));
+  const std::vector<Event> events = events_of({.path = scratch.path("run")});
+  REQUIRE(events.size() == 4);
+  CHECK((events[1].async && events[2].tag == events[1].tag && events[3].process == 1));
+  const std::string part = scratch.path(GENERATE("run/traces/0.evt", "run/traces.def"));
+  std::filesystem::resize_file(part, std::filesystem::file_size(part) - GENERATE(4, 12, 30));
+  CHECK_THAT(error_of(anchor), ContainsSubstring("cut off"));
+}
+#else
+TEST_CASE("without the OTF2 library, an archive gets advice") {
+  CHECK_THAT(error_of_text("\x03\x42OTF2"), ContainsSubstring("otf2-print -A"));
+}
+#endif
+
+TEST_CASE("other people's recordings, where there are any, give their listed totals") {
+  const std::string folder = source_path("../shared/samples/");
+  std::ifstream table(folder + "expected.tsv");
+  std::string line;
+  std::getline(table, line);
+  const std::vector<std::string> names = split(line, '\t');
+  while (std::getline(table, line)) {
+    const std::vector<std::string> row = split(line, '\t');
+    if (row[0].ends_with(".otf2") && !reads_otf2_archives) continue;
+    const TraceSummary summary = summarize_trace({.path = folder + row[0]});
+    const std::string json = replaced(describe_trace_as_json(row[0], summary), "\"", "");
+    for (std::size_t i = 0; i < names.size(); ++i) CHECK_THAT(json, ContainsSubstring(fmt::format(" {}: {},", names[i], row.at(i))));
+    CHECK(summary.warnings.empty());
+  }
+}
+
+TEST_CASE("a fresh log from fio has the totals that fio reports") {
+  const Scratch scratch;
+  if (!tool_works(scratch, "fio --version")) return;
+  const Finished fio = scratch.run("fio --name=job --ioengine=null --size=4M --rw=randrw --bsrange=4k-64k --write_iolog=log --minimal");
+  const std::vector<std::string> report = split(fio.out, ';');
+  const TraceSummary summary = summarize_trace({.path = scratch.path("log")});
+  // Fields 6 and 47 of the terse report are the KiB read and written.
+  CHECK(std::to_string(summary.read_bytes / kib) == report.at(5));
+  CHECK(std::to_string(summary.write_bytes / kib) == report.at(46));
+}
+
+TEST_CASE("a fresh strace recording has what the program wrote, whatever the options") {
+  const Scratch scratch;
+  if (!tool_works(scratch, "strace -o probe true")) return;
+  const std::string options = GENERATE("-f -o out", "-f -tt -T -yy -i -o out", "-f -r -C -x -e write=all -o out", "-f 2> out",
+                                       "-f -ttt -T -e raw=read,write -o out", "-ff -ttt -o out/pid");
+  INFO(options);
+  if (options.starts_with("-ff")) std::filesystem::create_directory(scratch.path("out"));
+  const std::string program = "dd if=/dev/zero bs=3000 count=7 status=none | dd of=/dev/null bs=3000 iflag=fullblock status=none";
+  REQUIRE(scratch.run(fmt::format("strace {} sh -c '{}'", options, program)).status == 0);
+  const TraceSummary summary = summarize_trace({.path = scratch.path("out")});
+  CHECK(summary.writes == 14);
+  CHECK(summary.write_bytes == 14 * 3000);
+  CHECK(summary.address_space_events > 0);
+  CHECK(summary.has_addresses() == (options.find("raw") != std::string::npos));
+}
+
+TEST_CASE("inspect reads standard input and pipes, and leaves no file behind") {
+  const Scratch scratch;
+  scratch.write("trace", fixture_text("dumpi"));
+  std::filesystem::create_directory(scratch.path("spool"));
+  for (const std::string command : {"gzip -c trace | TMPDIR=spool hcasim inspect - --json",
+                                    "TMPDIR=spool bash -c 'hcasim inspect <(cat trace) --json'"}) {
+    CHECK_THAT(scratch.run(command).out, ContainsSubstring("\"write_bytes\": 8192,\n  \"span_seconds\": 3.000000000,"));
+  }
+  CHECK(std::filesystem::is_empty(scratch.path("spool")));
+  const Finished endless = scratch.run("yes | hcasim inspect -");
+  CHECK(endless.status == 2);
+  CHECK_THAT(endless.err, ContainsSubstring("standard input:1: unknown format"));
+}
+
+TEST_CASE("inspect shows the shipped sample, and what a trace leaves out") {
+  const Scratch scratch;
+  CHECK_THAT(scratch.run("hcasim inspect \"$SOURCE/traces/samples/fio-mixed.iolog\"").out, ContainsSubstring("I/Os      4000 in 1 stream"));
+  scratch.write("trace", fixture_text("liballprof"));
+  CHECK_THAT(scratch.run("hcasim inspect trace").out, ContainsSubstring("1 collectives"));
+  CHECK_THAT(scratch.run("hcasim convert trace --from 1s --ios 1 -o part && hcasim inspect part").out,
+             ContainsSubstring("Note      left out collectives") && ContainsSubstring("Writes    1 (100.0%), 8 KiB"));
+}
+
+TEST_CASE("a failed convert harms no file") {
+  const Scratch scratch;
+  scratch.write("good", fixture_text("spc"));
+  scratch.write("bad", fixture_text("spc") + "0,1,x,r,9\n");
+  CHECK(scratch.run("hcasim convert bad -o good").status == 2);
+  CHECK(scratch.run("hcasim convert good -o ./good").status == 2);
+  CHECK(scratch.read("good") == fixture_text("spc"));
+}
+
+}  // namespace hcasim::test
