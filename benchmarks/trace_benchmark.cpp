@@ -20,10 +20,11 @@ struct Specimen {
   std::string_view record;
 };
 
-constexpr std::array<Specimen, 13> specimens{{
+constexpr std::array<Specimen, 17> specimens{{
     {"disksim", "", "{0}000 {2} {3} {4} 1\n"},
     {"fio-iolog3", "fio version 3 iolog\n", "{0} /dev/nvme{2}n1 read {3}000 {5}\n"},
-    {"msr", "", "1281664{0}0,web,{2},Write,{3}000,{5},9487\n"},
+    {"fio-iolog2", "fio version 2 iolog\n", "/dev/nvme{2}n1 read {3}000 {5}\n"},
+{"msr", "", "1281664{0}0,web,{2},Write,{3}000,{5},9487\n"},
     {"spc", "", "{2},{3},{5},w,{1}\n"},
     {"alibaba", "", "{2},R,{3}000,{5},157780{0}\n"},
     {"tencent", "", "1538323200,{3},{4},1,{2}\n"},
@@ -32,7 +33,12 @@ constexpr std::array<Specimen, 13> specimens{{
     {"blkparse", "", "259,{2}    3   {0}  {1}  1867  D  WS {3} + {4} [postgres]\n"},
     {"ftrace-block", "", "  postgres-1867  [003] d..1. {1}: block_rq_issue: 259,{2} WS {5} () {3} + {4} [postgres]\n"},
     {"ftrace-nfs", "", "  dd-1867  [003] ..... {1}: nfs_initiate_read: fileid=00:2{2}:2197 fhandle=0xf6927a01 offset={3} count={5}\n"},
-    {"strace", "", "186{2} 170000{1} pread64(0x3, 0x7f00{2}000, {5:#x}, {3:#x}) = {5:#x} <0.000012>\n"},
+    {"ftrace-rpcrdma", "", "  dd-1867  [003] {1}: xprtrdma_mr_map: task:351@5 mr.id={2} nents=2 {5}@0x8679e0c8f6f56000:0x503 (TO_DEVICE)\n"},
+{"otf2", "", "MPI_SEND  {2}  {0}  Receiver: 1 (\"Master thread\" <1>), Communicator: \"world\" <1>, Tag: 10, Length: {5}\n"},
+{"dumpi", "", "MPI_Send entering at walltime {1}, cputime 0.237398000 seconds in thread 0.\nint count={4}\n"
+"MPI_Datatype datatype=14 (MPI_DOUBLE)\nint dest={2}\nint tag=17\nMPI_Comm comm=2 (MPI_COMM_WORLD)\n"
+"MPI_Send returning at walltime {1}, cputime 0.237413000 seconds in thread 0.\n"},
+{"strace", "", "186{2} 170000{1} pread64(0x3, 0x7f00{2}000, {5:#x}, {3:#x}) = {5:#x} <0.000012>\n"},
     {"liballprof", "", "MPI_Send:123766{0}.000000:1128{2}888:{4}:11,8,8:2:6000:0,0,4:123766{0}.000000\n"},
 }};
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "traces/formats/native_words.hpp"
@@ -40,32 +39,30 @@ void NativeWriter::note(std::string_view text) {
 }
 
 void NativeWriter::write(const Event& event) {
-  line_.clear();
-  const auto out = std::back_inserter(line_);
-  fmt::format_to(out, "{} {} {}", native_time(event.time), event.stream, native_event_name(event));
-  if (traces::has_size(event.kind)) fmt::format_to(out, " {}", event.size);
-  if (event.address) fmt::format_to(out, " address={:#x}", event.address->value);
+  std::string line = fmt::format("{} {} {}", native_time(event.time), event.stream, native_event_name(event));
+  if (traces::has_size(event.kind)) line += fmt::format(" {}", event.size);
+  if (event.address) line += fmt::format(" address={:#x}", event.address->value);
   std::string_view lead = " layout=";
   for (const LayoutPiece& piece : event.layout) {
-    fmt::format_to(out, "{}{}+{}", std::exchange(lead, ","), piece.offset, piece.length);
+    line += fmt::format("{}{}+{}", std::exchange(lead, ","), piece.offset, piece.length);
   }
   if (event.kind == EventKind::remap) {
-    fmt::format_to(out, " new_address={:#x} new_size={}", event.new_address.value, event.new_size);
+    line += fmt::format(" new_address={:#x} new_size={}", event.new_address.value, event.new_size);
   }
   const bool names_itself =
       event.kind == EventKind::reg || event.kind == EventKind::dereg || event.kind == EventKind::bind;
-  if (event.tag != 0 || names_itself) fmt::format_to(out, " tag={}", event.tag);
-  if (event.region != 0 || event.kind == EventKind::bind) fmt::format_to(out, " region={}", event.region);
+  if (event.tag != 0 || names_itself) line += fmt::format(" tag={}", event.tag);
+  if (event.region != 0 || event.kind == EventKind::bind) line += fmt::format(" region={}", event.region);
   lead = " rights=";
   for (const auto& [name, right] : traces::native_rights) {
-    if (has_any(event.rights, right)) fmt::format_to(out, "{}{}", std::exchange(lead, ","), name);
+    if (has_any(event.rights, right)) line += fmt::format("{}{}", std::exchange(lead, ","), name);
   }
-  if (event.async) line_ += " async";
-  if (event.remap_after) line_ += " remap_after";
-  if (event.duration != Time{}) fmt::format_to(out, " duration={}", native_time(event.duration));
-  if (event.process != 0) fmt::format_to(out, " process={}", event.process);
-  line_ += '\n';
-  file_.write(line_);
+  if (event.async) line += " async";
+  if (event.remap_after) line += " remap_after";
+  if (event.duration != Time{}) line += fmt::format(" duration={}", native_time(event.duration));
+  if (event.process != 0) line += fmt::format(" process={}", event.process);
+  line += '\n';
+  file_.write(line);
 }
 
 TraceSummary convert_trace(const TraceInput& input, OutputFile& file) {

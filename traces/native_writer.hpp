@@ -21,7 +21,6 @@ class NativeWriter {
 
  private:
   OutputFile& file_;
-  std::string line_;
 };
 
 /// Writes a trace in the native format, with notes on its source and on what was skipped. Nothing is written

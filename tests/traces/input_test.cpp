@@ -70,7 +70,7 @@ TEST_CASE("a compressed trace is read whole, and a cut-off or damaged archive is
 TEST_CASE("a cut-off last record is a warning") {
   const auto [format, end] = GENERATE(table<std::string, std::string>({
       {"msr", "Read,512,51"}, {"blkparse", "RM 64 +"}, {"fio-iolog3", "3000020 a read 0"}, {"strace", "\"x\"..., 10"},
-      {"dumpi", "count=12"}, {"liballprof", "65536:512:1,1"}, {"csv", "3e3,,R,51"}, {"native", "4s    a re"},
+       {"liballprof", "65536:512:1,1"}, {"csv", "3e3,,R,51"}, {"native", "4s    a re"},
       {"ftrace-nfs", "offset=4096 cou"}, {"otf2", "7000  Sender"},
   }));
   INFO(format);
@@ -78,6 +78,13 @@ TEST_CASE("a cut-off last record is a warning") {
   const TraceSummary summary = summary_of_text(text.substr(0, text.rfind(end) + end.size()));
   CHECK(summary.ios() == 2);
   CHECK_THAT(summary.warnings.back(), ContainsSubstring("cut off"));
+}
+
+TEST_CASE("a DUMPI call that never returns is cut off") {
+  const std::string text = fixture_text("dumpi");
+  const TraceSummary summary = summary_of_text(text.substr(0, text.find("int count=2\n")));
+  CHECK(summary.ios() == 1);
+  CHECK_THAT(summary.warnings.at(0), ContainsSubstring("cut off") && ContainsSubstring("'mpi_isend' to return"));
 }
 
 TEST_CASE("a last number that may have lost digits is pointed out") {

@@ -76,7 +76,12 @@ class NativeParser final : public LineParser {
     read_event(first, rest);
   }
 
-  bool resembles_record(std::string_view /*line*/) const override { return versioned_; }
+  bool resembles_record(std::string_view line) const override {
+    const std::string_view first = take_word(line);
+    take_word(line);
+    const std::string_view third = first_word(line);
+    return versioned_ && (is_digit(first.front()) || first.front() == '+' || is_one_of(first, {"preset", "pace"}) || is_one_of(third, {"read", "write"}) || contains(line, "="));
+  }
   bool always_ends_lines() const override { return false; }
 
  private:

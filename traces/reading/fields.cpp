@@ -24,9 +24,9 @@ std::optional<Number> whole_text_as(std::string_view text, int base) {
 }
 
 /// Takes up to 19 digits, which cannot overflow, and returns how many.
-int take_digits(std::string_view& text, std::uint64_t& value) {
+int take_digits(std::string_view& text, std::uint64_t& value, int most = 19) {
   std::size_t count = 0;
-  for (; count < text.size() && count < 19 && is_digit(text[count]); ++count) {
+  for (; count < text.size() && std::cmp_less(count, most) && is_digit(text[count]); ++count) {
     value = value * 10 + static_cast<unsigned>(text[count] - '0');
   }
   text.remove_prefix(count);
@@ -59,11 +59,12 @@ std::optional<std::string_view> after(std::string_view text, std::string_view lo
 }
 
 std::optional<std::uint64_t> to_integer(std::string_view text) {
-  std::uint64_t value = 0;
+  if (begins(text, "0x")) return to_hexadecimal(text);
+std::uint64_t value = 0;
   std::string_view rest = text;
   // Data frames write whole numbers as 4096.0.
   if (take_digits(rest, value) > 0 && (rest.empty() || rest == ".0")) return value;
-  return begins(text, "0x") ? to_hexadecimal(text) : whole_text_as<std::uint64_t>(text, 10);
+  return whole_text_as<std::uint64_t>(text, 10);
 }
 
 std::optional<std::uint64_t> to_hexadecimal(std::string_view text) {
@@ -75,16 +76,19 @@ std::optional<Stamp> to_scaled(std::string_view text, std::int64_t unit) {
   int digits = take_digits(text, whole);
   Stamp value = whole;
   if (!text.empty() && is_digit(text.front())) {
-    value = value * 10 + (text.front() - '0');
+    ++digits;
+ value = value * 10 + (text.front() - '0');
     text.remove_prefix(1);
   }
   int exponent = 0;
   if (text.starts_with('.')) {
-    for (text.remove_prefix(1); !text.empty() && is_digit(text.front()); text.remove_prefix(1), ++digits) {
-      if (exponent == -40 || value >= Stamp{1} << 76) continue;
-      value = value * 10 + (text.front() - '0');
-      --exponent;
-    }
+    text.remove_prefix(1);
+ std::uint64_t fraction = 0;
+ // As many places as keep the product below 2^127: 18 after a short whole part, and 3 after the longest.
+ exponent = -take_digits(text, fraction, std::min(18, 23 - digits));
+ digits -= exponent;
+ value = value * power_of_ten(-exponent) + fraction;
+ while (!text.empty() && is_digit(text.front())) text.remove_prefix(1);
   }
   if (digits == 0) return std::nullopt;
   if (!text.empty()) {

@@ -32,7 +32,7 @@ void Recording::warn(const Location& where, std::string_view text) {
     warnings.push_back(std::move(warning));
 }
 
-void Sink::emit(Stamp stamp, const Origin& origin, Event event) {
+void Sink::emit(Stamp stamp, const Origin& origin, Event&& event) {
   if (event.kind == EventKind::io) {
     if (event.size == 0) return skip("I/Os of no length");
     if (event.size > max_io_size) {

@@ -35,7 +35,7 @@ class Sink {
         own_space_("#" + std::to_string(file_index)) {}
 
   /// Throws BadRecord for an event past a limit.
-  void emit(Stamp stamp, const Origin& origin, Event event);
+  void emit(Stamp stamp, const Origin& origin, Event&& event);
   void io(Stamp stamp, const Origin& origin, Direction direction, std::uint64_t size, Time duration = {}) {
     emit(stamp, origin, {.direction = direction, .duration = duration, .size = size});
   }

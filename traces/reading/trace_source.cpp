@@ -77,7 +77,7 @@ bool TraceSource::next(Event& event) {
     const Stamp stamp = record_.stamp;
     if (!start_) start_ = now_ = stamp;
     now_ = std::max(now_, stamp);
-    if (now_ - *start_ >= input.to.ps) break;
+    if (input.to != Time::never() && now_ - *start_ >= input.to.ps) break;
     if (now_ - std::min(*start_, stamp) > max_simulated_time.ps) {
       throw InputError(where(), "the trace lasts longer than the limit of 100 days");
     }

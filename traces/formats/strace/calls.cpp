@@ -73,9 +73,9 @@ bool is_strace_aside(std::string_view text) {
 
 }  // namespace
 
-bool SystemCalls::starts_call(std::string_view line) {
+std::string_view SystemCalls::name_in(std::string_view line) {
   const std::string_view rest = split_strace_prefix(line).rest;
-  return !system_call_name(rest).empty() || rest.starts_with("<... ");
+  return rest.starts_with("<... ") ? first_word(rest.substr(4)) : system_call_name(rest);
 }
 
 bool SystemCalls::abandon_broken(std::string_view line) {

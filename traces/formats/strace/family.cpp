@@ -4,6 +4,18 @@
 #include "traces/limits.hpp"
 
 namespace hcasim::traces {
+namespace {
+
+bool creates_thread(std::string_view call) { return is_one_of(call, {"clone", "clone3", "fork", "vfork"}); }
+
+/// Most lines can be passed over on the word before their first bracket.
+std::string_view quick_call_name(std::string_view line) {
+  const std::string_view head = line.substr(0, line.find('('));
+  const std::string_view word = head.substr(head.rfind(' ') + 1);
+  return word.empty() || head.find('<') != std::string_view::npos ? SystemCalls::name_in(line) : word;
+}
+
+}  // namespace
 
 ThreadFamily::ThreadFamily(const std::vector<TraceFile>& files) {
   for (const TraceFile& file : files) scan(file, files.size() > 1 ? number_in_name(file) : "");
@@ -15,13 +27,11 @@ void ThreadFamily::scan(const TraceFile& file, std::string_view file_thread) {
   LineReader lines(file);
   bool unprefixed = false;
   for (std::string_view line; births_.size() < max_trace_streams && lines.next(line);) {
-    // The name of a call is near the start of its line.
-    const std::string_view start = line.substr(0, std::min<std::size_t>(line.find(','), 100));
-    const auto has = [&](std::string_view word) { return start.find(word) != std::string_view::npos; };
     std::optional<SystemCall> call;
     try {
     calls.abandon_broken(line);
-    if (!calls.broken() && !has("clone") && !has("fork") && !has("execve")) continue;
+    const std::string_view name = quick_call_name(line);
+ if (!calls.broken() && !creates_thread(name) && !begins(name, "execve")) continue;
       call = calls.take(stripped(line));
     } catch (const BadRecord&) {
       continue;  // The main pass reports it.
@@ -31,7 +41,7 @@ void ThreadFamily::scan(const TraceFile& file, std::string_view file_thread) {
     const bool own = call->thread.empty() || (unprefixed && !births_.contains(call->thread));
     const std::string thread(own ? file_thread : call->thread);
     if (replaces_image(*call)) ++execs[thread];
-    if (is_one_of(call->name, {"clone", "clone3", "fork", "vfork"})) {
+    if (creates_thread(call->name)) {
       births_[std::to_string(*call->result)] = {
           {thread, execs[thread]}, is(call->name, "vfork") || contains(call->arguments, "clone_vm")};
     }

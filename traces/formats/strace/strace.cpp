@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "base/text.hpp"
 #include "traces/formats/formats.hpp"
 #include "traces/formats/strace/family.hpp"
@@ -36,7 +38,8 @@ std::optional<Event> to_transfer(const SystemCall& call) {
   // With -e raw=, the buffer's address stands in place of its content.
   std::string_view buffer = call.arguments;
   take_until(buffer, ',');
-  if (!begins(name, "v") && begins(first_word(buffer), "0x")) io.address = address_argument(call, 1);
+  const std::string_view address = stripped(before(buffer, ','));
+ if (!begins(name, "v") && begins(address, "0x")) io.address = VirtualAddress{integer_field(address, "an address")};
   return io;
 }
 
@@ -140,7 +143,7 @@ class StraceParser final : public LineParser {
   }
 
   Thread& thread_named(std::string_view id) {
-    if (const auto found = threads_.find(id); found != threads_.end()) return found->second;
+    if (const auto found = threads_.find(std::string(id)); found != threads_.end()) return found->second;
     if (threads_.size() == max_trace_streams) throw BadRecord("more threads than the limit of 250000");
     // On a terminal, the first thread gains a "[pid N]" once there are others.
     if (threads_.contains("") && family().is_first_thread(id)) return threads_[""];
@@ -163,7 +166,7 @@ class StraceParser final : public LineParser {
   }
 
   SystemCalls calls_;
-  std::map<std::string, Thread, std::less<>> threads_;
+  std::unordered_map<std::string, Thread> threads_;
   std::string file_thread_;
   std::uint64_t call_line_ = 0;
   std::string broken_text_;
