@@ -14,10 +14,15 @@ class FtraceNfsParser final : public KernelEventParser {
 
  private:
   void parse_event(const KernelEvent& event, Stamp stamp, Origin origin) override {
-    const std::string_view file = named_field(event.fields, "fileid=");  // MAJOR:MINOR:INODE
+    std::string_view file;  // MAJOR:MINOR:INODE
+    std::string_view count;
+    for (std::string_view rest = event.fields; !rest.empty();) {
+      const std::string_view field = take_word(rest);
+      if (begins(field, "fileid=")) file = field.substr(field.find('=') + 1);
+      if (begins(field, "count=")) count = field.substr(field.find('=') + 1);
+    }
     origin.stream = origin.device = file.substr(0, file.rfind(':'));
-    const std::uint64_t size =
-        integer_field(named_field(event.fields, "count="), "count= and a number of bytes");
+    const std::uint64_t size = integer_field(count, "count= and a number of bytes");
     sink().io(stamp, origin, ends(event.name, "read") ? Direction::read : Direction::write, size);
   }
 };

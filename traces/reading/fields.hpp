@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <optional>
 #include <string_view>
@@ -61,16 +63,26 @@ std::optional<std::string_view> after(std::string_view text, std::string_view lo
 inline bool contains(std::string_view text, std::string_view lower) { return after(text, lower).has_value(); }
 
 /// Removes the next blank-separated word from `rest` and returns it; empty at the end.
-constexpr std::string_view take_word(std::string_view& rest) {
+inline std::string_view take_word(std::string_view& rest) {
   std::size_t first = 0;
   while (first < rest.size() && is_blank(rest[first])) ++first;
   std::size_t end = first;
+  // Eight bytes at a time while none is a blank or below, since most of a reader's time goes here.
+  for (std::uint64_t bytes = 0; end + sizeof bytes <= rest.size(); end += sizeof bytes) {
+    std::memcpy(&bytes, rest.data() + end, sizeof bytes);
+    constexpr std::uint64_t each = 0x0101'0101'0101'0101;
+    const std::uint64_t low = (bytes - each * '!') & ~bytes & each * 0x80;
+    if (low == 0) continue;
+    if constexpr (std::endian::native == std::endian::little)
+      end += static_cast<std::size_t>(std::countr_zero(low)) / 8;
+    break;
+  }
   while (end < rest.size() && !is_blank(rest[end])) ++end;
   const std::string_view word(rest.data() + first, end - first);
   rest.remove_prefix(end);
   return word;
 }
-constexpr std::string_view first_word(std::string_view text) { return take_word(text); }
+inline std::string_view first_word(std::string_view text) { return take_word(text); }
 
 /// Removes all up to and including the next `separator`, and returns what was before it.
 constexpr std::string_view take_until(std::string_view& rest, char separator) {

@@ -30,6 +30,7 @@ bool filter_matches(const std::vector<std::string>& wanted, std::string_view nam
 }  // namespace
 
 bool Origins::passes(const Origin& origin) {
+  if (input_.devices.empty() && input_.processes.empty() && input_.ranks.empty()) return true;
   const bool device = filter_matches(input_.devices, origin.device, devices_seen_);
   const bool process = filter_matches(input_.processes, origin.process_id, processes_seen_) ||
                        filter_matches(input_.processes, origin.process_name, processes_seen_);
@@ -37,8 +38,9 @@ bool Origins::passes(const Origin& origin) {
 }
 
 void Origins::number(const Origin& origin, Event& event) {
-  key_.assign(origin.stream);
-  if (!origin.space.empty()) key_.append(1, '\n').append(origin.space);
+  key_.clear();
+  key_ += origin.stream;
+  if (!origin.space.empty()) (key_ += '\n') += origin.space;
   auto found = streams_.find(key_);
   if (found == streams_.end()) {
     constexpr std::size_t longest_key = 1024;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/circular_buffer.hpp>
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "traces/event.hpp"
@@ -29,8 +29,7 @@ class ReorderBuffer {
     record.sequence = pushed_++;
     load_ += load_of(record);
     if (in_order_.empty() || record.stamp >= in_order_.back().stamp) {
-      if (in_order_.full()) in_order_.set_capacity(in_order_.capacity() * 3 / 2 + 64);
- in_order_.push_back(std::move(record));
+      in_order_.push_back(std::move(record));
     } else {
       stragglers_.push_back(std::move(record));
       std::push_heap(stragglers_.begin(), stragglers_.end(), later);
@@ -62,7 +61,7 @@ class ReorderBuffer {
     return !stragglers_.empty() && (in_order_.empty() || later(in_order_.front(), stragglers_.front()));
   }
 
-  boost::circular_buffer<Record> in_order_;
+  std::deque<Record> in_order_;
   std::vector<Record> stragglers_;  ///< A heap.
   std::uint64_t pushed_ = 0;
   std::size_t load_ = 0;

@@ -45,13 +45,6 @@ std::optional<KernelEvent> to_kernel_event(std::string_view line) {
   return std::nullopt;
 }
 
-std::string_view named_field(std::string_view fields, std::string_view key) {
-  for (std::string_view word = take_word(fields); !word.empty(); word = take_word(fields)) {
-    if (begins(word, key)) return word.substr(key.size());
-  }
-  return {};
-}
-
 void KernelEventParser::parse(std::string_view line) {
   const std::optional<KernelEvent> event = to_kernel_event(line);
   if (!event) {

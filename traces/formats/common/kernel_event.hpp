@@ -17,9 +17,6 @@ struct KernelEvent {
 
 std::optional<KernelEvent> to_kernel_event(std::string_view line);
 
-/// The value of `key`, which includes its '=', among blank-separated fields; empty if it is absent.
-std::string_view named_field(std::string_view fields, std::string_view key);
-
 /// A format that takes its I/Os from the events whose names `counts` accepts.
 class KernelEventParser : public LineParser {
  public:
