@@ -38,9 +38,14 @@ BlockStage best_blkparse_stage(const TraceFile& file) {
 
 bool is_blkparse_summary(std::string_view line) {
   const std::string_view word = first_word(line);
-  return (begins(word, "cpu") && line.ends_with(':')) || begins(line, "input file") ||
-         (contains(line, ":") && is_one_of(word, {"total", "read", "reads", "write", "writes", "pc", "io",
-                                                  "throughput", "events", "skips:"}));
+  // With -s, each program's part has a heading "name (PID)" or "name (PID, ...)".
+  const bool heading = line.ends_with(')') &&
+                       to_integer(before(before(line.substr(line.rfind('(') + 1), ')'), ',')) &&
+                       !contains(line, " + ");
+  return heading || (begins(word, "cpu") && line.ends_with(':')) || begins(line, "input file") ||
+         (contains(line, ":") &&
+          is_one_of(word, {"total", "read", "reads", "write", "writes", "pc", "io", "throughput", "events",
+                           "skips:", "allocation", "dispatch", "completion"}));
 }
 
 class BlkparseParser final : public LineParser {
