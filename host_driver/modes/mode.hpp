@@ -6,6 +6,7 @@
 
 #include "base/memory_types.hpp"
 #include "base/probe_listener.hpp"
+#include "host_driver/verbs/work.hpp"
 
 namespace hcasim {
 
@@ -19,13 +20,6 @@ struct Buffer {
   std::span<const Extent> pieces;
   /// `read`: the adapter writes into it.
   Direction direction = Direction::read;
-};
-
-/// One range that an RDMA or a scatter entry can name.
-struct Chunk {
-  Key key;
-  VirtualAddress iova;
-  std::uint32_t length = 0;
 };
 
 /// One request's hold on its buffer. The protocol keeps one for each slot, and uses it again and again.

@@ -1,0 +1,1 @@
+hcasim_library(host_driver USES hcasim::firmware_cmds)

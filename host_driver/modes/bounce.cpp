@@ -1,0 +1,42 @@
+#include <algorithm>
+
+#include "base/params/reader.hpp"
+#include "host_driver/modes/table.hpp"
+
+namespace hcasim {
+namespace {
+
+std::uint64_t read_bounce_size(ParamReader& p) {
+  return p.size("bounce.buffer_size",
+                "Payload that one registered message buffer holds; a larger I/O becomes several requests",
+                {1, 16 * mib});
+}
+
+/// It names no chunks, so the protocol copies the data through its message buffers.
+class BounceMode : public Mode {
+ public:
+  explicit BounceMode(std::uint64_t buffer_size) : buffer_size_(buffer_size) {}
+
+  std::uint64_t reach(const Buffer& buffer, std::uint32_t /*max_chunks*/) const override {
+    return std::min(buffer.length, buffer_size_);
+  }
+  bool expose(Exposure& /*exposure*/) override { return true; }
+  void withdraw(Exposure& /*exposure*/, Outcome /*outcome*/) override {}
+
+ private:
+  std::uint64_t buffer_size_;
+};
+
+}  // namespace
+
+ModeInfo bounce_mode() {
+  return {.name = "bounce",
+          .summary = "Copies the data through message buffers that are registered once; the peer gets no key",
+          .uses_message_buffers = true,
+          .read_params = [](ParamReader& p) { read_bounce_size(p); },
+          .create = [](const ModeSetup& setup) -> std::unique_ptr<Mode> {
+            return std::make_unique<BounceMode>(read_params(setup.config, read_bounce_size));
+          }};
+}
+
+}  // namespace hcasim

@@ -1,0 +1,115 @@
+#include "host_driver/modes/parts/own_fmrs.hpp"
+
+#include <boost/circular_buffer.hpp>
+
+#include "base/params/reader.hpp"
+#include "host_driver/modes/parts/kernel_buffers.hpp"
+#include "host_driver/modes/parts/physical_regions.hpp"
+#include "host_driver/modes/parts/pieces.hpp"
+#include "host_driver/modes/parts/table_room.hpp"
+
+namespace hcasim {
+namespace {
+
+class OwnFmrsMode : public Mode {
+ public:
+  OwnFmrsMode(const ModeSetup& setup, std::vector<Fmr> fmrs, std::uint32_t max_pages, FmrTeardown teardown)
+      : probe_(setup.driver.probe()),
+        max_pages_(max_pages),
+        teardown_(teardown),
+        fmrs_(std::move(fmrs)),
+        free_(fmrs_.size()),
+        free_count_(setup.driver.platform(), fmrs_.size()),
+        held_(setup.slots) {
+    for (Fmr& fmr : fmrs_) free_.push_back(&fmr);
+  }
+
+  std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {
+    return reach_of_runs(buffer, std::min<std::uint64_t>(max_chunks, fmrs_.size()), max_pages_);
+  }
+
+  bool expose(Exposure& exposure) override {
+    if (free_count_.acquire(count_runs(exposure.buffer, max_pages_), "a free FMR"))
+      probe_.count(Counter::resource_waits);
+    for (PieceCursor cursor(exposure.buffer); !cursor.done(); free_.pop_front()) {
+      Fmr& fmr = *held_[exposure.slot].emplace_back(free_.front());
+      const Extent run = cursor.take_pages(max_pages_, pages_);
+      invariant(fmr.map(pages_, {pages_.front().value}) == Errno::ok, "a free FMR could not be mapped");
+      exposure.chunks.push_back(chunk_of(fmr.key(), run));
+    }
+    return true;
+  }
+
+  void withdraw(Exposure& exposure, Outcome /*outcome*/) override {
+    std::vector<Fmr*>& held = held_[exposure.slot];
+    teardown_(held);
+    for (Fmr* fmr : held) free_.push_back(fmr);
+    free_count_.release(held.size());
+    held.clear();
+  }
+
+ private:
+  Probe& probe_;
+  std::uint32_t max_pages_;
+  FmrTeardown teardown_;
+  std::vector<Fmr> fmrs_;
+  boost::circular_buffer<Fmr*> free_;
+  Semaphore free_count_;
+  std::vector<std::vector<Fmr*>> held_;
+  std::vector<BusAddress> pages_;
+};
+
+class FallbackMode : public Mode {
+ public:
+  explicit FallbackMode(const ModeSetup& setup)
+      : probe_(setup.driver.probe()),
+        regions_(make_physical_regions(setup, setup.driver.params().mtt_path)) {}
+
+  std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {
+    return regions_->reach(buffer, max_chunks);
+  }
+  bool expose(Exposure& exposure) override {
+    probe_.count(Counter::fallbacks);
+    return regions_->expose(exposure);
+  }
+  void withdraw(Exposure& exposure, Outcome outcome) override { regions_->withdraw(exposure, outcome); }
+
+ private:
+  Probe& probe_;
+  std::unique_ptr<Mode> regions_;
+};
+
+}  // namespace
+
+std::uint32_t read_fmr_count(ParamReader& p) {
+  return p.count32(
+      "fmr.count",
+      "FMRs of the fmr and fmr_hw2sw modes; 0 for one a slot, and enough more for a request in many chunks",
+      {0, 1U << 17});
+}
+
+std::uint32_t pages_per_fmr(const ModeSetup& setup) {
+  return pages_per_key(setup.driver, setup.max_pages(),
+                       setup.driver.device().memfree() ? Fmr::memfree_max_pages : setup.max_pages());
+}
+
+std::unique_ptr<Mode> make_own_fmrs(const ModeSetup& setup, FmrTeardown teardown) {
+  const std::uint32_t asked = read_params(setup.config, read_fmr_count);
+  const FmrAttributes attributes{
+      .max_pages = pages_per_fmr(setup), .max_maps = 1, .rights = rights_for(setup.role)};
+  const std::uint64_t wanted =
+      asked != 0 ? asked : setup.slots + std::min<std::uint64_t>(setup.max_chunks, setup.max_pages());
+  std::vector<Fmr> fmrs;
+  while (fmrs.size() < wanted) {
+    Result<Fmr> fmr = Fmr::allocate(setup.pd, attributes);
+    if (!fmr) break;
+    fmrs.push_back(*std::move(fmr));
+  }
+  if (fmrs.empty()) return make_fallback(setup);
+  return with_page_lists(
+      setup, std::make_unique<OwnFmrsMode>(setup, std::move(fmrs), attributes.max_pages, teardown));
+}
+
+std::unique_ptr<Mode> make_fallback(const ModeSetup& setup) { return std::make_unique<FallbackMode>(setup); }
+
+}  // namespace hcasim

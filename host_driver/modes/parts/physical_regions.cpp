@@ -1,0 +1,107 @@
+#include "host_driver/modes/parts/physical_regions.hpp"
+
+#include "host_driver/modes/parts/kernel_buffers.hpp"
+#include "host_driver/modes/parts/pieces.hpp"
+#include "host_driver/modes/parts/table_room.hpp"
+#include "host_driver/verbs/region.hpp"
+
+namespace hcasim {
+namespace {
+
+class PhysicalRegionsMode : public Mode {
+ public:
+  PhysicalRegionsMode(const ModeSetup& setup, MttPath path)
+      : pd_(setup.pd),
+        role_(setup.role),
+        path_(path),
+        max_pages_(pages_per_key(setup.driver, setup.max_pages(), setup.max_pages())),
+        room_(setup.driver),
+        slots_(setup.slots) {
+    // No request may need more than the empty tables have.
+    const std::uint64_t ranges =
+        setup.driver.mtt().largest_range() / (mtt_segment_entries << mtt_order(max_pages_));
+    max_regions_ = std::min<std::uint64_t>(ranges, setup.driver.mpt().available());
+  }
+
+  std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {
+    return reach_of_runs(buffer, std::min<std::uint64_t>(max_chunks, max_regions_), max_pages_);
+  }
+
+  bool expose(Exposure& exposure) override {
+    return room_.enter([&] { return register_runs(exposure); });
+  }
+
+  void withdraw(Exposure& exposure, Outcome /*outcome*/) override {
+    slots_[exposure.slot].regions.clear();
+    room_.leave();
+  }
+
+ private:
+  struct Slot {
+    std::vector<Extent> parts;
+    std::vector<MemoryRegion> regions;
+  };
+
+  Errno register_runs(Exposure& exposure) {
+    Slot& slot = slots_[exposure.slot];
+    for (PieceCursor cursor(exposure.buffer); !cursor.done();) {
+      slot.parts.clear();
+      const Extent run = cursor.take_run(max_pages_, [&](Extent part) { slot.parts.push_back(part); });
+      Result<MemoryRegion> region = reg_phys_mr(pd_, slot.parts, {run.address.value},
+                                                rights_for(role_, exposure.buffer.direction), path_);
+      if (!region) {
+        slot.regions.clear();
+        exposure.chunks.clear();
+        return region.error();
+      }
+      exposure.chunks.push_back(chunk_of(region->key(), run));
+      slot.regions.push_back(*std::move(region));
+    }
+    return Errno::ok;
+  }
+
+  ProtectionDomain& pd_;
+  ModeRole role_;
+  MttPath path_;
+  std::uint32_t max_pages_;
+  std::uint64_t max_regions_ = 0;
+  TableRoom room_;
+  std::vector<Slot> slots_;
+};
+
+class DmaRegionMode : public Mode {
+ public:
+  DmaRegionMode(const ModeSetup& setup, Access rights) {
+    if (rights == Access::local_write) {
+      key_ = setup.pd.local_key();
+    } else if (Result<MemoryRegion> region = get_dma_mr(setup.pd, rights)) {
+      region_ = *std::move(region);
+      key_ = region_.key();
+    }
+  }
+
+  std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {
+    return reach_of_runs(buffer, max_chunks, PieceCursor::contiguous);
+  }
+  bool expose(Exposure& exposure) override {
+    if (key_) name_physically(exposure, *key_);
+    return key_.has_value();
+  }
+  void withdraw(Exposure& /*exposure*/, Outcome /*outcome*/) override {}
+
+ private:
+  MemoryRegion region_;
+  std::optional<Key> key_;
+};
+
+}  // namespace
+
+std::unique_ptr<Mode> make_physical_regions(const ModeSetup& setup, MttPath path) {
+  return with_page_lists(setup, std::make_unique<PhysicalRegionsMode>(setup, path));
+}
+
+std::unique_ptr<Mode> make_dma_region(const ModeSetup& setup, Access rights) {
+  return std::make_unique<DmaRegionMode>(setup, rights);
+}
+
+}  // namespace hcasim

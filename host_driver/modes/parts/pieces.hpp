@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "host_driver/modes/table.hpp"
+#include "host_driver/verbs/page_layout.hpp"
+
+namespace hcasim {
+
+/// Cuts the pieces of a kernel buffer into runs that one key can cover.
+class PieceCursor {
+ public:
+  /// For `max_pages`: a key without a page list, which covers one physically contiguous range.
+  static constexpr std::uint64_t contiguous = 0;
+
+  explicit PieceCursor(const Buffer& buffer) : pieces_(buffer.pieces) {}
+
+  bool done() const { return pieces_.empty(); }
+
+  /// Takes the longest run of at most `max_pages` whose joints fall on page boundaries on both sides, and
+  /// gives each contiguous part of it to `emit`. Returns the run's first address and its length.
+  Extent take_run(std::uint64_t max_pages, auto emit) {
+    Extent run{pieces_.front().address + used_, 0};
+    Extent part = run;
+    const std::uint64_t limit =
+        max_pages == contiguous ? ~std::uint64_t{0} : max_pages * page_size - run.address.page_offset();
+    while (!done() && run.length < limit) {
+      const BusAddress next = pieces_.front().address + used_;
+      if (next != part.end()) {
+        if (max_pages == contiguous || next.page_offset() != 0 || part.end().page_offset() != 0) break;
+        emit(part);
+        part = {next, 0};
+      }
+      const std::uint64_t taken = std::min(pieces_.front().length - used_, limit - run.length);
+      part.length += taken;
+      run.length += taken;
+      used_ += taken;
+      if (used_ == pieces_.front().length) {
+        pieces_ = pieces_.subspan(1);
+        used_ = 0;
+      }
+    }
+    emit(part);
+    return run;
+  }
+
+  Extent take_run(std::uint64_t max_pages) {
+    return take_run(max_pages, [](Extent) {});
+  }
+  Extent take_pages(std::uint64_t max_pages, std::vector<BusAddress>& pages) {
+    pages.clear();
+    return take_run(max_pages, [&](Extent part) { append_pages(pages, part); });
+  }
+
+ private:
+  std::span<const Extent> pieces_;
+  std::uint64_t used_ = 0;  ///< Of the first piece.
+};
+
+/// How many of the buffer's first bytes that many runs cover; there is always at least one.
+inline std::uint64_t reach_of_runs(const Buffer& buffer, std::uint64_t runs, std::uint64_t max_pages) {
+  PieceCursor cursor(buffer);
+  std::uint64_t bytes = 0;
+  for (runs = std::max<std::uint64_t>(runs, 1); runs > 0 && !cursor.done(); --runs)
+    bytes += cursor.take_run(max_pages).length;
+  return bytes;
+}
+
+inline std::uint32_t count_runs(const Buffer& buffer, std::uint64_t max_pages) {
+  std::uint32_t runs = 0;
+  for (PieceCursor cursor(buffer); !cursor.done(); ++runs) cursor.take_run(max_pages);
+  return runs;
+}
+
+/// Kernel modes give a run the iova of its first bus address.
+inline Chunk chunk_of(Key key, Extent run) {
+  return {key, {run.address.value}, static_cast<std::uint32_t>(run.length)};
+}
+
+/// Names the buffer by bus address, under a key for all memory.
+inline void name_physically(Exposure& exposure, Key key) {
+  for (PieceCursor cursor(exposure.buffer); !cursor.done();)
+    exposure.chunks.push_back(chunk_of(key, cursor.take_run(PieceCursor::contiguous)));
+}
+
+/// For a key that serves both directions.
+constexpr Access rights_for(ModeRole role) {
+  return role == ModeRole::local ? Access::local_write
+                                 : Access::local_write | Access::remote_write | Access::remote_read;
+}
+
+/// For a key that serves one request.
+constexpr Access rights_for(ModeRole role, Direction direction) {
+  return rights_for(role) &
+         (direction == Direction::read ? Access::local_write | Access::remote_write : Access::remote_read);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/random.hpp"
+#include "host_driver/core/buddy.hpp"
+#include "host_driver/platform.hpp"
+
+namespace hcasim {
+
+inline constexpr std::uint32_t pages_per_huge_page = 512;
+inline constexpr std::uint64_t huge_page_size = pages_per_huge_page * page_size;
+
+class FrameAllocator;
+
+struct ReturnDmaMemory {
+  Extent extent;
+  void operator()(FrameAllocator* frames) const;
+};
+
+/// Zeroed, physically contiguous kernel memory, aligned to its size rounded up to a power of two.
+class DmaMemory {
+ public:
+  DmaMemory() = default;
+
+  explicit operator bool() const { return owner_ != nullptr; }
+  Extent extent() const { return owner_.get_deleter().extent; }
+  BusAddress address() const { return extent().address; }
+
+ private:
+  friend class FrameAllocator;
+  DmaMemory(FrameAllocator& frames, Extent extent) : owner_(&frames, {extent}) {}
+
+  std::unique_ptr<FrameAllocator, ReturnDmaMemory> owner_;
+};
+
+/// One node's physical memory, for the driver and for every process. It keeps to the lower half; the upper
+/// half is for the buffers of kernel I/O.
+class FrameAllocator {
+ public:
+  FrameAllocator(Platform& platform, double fragmentation);
+
+  /// Whole pages. Empty if there is no room.
+  DmaMemory allocate_dma(std::uint64_t bytes);
+
+  /// A zeroed frame that counts as mapped. It is freed once it is neither mapped nor pinned.
+  std::optional<BusAddress> map_frame();
+  /// The first of `pages_per_huge_page` such frames in a row.
+  std::optional<BusAddress> map_huge_frame();
+  void unmap(BusAddress frame);
+  /// These return whether the frame went from no pins to one, or back.
+  bool pin(BusAddress frame);
+  bool unpin(BusAddress frame);
+  bool is_huge(BusAddress frame) const { return block_of(frame).huge; }
+
+  std::uint64_t total_frames() const { return total_frames_; }
+  /// Frames that processes map or pin.
+  std::uint64_t process_frames() const { return process_frames_; }
+  std::uint64_t dma_bytes() const { return dma_bytes_; }
+
+ private:
+  friend struct ReturnDmaMemory;
+
+  /// Processes get their frames from blocks the size of a huge page.
+  struct Block {
+    std::array<std::uint32_t, pages_per_huge_page> holds{};  ///< Twice the pins, plus one while mapped.
+    std::uint32_t frames_held = 0;
+    bool huge = false;
+  };
+
+  std::optional<BusAddress> open_block(bool huge);
+  void stock_frames(BusAddress block);
+  void free_frame(BusAddress frame);
+  Block& block_of(BusAddress frame) const { return *blocks_[frame.value / huge_page_size]; }
+  std::uint32_t& holds(BusAddress frame) {
+    return block_of(frame).holds[frame.page_number() % pages_per_huge_page];
+  }
+
+  Platform& platform_;
+  double fragmentation_;
+  Random random_{0, "physical frames"};
+  std::uint32_t total_frames_;
+  Buddy buddy_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  std::vector<BusAddress> spare_frames_;  ///< The last is used first.
+  std::uint64_t process_frames_ = 0;
+  std::uint64_t dma_bytes_ = 0;
+};
+
+}  // namespace hcasim

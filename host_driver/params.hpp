@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/units.hpp"
+
+namespace hcasim {
+
+class ParamReader;
+
+/// How MTT entries get into the table: by WRITE_MTT, or by the CPU's own stores.
+enum class MttPath : std::uint8_t { command, direct };
+
+/// CPU time of the driver's own code. Bus writes, interrupts and context switches are the platform's.
+struct DriverCosts {
+  Time system_call;
+  Time dma_map;
+  Rate copy_rate;
+  Time command;
+  Time page_list;
+  Time table_store;
+  Time fmr_map;
+  Time pool_call;
+  Time post_send;
+  Time post_receive;
+  Time poll;
+};
+
+/// Faults that released drivers had, and one that tests the audit.
+struct DriverBugs {
+  bool fmr_key_reset = false;
+  bool page_shift = false;
+  bool flush_skips_used = false;
+  bool background_flush_takes_used = false;
+  bool skip_sync_tpt = false;
+};
+
+struct OsParams {
+  Time map_call;
+  Time page_fault;
+  Time huge_fault;
+  Time free_page;
+  Time pin_page;
+  Time unpin_page;
+  std::uint64_t lock_limit = 0;
+  bool huge_pages = false;
+  double fragmentation = 0;
+};
+
+struct DriverParams {
+  std::uint32_t mpt_entries = 0;
+  std::uint32_t mtt_segments = 0;
+  std::uint32_t max_remaps = 0;
+  MttPath mtt_path = MttPath::command;
+  bool poll_commands = false;
+  bool merge_user_pages = false;
+  std::uint32_t mtu = 0;
+  std::uint32_t rdma_reads = 0;
+  std::uint8_t rnr_timer = 0;
+  DriverCosts costs;
+  DriverBugs bugs;
+  OsParams os;
+};
+
+DriverParams read_driver_params(ParamReader& p);
+
+}  // namespace hcasim

@@ -1,0 +1,113 @@
+#include "host_driver/verbs/on_demand.hpp"
+
+#include "base/params/reader.hpp"
+
+namespace hcasim {
+namespace {
+
+/// `range` without the pages at either end for which `skip` holds.
+PageRange trimmed(PageRange range, auto skip) {
+  while (range.pages() > 0 && skip(range.first)) ++range.first;
+  while (range.pages() > 0 && skip(range.end - 1)) --range.end;
+  return range;
+}
+
+}  // namespace
+
+PagerCosts read_pager_costs(ParamReader& p) {
+  return {
+      .fault = p.time("odp.fault",
+                      "The driver's work on one page fault of the adapter, without page faults of the "
+                      "process and MTT writes"),
+      .invalidation = p.time("odp.invalidation",
+                             "The driver's work when pages are taken back, without MTT writes and SYNC_TPT")};
+}
+
+OnDemandPager::OnDemandPager(ProtectionDomain& pd, const PagerCosts& costs)
+    : pd_(pd),
+      driver_(pd.driver()),
+      process_(*pd.process()),
+      costs_(costs),
+      lock_(driver_.platform(), 1),
+      thread_(driver_, "page faults", [this] { serve_faults(); }) {
+  driver_.listen(*this);
+  process_.observe(*this);
+}
+
+OnDemandPager::~OnDemandPager() {
+  driver_.forget(*this);
+  process_.forget(*this);
+}
+
+Result<Key> OnDemandPager::register_region(VirtualAddress address, std::uint64_t length, Access rights) {
+  Result<MemoryRegion> region = reg_mr(pd_, address, length, rights | Access::on_demand);
+  if (!region) return region.error();
+  const Key key = region->key();
+  const PageRange range = PageRange::of(address, length);
+  regions_.emplace(key, Region{*std::move(region), range, std::vector<bool>(range.pages())});
+  return key;
+}
+
+Errno OnDemandPager::deregister(Key key) {
+  const Turn turn(lock_, "the on-demand pager");
+  auto node = regions_.extract(key);
+  if (!node) return Errno::einval;
+  const Errno error = node.mapped().region.deregister();
+  if (error == Errno::ebusy) regions_.insert(std::move(node));
+  return error;
+}
+
+void OnDemandPager::on_page_fault(const Eqe& fault) {
+  const Fault noted{fault.fault_key, PageRange::of(fault.fault_address, std::max(fault.fault_length, 1U))};
+  if (!is_registered(noted.key) || std::find(faults_.begin(), faults_.end(), noted) != faults_.end()) return;
+  faults_.push_back(noted);
+  thread_.kick();
+}
+
+void OnDemandPager::serve_faults() {
+  for (; !faults_.empty(); faults_.pop_front()) {
+    const Turn turn(lock_, "the on-demand pager");
+    const auto found = regions_.find(faults_.front().key);
+    if (found != regions_.end() && !bring_in(found->second, faults_.front().range)) regions_.extract(found);
+  }
+}
+
+bool OnDemandPager::bring_in(Region& region, PageRange range) {
+  range = trimmed(range.overlap(region.range),
+                  [&](std::uint64_t page) -> bool { return region.present[page - region.range.first]; });
+  if (range.pages() == 0) return true;
+  driver_.platform().spend(costs_.fault);
+  if (process_.touch(range.address(), range.bytes()) != Errno::ok) return false;
+  std::vector<BusAddress> frames;
+  for (std::uint64_t page = range.first; page < range.end; ++page) {
+    frames.push_back(process_.frame_of(page).value_or(BusAddress{}));
+    region.present[page - region.range.first] = true;
+  }
+  const Errno error = driver_.mtt().update(region.region.mtt(), range.first - region.range.first, frames);
+  // Direct writes must land before another thread can take the pages out again.
+  driver_.platform().settle();
+  return error == Errno::ok;
+}
+
+void OnDemandPager::on_change(MappingChange change, PageRange range) {
+  if (change == MappingChange::mapped) return;
+  const Turn turn(lock_, "the on-demand pager");
+  bool any = false;
+  for (auto& [key, region] : regions_) any |= take_out(region, range);
+  if (!any) return;
+  driver_.platform().spend(costs_.invalidation);
+  driver_.probe().count(Counter::odp_invalidations);
+  driver_.mpt().sync();
+}
+
+bool OnDemandPager::take_out(Region& region, PageRange range) {
+  range = trimmed(range.overlap(region.range),
+                  [&](std::uint64_t page) { return !region.present[page - region.range.first]; });
+  if (range.pages() == 0) return false;
+  const std::uint64_t first = range.first - region.range.first;
+  std::fill_n(region.present.begin() + static_cast<std::ptrdiff_t>(first), range.pages(), false);
+  driver_.mtt().make_absent(region.region.mtt(), first, range.pages());
+  return true;
+}
+
+}  // namespace hcasim

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "host_driver/core/daemon.hpp"
+#include "host_driver/os/address_space.hpp"
+#include "host_driver/verbs/region.hpp"
+
+namespace hcasim {
+
+class ParamReader;
+
+struct PagerCosts {
+  Time fault;
+  Time invalidation;
+};
+
+PagerCosts read_pager_costs(ParamReader& p);
+
+/// The on-demand regions of one PD in user space. Nothing is pinned: a thread fills in MTT entries when the
+/// adapter faults, and pages that the process loses are taken from the adapter before they are freed.
+class OnDemandPager : private PageFaultListener, private MappingObserver {
+ public:
+  OnDemandPager(ProtectionDomain& pd, const PagerCosts& costs);
+  OnDemandPager(const OnDemandPager&) = delete;
+  OnDemandPager& operator=(const OnDemandPager&) = delete;
+  ~OnDemandPager() override;
+
+  /// The range need not be mapped. ENOSYS without `adapter.odp`.
+  Result<Key> register_region(VirtualAddress address, std::uint64_t length, Access rights);
+  Errno deregister(Key key);
+  /// A fault that cannot be served, as on an unmapped page, ends its region: the access then fails, and is
+  /// not retried for ever.
+  bool is_registered(Key key) const { return regions_.contains(key); }
+
+ private:
+  struct Region {
+    MemoryRegion region;
+    PageRange range;
+    std::vector<bool> present;
+  };
+  struct Fault {
+    Key key;
+    PageRange range;
+    bool operator==(const Fault&) const = default;
+  };
+
+  void on_page_fault(const Eqe& fault) override;
+  void on_change(MappingChange change, PageRange range) override;
+  void serve_faults();
+  bool bring_in(Region& region, PageRange range);
+  /// Returns whether any page was present.
+  bool take_out(Region& region, PageRange range);
+
+  ProtectionDomain& pd_;
+  Driver& driver_;
+  AddressSpace& process_;
+  PagerCosts costs_;
+  Semaphore lock_;
+  std::map<Key, Region> regions_;
+  std::deque<Fault> faults_;
+  Daemon thread_;
+};
+
+}  // namespace hcasim
