@@ -4,6 +4,7 @@ project(hcasim VERSION 0.1.0 LANGUAGES C CXX
 
 option(HCASIM_TESTS "Build the tests and benchmarks" ON)
 option(HCASIM_WERROR "Treat compiler warnings as errors" OFF)
+option(HCASIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Toolchain)

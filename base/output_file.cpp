@@ -28,8 +28,12 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw InputError({}, "the name of an output file is empty");
   struct stat existing{};
   const bool exists = ::stat(path_.c_str(), &existing) == 0;
-  if (exists && !S_ISREG(existing.st_mode)) {
-    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  // A name for an open descriptor may lead to a regular file, which is somebody's log and must not be
+  // replaced.
+  const bool names_descriptor =
+      path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/") || path_.starts_with("/proc/self/fd/");
+  if (exists && (!S_ISREG(existing.st_mode) || names_descriptor)) {
+    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor_ < 0) fail();
     return;
   }

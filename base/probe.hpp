@@ -42,12 +42,21 @@ class Probe {
 
   void set_level(Gauge gauge, std::int64_t value, Time at) {
     Level& kept = levels_[static_cast<std::size_t>(gauge)];
-    kept = {value, std::max(kept.peak, value)};
+    kept.now = value;
+    kept.peak = std::max(kept.peak, value);
     if (recording()) tell_level(gauge, value, at);
   }
   void add_level(Gauge gauge, std::int64_t change, Time at) { set_level(gauge, level(gauge) + change, at); }
   std::int64_t level(Gauge gauge) const { return levels_[static_cast<std::size_t>(gauge)].now; }
-  std::int64_t peak(Gauge gauge) const { return levels_[static_cast<std::size_t>(gauge)].peak; }
+  /// The highest level so far, above the one at `start_peak` if that was called.
+  std::int64_t peak(Gauge gauge) const {
+    const Level& kept = levels_[static_cast<std::size_t>(gauge)];
+    return kept.peak - kept.floor;
+  }
+  void start_peak(Gauge gauge) {
+    Level& kept = levels_[static_cast<std::size_t>(gauge)];
+    kept.floor = kept.peak = kept.now;
+  }
 
   /// Whether anybody wants spans.
   bool recording() const { return !timelines_.empty(); }
@@ -83,6 +92,7 @@ class Probe {
   struct Level {
     std::int64_t now = 0;
     std::int64_t peak = 0;
+    std::int64_t floor = 0;
   };
 
   void tell_span(const Span& span) const;

@@ -190,6 +190,13 @@ std::vector<ConfigFile> read_config_chain(const std::string& name_or_path, Confi
                                           const Location& where) {
   ChainReader reader(kind);
   reader.add(name_or_path, {}, where, 0);
+  // A file that builds on nothing shipped changes the default.
+  const auto is_shipped = [](const ConfigFile& file) { return file.shipped; };
+  if (std::none_of(reader.chain.begin(), reader.chain.end(), is_shipped)) {
+    const std::vector<ConfigFile> base =
+        read_config_chain(kind == ConfigKind::adapter ? "tavor" : "nfs", kind, where);
+    reader.chain.insert(reader.chain.begin(), base.begin(), base.end());
+  }
   return std::move(reader.chain);
 }
 

@@ -1,0 +1,61 @@
+#include "firmware_cmds/profile.hpp"
+
+#include <bit>
+
+#include "firmware_cmds/abi/wqe.hpp"
+
+namespace hcasim {
+namespace {
+
+std::uint8_t log2_of(std::uint64_t power_of_two) {
+  return static_cast<std::uint8_t>(std::countr_zero(power_of_two));
+}
+
+/// The limits that are the same on every card, or follow from the chip.
+DeviceLimits limits_of(Chip chip) {
+  constexpr std::uint32_t rc_and_key_counters = 0x301;
+  return {.log_reserved_qps = 10,
+          .log_max_qps = 18,
+          .log_max_cq_depth = 17,
+          .log_reserved_cqs = 7,
+          .log_max_cqs = 18,
+          .log_max_mpts = 23,
+          .log_reserved_eqs = 0,
+          .log_max_eqs = 5,
+          .log_reserved_mtts = 4,
+          .log_max_region = 64,
+          .log_reserved_mpts = 4,
+          .log_max_mtt_segments = 26,
+          .max_mtu_code = 4,
+          .ports = static_cast<std::uint8_t>(chip == Chip::sinai ? 1 : 2),
+          .flags = rc_and_key_counters | DeviceLimits::windows_flag,
+          .reserved_uars = 1,
+          .log_uar_mib = 3,
+          .log_min_page = page_shift,
+          .max_wqe_bytes = max_wqe_size,
+          .reserved_pds = static_cast<std::uint8_t>(is_memfree(chip) ? 4 : 0),
+          .qp_context_size = 256,
+          .eq_context_size = 64,
+          .cq_context_size = 64};
+}
+
+}  // namespace
+
+CardProfile read_card_profile(ParamReader& p) {
+  CardProfile card{
+      .chip = p.choice<Chip>("adapter.chip", "Decides where tables live, the key format and the doorbells",
+                             {"tavor", "arbel", "sinai"}),
+      .ddr_size = p.size("adapter.ddr_size", "Tavor's on-board memory", {32 * mib, 512 * mib, true}),
+      .ddr_hidden = p.flag("adapter.ddr_hidden", "The host cannot reach Tavor's DDR, so there are no FMRs"),
+      .max_commands = p.count32("firmware.max_commands", "Commands that may be outstanding", {1, 256, true})};
+  card.limits = limits_of(card.chip);
+  card.limits.log_max_queue_depth =
+      log2_of(p.count("adapter.max_wqes", "WQEs in one queue", {1024, 65536, true}));
+  card.limits.max_sge =
+      static_cast<std::uint8_t>(p.count("adapter.max_sge", "Scatter entries in one WQE", {2, 59}));
+  card.limits.fast_register = p.flag("adapter.fast_register", "What-if: fast-register and invalidate WQEs");
+  card.limits.on_demand_paging = p.flag("adapter.odp", "What-if: absent pages fault and are retried");
+  return card;
+}
+
+}  // namespace hcasim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/params/reader.hpp"
+#include "firmware_cmds/abi/mailboxes.hpp"
+
+namespace hcasim {
+
+/// What kind of card this is, as its firmware reports it.
+struct CardProfile {
+  Chip chip = Chip::tavor;
+  std::uint64_t ddr_size = 0;
+  bool ddr_hidden = false;
+  std::uint32_t max_commands = 0;
+  DeviceLimits limits;
+
+  std::uint32_t reserved_mpts() const { return 1U << limits.log_reserved_mpts; }
+};
+
+CardProfile read_card_profile(ParamReader& p);
+
+/// Where Tavor's DDR starts among the card's addresses. Firmware keeps the top of it.
+inline constexpr CardAddress ddr_base{0xFC'E000'0000};
+inline constexpr std::uint64_t ddr_firmware_area = 6 * mib;
+
+/// Where mem-free firmware puts its EQ registers in BAR 0.
+inline constexpr std::uint64_t memfree_eq_arm = 0x41000;
+inline constexpr std::uint64_t memfree_eq_consumer_index = 0x72000;
+
+}  // namespace hcasim

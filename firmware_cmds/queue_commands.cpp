@@ -1,0 +1,73 @@
+#include "firmware_cmds/command.hpp"
+#include "firmware_cmds/queue_number.hpp"
+
+namespace hcasim {
+namespace {
+
+Status check_eq(Card& device, std::uint32_t number, bool must_be_open) {
+  const Status status =
+      check_queue_number(number, device.profile().limits.log_reserved_eqs, device.tables().layout.log_eqs);
+  if (status != Status::ok) return status;
+  return device.has_eq(Eqn{number}) == must_be_open ? Status::ok : Status::bad_resource_state;
+}
+
+Status check_cq(Card& device, std::uint32_t number, bool must_be_open) {
+  const Status status =
+      check_queue_number(number, device.profile().limits.log_reserved_cqs, device.tables().layout.log_cqs);
+  if (status != Status::ok) return status;
+  return device.has_cq(Cqn{number}) == must_be_open ? Status::ok : Status::bad_resource_state;
+}
+
+Reply sw2hw_eq(Card& device, const Call& call) {
+  constexpr unsigned log_max_eq_depth = 22;
+  if (const Status status = check_eq(device, call.hcr.in_modifier, false); status != Status::ok)
+    return {status};
+  const auto context = decode<EqContext>(call.input, device.profile().chip);
+  if (context.log_size > log_max_eq_depth) return {Status::exceeds_limit};
+  device.open_eq(Eqn{call.hcr.in_modifier}, context);
+  return {};
+}
+
+Reply hw2sw_eq(Card& device, const Call& call) {
+  const Status status = check_eq(device, call.hcr.in_modifier, true);
+  if (status == Status::ok) device.close_eq(Eqn{call.hcr.in_modifier});
+  return {status};
+}
+
+Reply map_eq(Card& device, const Call& call) {
+  const std::uint32_t number = call.hcr.in_modifier & ~map_eq_unmap_bit;
+  const Status status = check_eq(device, number, true);
+  if (status == Status::ok)
+    device.route_events(call.hcr.in_param, Eqn{number}, number != call.hcr.in_modifier);
+  return {status};
+}
+
+Reply sw2hw_cq(Card& device, const Call& call) {
+  if (const Status status = check_cq(device, call.hcr.in_modifier, false); status != Status::ok)
+    return {status};
+  const auto context = decode<CqContext>(call.input);
+  if (context.log_size > device.profile().limits.log_max_cq_depth) return {Status::exceeds_limit};
+  device.open_cq(Cqn{call.hcr.in_modifier}, context);
+  return {};
+}
+
+Reply hw2sw_cq(Card& device, const Call& call) {
+  const Status status = check_cq(device, call.hcr.in_modifier, true);
+  if (status == Status::ok) device.close_cq(Cqn{call.hcr.in_modifier});
+  return {status};
+}
+
+}  // namespace
+
+std::vector<FirmwareCommand> queue_commands() {
+  using enum Opcode;
+  return {
+      {.opcode = SW2HW_EQ, .execute = sw2hw_eq, .input_size = EqContext::size},
+      {.opcode = HW2SW_EQ, .execute = hw2sw_eq},
+      {.opcode = MAP_EQ, .execute = map_eq},
+      {.opcode = SW2HW_CQ, .execute = sw2hw_cq, .input_size = CqContext::size},
+      {.opcode = HW2SW_CQ, .execute = hw2sw_cq},
+  };
+}
+
+}  // namespace hcasim

@@ -1,0 +1,106 @@
+#include <bit>
+
+#include "firmware_cmds/command.hpp"
+
+namespace hcasim {
+namespace {
+
+Reply nop(Card& /*device*/, const Call& /*call*/) { return {}; }
+
+Reply sys_en(Card& device, const Call& /*call*/) {
+  device.state = CardState::running;
+  return {};
+}
+
+Reply sys_dis(Card& device, const Call& /*call*/) {
+  device.state = CardState::off;
+  return {};
+}
+
+CardAddress firmware_area(const CardProfile& card) { return ddr_base + (card.ddr_size - ddr_firmware_area); }
+
+Reply query_fw(Card& device, const Call& call) {
+  const CardProfile& card = device.profile();
+  FirmwareInfo info{.major = 3,
+                    .minor = 5,
+                    .log_max_commands = static_cast<std::uint8_t>(std::countr_zero(card.max_commands)),
+                    .area_first = firmware_area(card),
+                    .area_last = ddr_base + (card.ddr_size - 1),
+                    .pages = 5136 * kib / page_size,
+                    .interrupt_clear = reg::interrupt_clear,
+                    .eq_arm = memfree_eq_arm,
+                    .eq_consumer_index = memfree_eq_consumer_index};
+  if (is_memfree(card.chip)) {
+    info.major = card.chip == Chip::arbel ? 5 : 1;
+    info.minor = 2;
+  }
+  return reply_with(call, info, card.chip);
+}
+
+Reply query_ddr(Card& device, const Call& call) {
+  const CardProfile& card = device.profile();
+  return reply_with(call, DdrInfo{ddr_base, ddr_base + (card.ddr_size - 1), card.ddr_hidden});
+}
+
+Reply query_dev_lim(Card& device, const Call& call) { return reply_with(call, device.profile().limits); }
+
+Reply query_adapter(Card& device, const Call& call) {
+  return reply_with(call, AdapterInfo{mellanox_vendor_id, pci_device_id(device.profile().chip), 0xA1, 1});
+}
+
+Reply init_hca(Card& device, const Call& call) {
+  const CardProfile& card = device.profile();
+  const auto layout = decode<HcaLayout>(call.input);
+  if (layout.log_mpts > card.limits.log_max_mpts || layout.log_qps > card.limits.log_max_qps ||
+      layout.log_cqs > card.limits.log_max_cqs || layout.log_eqs > card.limits.log_max_eqs) {
+    return {Status::exceeds_limit};
+  }
+  const std::uint64_t mpt_bytes = Mpt::size << layout.log_mpts;
+  if (layout.mpt_base.value % mpt_bytes != 0 || layout.mtt_base.value % mtt_segment_size != 0) {
+    return {Status::bad_parameter};
+  }
+  const auto in_ddr = [&](CardAddress address) {
+    return address >= ddr_base && address < firmware_area(card);
+  };
+  if (!is_memfree(card.chip) &&
+      !(in_ddr(layout.mpt_base) && in_ddr(layout.mpt_base + (mpt_bytes - 1)) && in_ddr(layout.mtt_base))) {
+    return {Status::bad_parameter};
+  }
+  device.tables().layout = layout;
+  device.state = CardState::open;
+  return {};
+}
+
+Reply close_hca(Card& device, const Call& /*call*/) {
+  device.close();
+  device.state = CardState::running;
+  return {};
+}
+
+/// The one cable is always up, so opening or closing a port only checks its number.
+Reply check_port(Card& device, const Call& call) {
+  const bool exists = call.hcr.in_modifier >= 1 && call.hcr.in_modifier <= device.profile().limits.ports;
+  return {exists ? Status::ok : Status::bad_parameter};
+}
+
+}  // namespace
+
+std::vector<FirmwareCommand> system_commands() {
+  using enum Opcode;
+  using enum CardState;
+  return {
+      {NOP, nop, off, open},
+      {SYS_EN, sys_en, off, off, Chips::tavor},
+      {SYS_DIS, sys_dis, running, running, Chips::tavor},
+      {QUERY_FW, query_fw, off, open},
+      {QUERY_DDR, query_ddr, running, open, Chips::tavor},
+      {QUERY_DEV_LIM, query_dev_lim, running, open},
+      {QUERY_ADAPTER, query_adapter, running, open},
+      {INIT_HCA, init_hca, running, running, Chips::all, 0, HcaLayout::size},
+      {CLOSE_HCA, close_hca},
+      {INIT_IB, check_port},
+      {CLOSE_IB, check_port},
+  };
+}
+
+}  // namespace hcasim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "firmware_cmds/abi/mailboxes.hpp"
+#include "firmware_cmds/abi/tables.hpp"
+
+namespace hcasim {
+
+/// The memory that holds the MPT and MTT, past the caches.
+class Tables {
+ public:
+  virtual ~Tables() = default;
+
+  /// False where there is no DDR, or no ICM is mapped.
+  virtual bool read(CardAddress address, Bytes into) = 0;
+  virtual bool write(CardAddress address, ConstBytes data) = 0;
+
+  std::uint32_t mpt_entries() const { return 1U << layout.log_mpts; }
+  CardAddress mpt_address(MptIndex index) const { return layout.mpt_base + Mpt::size * raw(index); }
+  /// An MPT entry may hold an offset in the MTT or a whole address. The table is aligned to its size, so this
+  /// serves both.
+  CardAddress mtt_address(CardAddress field) const { return {field.value | layout.mtt_base.value}; }
+
+  std::optional<Mpt> read_mpt(MptIndex index) {
+    Encoded<Mpt> bytes;
+    if (!read(mpt_address(index), bytes)) return std::nullopt;
+    return decode<Mpt>(bytes);
+  }
+  bool write_mpt(MptIndex index, const Mpt& entry) { return write(mpt_address(index), encode(entry)); }
+
+  HcaLayout layout;  ///< From INIT_HCA.
+};
+
+}  // namespace hcasim

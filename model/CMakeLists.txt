@@ -1,0 +1,1 @@
+hcasim_library(model USES hcasim::firmware_cmds hcasim::systemc)

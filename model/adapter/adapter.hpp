@@ -1,0 +1,50 @@
+#pragma once
+
+#include <tlm_utils/passthrough_target_socket.h>
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include <memory>
+#include <vector>
+
+#include "base/probe.hpp"
+#include "firmware_cmds/abi/registers.hpp"
+#include "model/adapter/adapter_params.hpp"
+#include "model/fabric/packet.hpp"
+#include "model/resource.hpp"
+
+namespace hcasim {
+
+struct AdapterCore;
+
+/// An InfiniHost adapter. Software reaches it only through `bars`; it reaches the host only through `dma` and
+/// `interrupt`. It knows nothing of registration modes.
+class Adapter : public sc_core::sc_module {
+ public:
+  /// Where each BAR starts among the addresses of `bars`.
+  static constexpr std::uint64_t bar_spacing = std::uint64_t{1} << 32;
+  static constexpr std::uint64_t address_of(Bar bar, std::uint64_t offset) {
+    return bar_spacing * raw(bar) + offset;
+  }
+
+  /// A write is posted, and takes effect after its annotated delay. A read waits, so it must come from a
+  /// thread.
+  tlm_utils::passthrough_target_socket<Adapter> bars{"bars"};
+  /// Its target must annotate delays and not wait. See DmaExtension.
+  tlm_utils::simple_initiator_socket<Adapter> dma{"dma"};
+  sc_core::sc_out<bool> interrupt{"interrupt"};
+  /// To and from a Link.
+  sc_core::sc_port<PacketInterface> link_out{"link_out"};
+  sc_core::sc_export<PacketInterface> link_in{"link_in"};
+
+  Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe);
+  ~Adapter() override;
+
+  std::vector<ResourceUse> resources() const;
+
+ private:
+  void access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+
+  std::unique_ptr<AdapterCore> core_;
+};
+
+}  // namespace hcasim

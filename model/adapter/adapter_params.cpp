@@ -1,0 +1,82 @@
+#include "model/adapter/adapter_params.hpp"
+
+#include <string>
+
+namespace hcasim {
+namespace {
+
+CacheParams read_cache_params(ParamReader& p, const std::string& cache) {
+  return {
+      .entries = p.count32(cache + ".entries", "Table entries that the cache holds", {1, 1U << 22}),
+      .ways = p.count32(cache + ".ways", "Lines in each set", {1, 1024}),
+      .replacement = p.choice<Replacement>(cache + ".replacement", "Which line of a full set goes",
+                                           {"lru", "fifo", "random"}),
+      .miss = p.time(cache + ".miss", "On-chip time of a miss, on top of fetching from DDR or ICM"),
+  };
+}
+
+TptParams read_tpt_params(ParamReader& p) {
+  TptParams tpt{
+      .mpt_cache = read_cache_params(p, "tpt.mpt_cache"),
+      .mtt_cache = read_cache_params(p, "tpt.mtt_cache"),
+      .lookup = p.time("tpt.lookup", "Time of each lookup in either cache"),
+      .sync_stall = p.time("tpt.sync_stall", "How long SYNC_TPT stops all traffic, once DMA has drained"),
+      .drains_all =
+          p.flag("tpt.hw2sw_drains_all", "HW2SW_MPT waits for all DMA, and not only for its own key's"),
+      .broken_sync =
+          p.flag("tpt.broken_sync", "A fault for testing the audit: SYNC_TPT leaves the caches as they are"),
+      .ddr_latency = p.time("adapter.ddr_latency", "Time to reach Tavor's DDR"),
+      .ddr_rate = p.rate("adapter.ddr_rate", "Data rate of Tavor's DDR"),
+  };
+  tpt.mtt_cache.line =
+      p.count32("tpt.mtt_cache.line", "MTT entries in a line, all fetched by one miss", {1, 64, true});
+  return tpt;
+}
+
+EngineParams read_engine_params(ParamReader& p) {
+  return {
+      .doorbell = p.time("adapter.doorbell", "Send engine time to take up a queue after its doorbell"),
+      .send_wqe = p.time("adapter.send_wqe", "Send engine time to start each WQE"),
+      .receive_message = p.time("adapter.receive_message", "Receive engine time to start each message"),
+      .read_response = p.time("adapter.read_response", "Send engine time to start answering an RDMA read"),
+      .completion = p.time("adapter.completion", "Time to make a CQE or an EQE, before its DMA"),
+      .prefetch_packets = p.count32("adapter.send_buffer",
+                                    "Packets of a message that are fetched ahead of the link", {1, 64}),
+  };
+}
+
+KeyOperationParams read_key_operation_params(ParamReader& p) {
+  return {
+      .bind =
+          p.time("bind.execute", "Time to check and carry out a window bind, apart from its table accesses"),
+      .bind_flush = p.time("bind.dma_flush", "How long a bind holds DMA, once it has drained"),
+      .bind_scope = p.choice<FlushScope>("bind.flush_scope", "Whose DMA a bind drains and holds",
+                                         {"key", "qp", "adapter"}),
+      .bind_fence = p.choice<ImplicitFence>("bind.implicit_fence",
+                                            "Which earlier WQEs a bind waits for even without its fence bit",
+                                            {"none", "reads", "all"}),
+      .fast_register =
+          p.time("fast_register.execute", "What-if: time of a fast-register WQE, apart from its DMA"),
+      .fast_register_per_entry =
+          p.time("fast_register.per_entry", "What-if: further time for each of its pages"),
+      .invalidate = p.time("fast_register.invalidate", "What-if: time to invalidate a key"),
+  };
+}
+
+}  // namespace
+
+AdapterParams read_adapter_params(ParamReader& p) {
+  return {
+      .card = read_card_profile(p),
+      .cycle = p.period("adapter.clock", "The adapter's clock, which sets the length of the unit cy"),
+      .firmware_processors = p.count32("firmware.processors", "Commands that can execute at once", {1, 64}),
+      .command_costs = read_command_costs(p),
+      .tpt = read_tpt_params(p),
+      .engines = read_engine_params(p),
+      .keys = read_key_operation_params(p),
+      .burst = p.size32("sim.burst", "Payload moved by one simulation step; at least one packet is",
+                        {256, mib, true}),
+  };
+}
+
+}  // namespace hcasim

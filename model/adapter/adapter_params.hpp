@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "firmware_cmds/cost.hpp"
+#include "firmware_cmds/profile.hpp"
+
+namespace hcasim {
+
+enum class Replacement : std::uint8_t { lru, fifo, random };
+/// Whose DMA a flush waits for.
+enum class FlushScope : std::uint8_t { key, qp, adapter };
+/// What a bind waits for even without its fence bit.
+enum class ImplicitFence : std::uint8_t { none, reads, all };
+
+struct CacheParams {
+  std::uint32_t entries = 0;
+  std::uint32_t ways = 0;
+  std::uint32_t line = 1;  ///< Entries fetched by one miss.
+  Replacement replacement = Replacement::lru;
+  Time miss;
+};
+
+struct TptParams {
+  CacheParams mpt_cache;
+  CacheParams mtt_cache;
+  Time lookup;
+  Time sync_stall;
+  bool drains_all = false;
+  bool broken_sync = false;
+  Time ddr_latency;
+  Rate ddr_rate;
+};
+
+struct EngineParams {
+  Time doorbell;
+  Time send_wqe;
+  Time receive_message;
+  Time read_response;
+  Time completion;
+  std::uint32_t prefetch_packets = 0;
+};
+
+struct KeyOperationParams {
+  Time bind;
+  Time bind_flush;
+  FlushScope bind_scope = FlushScope::qp;
+  ImplicitFence bind_fence = ImplicitFence::reads;
+  Time fast_register;
+  Time fast_register_per_entry;
+  Time invalidate;
+};
+
+struct AdapterParams {
+  CardProfile card;
+  Time cycle;
+  std::uint32_t firmware_processors = 0;
+  std::vector<CommandCost> command_costs;
+  TptParams tpt;
+  EngineParams engines;
+  KeyOperationParams keys;
+  std::uint32_t burst = 0;
+  std::uint64_t seed = 0;
+  /// Whether payload bytes are copied. Addresses are resolved and time is taken either way.
+  bool move_payload = true;
+};
+
+AdapterParams read_adapter_params(ParamReader& p);
+
+}  // namespace hcasim

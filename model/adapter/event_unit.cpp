@@ -1,0 +1,89 @@
+#include "model/adapter/event_unit.hpp"
+
+#include <bit>
+
+namespace hcasim {
+
+EventUnit::EventUnit(const AdapterParams& params, HostAccess& host, sc_core::sc_out<bool>& line)
+    : params_(params.engines), host_(host), line_(line) {}
+
+void EventUnit::open(Eqn eqn, const EqContext& context) {
+  queues_[raw(eqn)] = {.context = context, .open = true};
+}
+
+void EventUnit::close_all() {
+  queues_ = {};
+  routes_ = {};
+  firing_ = 0;
+  cause_ = 0;
+}
+
+void EventUnit::route(std::uint64_t mask, Eqn eqn, bool unmap) {
+  for (std::size_t type = 0; type < routes_.size(); ++type) {
+    if ((mask >> type & 1) != 0) routes_[type] = unmap ? std::nullopt : std::optional(eqn);
+  }
+}
+
+void EventUnit::post(const Eqe& event, Time ready) {
+  if (const std::optional<Eqn> eqn = routes_[raw(event.type)]) post_to(*eqn, event, ready);
+}
+
+void EventUnit::post_to(Eqn eqn, const Eqe& event, Time ready) {
+  if (!is_open(eqn)) return;
+  Queue& queue = queues_[raw(eqn)];
+  const std::uint32_t slot = queue.producer++ & ((1U << queue.context.log_size) - 1);
+  Time time = ready + params_.completion;
+  host_.write_ring({queue.context.lkey, queue.context.pd}, queue.context.start + slot * Eqe::size,
+                   encode(event), time);
+  queue.last_written = std::max(queue.last_written, time);
+  if (queue.context.armed) fire(queue);
+}
+
+void EventUnit::fire(Queue& queue) {
+  queue.context.armed = queue.always_armed;
+  queue.fires = std::min(queue.fires, std::max(queue.last_written, sim_now()));
+  firing_ |= 1U << (&queue - queues_.data());
+  timer_.run_at(queue.fires);
+}
+
+void EventUnit::arm(Eqn eqn, bool always) {
+  if (!is_open(eqn)) return;
+  Queue& queue = queues_[raw(eqn)];
+  queue.context.armed = true;
+  queue.always_armed = always;
+  if (((queue.producer - queue.consumer) & ((1U << queue.context.log_size) - 1)) != 0) fire(queue);
+}
+
+void EventUnit::consume(Eqn eqn, std::uint32_t count) {
+  if (is_open(eqn)) queues_[raw(eqn)].consumer += count;
+}
+
+void EventUnit::set_consumer(Eqn eqn, std::uint32_t index) {
+  if (is_open(eqn)) queues_[raw(eqn)].consumer = index;
+}
+
+void EventUnit::lower_line() {
+  raised_ = false;
+  timer_.run_at(sim_now());
+}
+
+// Only this process writes the signal. It never lowers and raises it in one delta cycle, which would hide the
+// edge.
+void EventUnit::drive_line() {
+  const bool lowering = !raised_ && line_.read();
+  for (std::uint32_t rest = firing_; rest != 0; rest &= rest - 1) {
+    const int number = std::countr_zero(rest);
+    Queue& queue = queues_[static_cast<std::size_t>(number)];
+    if (lowering || queue.fires > sim_now()) {
+      timer_.run_at(queue.fires);
+      continue;
+    }
+    queue.fires = Time::never();
+    firing_ &= ~(1U << number);
+    cause_ |= 1U << number;
+    raised_ = true;
+  }
+  line_.write(raised_);
+}
+
+}  // namespace hcasim

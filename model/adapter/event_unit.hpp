@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "firmware_cmds/abi/completions.hpp"
+#include "firmware_cmds/abi/contexts.hpp"
+#include "model/adapter/host_access.hpp"
+
+namespace hcasim {
+
+/// The EQs, and the interrupt line that an armed one raises.
+class EventUnit {
+ public:
+  static constexpr std::uint32_t max_eqs = 32;
+
+  EventUnit(const AdapterParams& params, HostAccess& host, sc_core::sc_out<bool>& line);
+
+  bool is_open(Eqn eqn) const { return raw(eqn) < max_eqs && queues_[raw(eqn)].open; }
+  void open(Eqn eqn, const EqContext& context);
+  void close(Eqn eqn) { queues_[raw(eqn)] = {}; }
+  void close_all();
+  void route(std::uint64_t mask, Eqn eqn, bool unmap);
+
+  /// To the EQ that MAP_EQ chose for the event's type, if any.
+  void post(const Eqe& event, Time ready);
+  void post_to(Eqn eqn, const Eqe& event, Time ready);
+  void post_page_fault(const TptAccess& access, Time ready) {
+    post({.type = EventType::page_fault,
+          .fault_address = access.address,
+          .fault_key = access.key,
+          .fault_length = access.reach},
+         ready);
+  }
+
+  void arm(Eqn eqn, bool always = false);
+  void consume(Eqn eqn, std::uint32_t count);
+  void set_consumer(Eqn eqn, std::uint32_t index);
+  std::uint32_t cause() const { return cause_; }
+  void clear_cause(std::uint32_t bits) { cause_ &= ~bits; }
+  void lower_line();
+
+ private:
+  struct Queue {
+    EqContext context;
+    bool open = false;
+    bool always_armed = false;
+    std::uint32_t producer = 0;
+    std::uint32_t consumer = 0;
+    Time last_written;
+    Time fires = Time::never();
+  };
+
+  void fire(Queue& queue);
+  void drive_line();
+
+  const EngineParams& params_;
+  HostAccess& host_;
+  sc_core::sc_out<bool>& line_;
+  std::array<Queue, max_eqs> queues_;
+  std::array<std::optional<Eqn>, 64> routes_;
+  std::uint32_t firing_ = 0;  ///< The EQs whose `fires` is set.
+  std::uint32_t cause_ = 0;
+  bool raised_ = false;
+  Timer timer_{[this] { drive_line(); }};
+};
+
+}  // namespace hcasim

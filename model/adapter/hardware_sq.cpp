@@ -1,0 +1,302 @@
+#include "model/adapter/hardware_sq.hpp"
+
+#include <fmt/core.h>
+
+#include "model/adapter/core.hpp"
+
+namespace hcasim {
+
+Time rnr_delay(std::uint8_t code) {
+  // 10, 20, 30, 40, 60, 80, 120 us and so on; 0 is the longest.
+  if (code == 1) return Time::from_us(10);
+  const unsigned step = code == 0 ? 32 : code;
+  return Time::from_us((step % 2 == 0 ? 10LL : 15LL) << (step / 2));
+}
+
+HardwareSq::HardwareSq(AdapterCore& core, HardwareQp& qp)
+    : core_(core),
+      qp_(qp),
+      track_(core.probe.track(fmt::format("send queue {}", raw(qp.context.local_qpn)))),
+      timer_([this] {
+        core_.registers.catch_up();
+        step();
+      }) {}
+
+void HardwareSq::ring(const SendDoorbell& doorbell) {
+  const QpContext& context = qp_.context;
+  if (context.state != QpState::rts && context.state != QpState::error) return;
+  Batch batch{{doorbell.address, doorbell.opcode, true, doorbell.fence, doorbell.units},
+              1U << core_.params.card.limits.log_max_queue_depth};
+  if (core_.memfree) {
+    const std::uint32_t slot = doorbell.posted_before & ((1U << context.log_send_depth) - 1);
+    batch.first.address = context.send_ring_offset + (slot << (context.send_stride_code + 4));
+    batch.remaining = doorbell.count == 0 ? SendDoorbell::max_count + 1 : doorbell.count;
+  }
+  batches_.push(batch);
+  context.state == QpState::error ? flush() : step();
+}
+
+bool HardwareSq::fetch(Time ready) {
+  if (batches_.empty()) return false;
+  Batch& batch = batches_.front();
+  FetchedWqe& wqe = wqes_.push();
+  wqe.self = batch.first;
+  wqe.follows_doorbell = !batch.started;
+  wqe.done = Time::never();
+  wqe.fetched = ready;
+
+  std::array<std::byte, max_wqe_size> buffer;
+  const Bytes bytes = Bytes(buffer).first(wqe.self.units * wqe_unit);
+  const bool readable =
+      !bytes.empty() && core_.host.read_ring(qp_.ring(), {wqe.self.address}, bytes, wqe.fetched);
+  if (!readable) wqe.control = {};
+  wqe.syndrome = readable ? wqe.parse(bytes, core_.params.card.limits) : Syndrome::local_qp_operation;
+  wqe.control.signalled |= qp_.context.signal_every_send;
+  signalled_ += wqe.control.signalled ? 1 : 0;
+  wqe.sequence = next_sequence_;
+  if (wqe.uses_link()) ++next_sequence_;
+  core_.probe.count(Counter::wqes);
+
+  // Tavor follows the chain to the next doorbell's WQE; mem-free chips are told how many there are.
+  const bool chained = readable && wqe.next.units != 0 && (core_.memfree || !wqe.next.has_doorbell);
+  batch = {wqe.next, batch.remaining - 1, true};
+  if (!chained || batch.remaining == 0) batches_.pop();
+  return true;
+}
+
+void HardwareSq::step() {
+  do {
+    retire();
+  } while (qp_.context.state == QpState::rts && !stopped_ && !wants_engine_ && start_next());
+
+  // An ACK needs no event of its own unless something waits for it.
+  if (!wqes_.empty() && (signalled_ != 0 || stopped_ || fenced_since_ != Time::never()))
+    timer_.run_at(wqes_.front().done);
+}
+
+void HardwareSq::retire() {
+  while (!wqes_.empty() && wqes_.front().done <= sim_now()) {
+    const FetchedWqe& wqe = wqes_.front();
+    if (wqe.syndrome != Syndrome::none) {
+      qp_.enter_error();
+      return;
+    }
+    if (wqe.control.signalled) complete(wqe);
+    wqes_.pop();
+    if (started_ > 0) --started_;
+  }
+}
+
+void HardwareSq::complete(const FetchedWqe& wqe) {
+  --signalled_;
+  const Cqe entry{qp_.context.local_qpn,
+                  0,
+                  wqe.length,
+                  wqe.self.address,
+                  static_cast<std::uint8_t>(wqe.self.opcode),
+                  true};
+  core_.completions.post(qp_.context.send_cq, entry, false, sim_now());
+}
+
+bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
+  const ImplicitFence implicit =
+      wqe.self.opcode == WqeOpcode::bind ? core_.params.keys.bind_fence : ImplicitFence::none;
+  const bool after_reads = wqe.self.fence || wqe.control.strong_order || implicit != ImplicitFence::none;
+  const bool fenced =
+      (after_reads && reads_in_flight_ != 0) || (implicit == ImplicitFence::all && started_ != 0);
+  if (fenced && fenced_since_ == Time::never()) {
+    fenced_since_ = sim_now();
+    core_.probe.count(Counter::fence_stalls);
+  } else if (!fenced && fenced_since_ != Time::never()) {
+    core_.probe.span(track_, "fence stall", fenced_since_, sim_now());
+    held_ += sim_now() - std::exchange(fenced_since_, Time::never());
+  }
+  return fenced;
+}
+
+/// Returns whether the WQE after this one may be looked at straight away.
+bool HardwareSq::start_next() {
+  if (started_ == wqes_.size() && !fetch(sim_now())) return false;
+  if (resume_at_ > sim_now()) {
+    timer_.run_at(resume_at_);
+    return false;
+  }
+  FetchedWqe& wqe = wqes_[started_];
+  if (wqe.syndrome != Syndrome::none) {
+    fail_current(wqe.syndrome, wqe.fetched);
+    return true;
+  }
+  if (wqe.done != Time::never()) {  // Carried out before a retry went back past it.
+    ++started_;
+    return true;
+  }
+  if (key_step_ == KeyStep::none && is_fenced(wqe)) return false;
+  if (wqe.changes_a_key()) return change_key(wqe);
+  if (!wqe.uses_link()) {
+    wqe.done = std::max(wqe.fetched, sim_now());
+    return true;
+  }
+  if (wqe.is_read() && reads_in_flight_ >> qp_.context.log_requester_reads != 0) return false;
+  wants_engine_ = true;
+  core_.sender.request(qp_, Sender::Role::requester);
+  return false;
+}
+
+// Execute, drain DMA to a packet boundary, clean the caches, and hold DMA for the flush. Nothing behind it
+// starts.
+bool HardwareSq::change_key(FetchedWqe& wqe) {
+  KeyUnit& unit = core_.key_unit;
+  const Time now = sim_now();
+  const Time began = std::exchange(key_step_began_, now);
+  switch (key_step_) {
+    case KeyStep::none:
+      key_step_ = KeyStep::executing;
+      resume_at_ = unit.book(wqe);
+      break;
+    case KeyStep::executing:
+      held_ += now - began;
+      core_.probe.span(track_, KeyUnit::name_of(wqe), began, now);
+      key_step_ = KeyStep::draining;
+      resume_at_ = core_.dma_flush.drained_at(unit.flush_for(qp_, wqe));
+      break;
+    case KeyStep::draining:
+      key_step_ = KeyStep::flushing;
+      resume_at_ = unit.carry_out(qp_, wqe);
+      held_ += resume_at_ - began;
+      core_.probe.span(track_, "DMA flush", began, resume_at_);
+      break;
+    case KeyStep::flushing:
+      break;
+  }
+  // The tables have changed, so all that is left is to wait: the next WQE is fetched meanwhile.
+  if (key_step_ == KeyStep::flushing && qp_.context.state == QpState::rts) {
+    key_step_ = KeyStep::none;
+    wqe.done = resume_at_;
+    stopped_ = wqe.syndrome != Syndrome::none;
+    ++started_;
+  }
+  return true;
+}
+
+FetchedWqe* HardwareSq::sending() { return wants_engine_ ? &wqes_[started_] : nullptr; }
+
+void HardwareSq::burst_sent(std::uint32_t bytes) {
+  const FetchedWqe& wqe = wqes_[started_];
+  offset_ += bytes;
+  wants_engine_ = false;
+  if (wqe.is_read() || offset_ == wqe.length) {
+    reads_in_flight_ += wqe.is_read() ? 1 : 0;
+    offset_ = 0;
+    ++started_;
+  }
+  step();
+}
+
+void HardwareSq::fail_current(Syndrome syndrome, Time at) {
+  wqes_[started_].syndrome = syndrome;
+  wqes_[started_].done = std::max(at, sim_now());
+  wants_engine_ = false;
+  stopped_ = true;
+  timer_.run_at(sim_now());
+}
+
+void HardwareSq::retry_current_at(Time time) {
+  wants_engine_ = false;
+  resume_at_ = time;
+  timer_.run_at(time);
+}
+
+std::size_t HardwareSq::position_of(std::uint32_t sequence) const {
+  std::size_t position = 0;
+  while (position < wqes_.size() && (wqes_[position].sequence != sequence || !wqes_[position].uses_link()))
+    ++position;
+  return position;
+}
+
+void HardwareSq::acknowledge(std::uint32_t sequence, Time arrival) {
+  for (std::size_t i = 0; i < started_ && static_cast<std::int32_t>(wqes_[i].sequence - sequence) <= 0; ++i) {
+    FetchedWqe& wqe = wqes_[i];
+    if (wqe.done != Time::never() || wqe.is_read()) continue;
+    wqe.done = arrival;
+    rnr_tries_ = 0;
+  }
+  if (!wqes_.empty() && (signalled_ != 0 || stopped_ || fenced_since_ != Time::never()))
+    timer_.run_at(wqes_.front().done);
+}
+
+FetchedWqe* HardwareSq::awaited_read(std::uint32_t sequence) {
+  const std::size_t position = position_of(sequence);
+  const bool awaited =
+      position < started_ && wqes_[position].is_read() && wqes_[position].done == Time::never();
+  return awaited ? &wqes_[position] : nullptr;
+}
+
+void HardwareSq::read_answered(std::uint32_t sequence) {
+  FetchedWqe* read = awaited_read(sequence);
+  if (read == nullptr) return;
+  read->done = sim_now();
+  --reads_in_flight_;
+  step();
+}
+
+void HardwareSq::fail(std::uint32_t sequence, Syndrome syndrome, Time at) {
+  const std::size_t position = position_of(sequence);
+  if (position == wqes_.size() || wqes_[position].done != Time::never()) return;
+  wqes_[position].syndrome = syndrome;
+  wqes_[position].done = at;
+  wants_engine_ = false;
+  stopped_ = true;
+  step();
+}
+
+void HardwareSq::not_ready(std::uint32_t sequence, std::uint8_t rnr_timer) {
+  const std::size_t position = position_of(sequence);
+  if (position == wqes_.size() || position > started_) return;
+  const std::uint8_t allowed = qp_.context.rnr_retries;
+  if (allowed != rnr_retry_forever && rnr_tries_++ >= allowed) {
+    fail(sequence, Syndrome::rnr_retries_exhausted, sim_now());
+    return;
+  }
+  // Go back to it: the responder drops all that follows it.
+  core_.probe.count(Counter::rnr_retries);
+  for (; started_ > position; --started_) {
+    const FetchedWqe& undone = wqes_[started_ - 1];
+    if (undone.is_read() && undone.done == Time::never()) --reads_in_flight_;
+  }
+  offset_ = 0;
+  stopped_ = false;
+  key_step_ = KeyStep::none;
+  core_.probe.span(track_, "receiver not ready", sim_now(), sim_now() + rnr_delay(rnr_timer));
+  retry_current_at(std::max(resume_at_, sim_now() + rnr_delay(rnr_timer)));
+}
+
+void HardwareSq::flush() {
+  bool blamed = false;
+  for (; !wqes_.empty() || fetch(sim_now()); wqes_.pop()) {
+    const FetchedWqe& wqe = wqes_.front();
+    const bool finished = wqe.done <= sim_now() && !blamed;
+    if (finished && wqe.syndrome == Syndrome::none) {
+      if (wqe.control.signalled) complete(wqe);
+      continue;
+    }
+    blamed = true;
+    const Cqe entry = Cqe::error(qp_.context.local_qpn, wqe.self.address, true,
+                                 finished ? wqe.syndrome : Syndrome::flushed);
+    core_.completions.post(qp_.context.send_cq, entry, false, sim_now());
+  }
+  reset();
+}
+
+void HardwareSq::reset() {
+  batches_.clear();
+  wqes_.clear();
+  started_ = 0;
+  offset_ = next_sequence_ = reads_in_flight_ = signalled_ = 0;
+  rnr_tries_ = 0;
+  wants_engine_ = stopped_ = false;
+  resume_at_ = {};
+  fenced_since_ = Time::never();
+  key_step_ = KeyStep::none;
+}
+
+}  // namespace hcasim

@@ -1,0 +1,132 @@
+#include "model/adapter/host_access.hpp"
+
+#include <algorithm>
+
+namespace hcasim {
+
+void Transfer::select(std::span<const DataSegment> list, std::uint32_t offset, std::uint32_t bytes, Pd pd,
+                      Need need) {
+  pieces.clear();
+  length = bytes;
+  for (const DataSegment& segment : list) {
+    if (bytes == 0) return;
+    if (offset >= segment.length) {
+      offset -= segment.length;
+      continue;
+    }
+    const std::uint32_t reach = segment.length - offset;
+    const std::uint32_t taken = std::min(reach, bytes);
+    pieces.push_back({{segment.lkey, pd, need, segment.address + offset, taken, reach}});
+    bytes -= taken;
+    offset = 0;
+  }
+}
+
+void Transfer::drop_front(std::uint32_t bytes, Time now) {
+  if (bytes == 0) return;
+  length -= bytes;
+  begin = std::min(now, end);
+  for (Piece& piece : pieces) {
+    const std::uint32_t dropped = std::min(bytes, piece.access.length);
+    piece.access.address += dropped;
+    piece.access.length -= dropped;
+    piece.access.reach -= dropped;
+    bytes -= dropped;
+  }
+  std::erase_if(pieces, [](const Piece& piece) { return piece.access.length == 0; });
+}
+
+std::uint32_t Transfer::bytes_done(Time now) const {
+  if (length == 0 || now <= begin) return 0;
+  if (now >= end) return length;
+  const Time packet = (end - begin) / ceil_div(length, mtu);
+  if (packet == Time{}) return length;
+  return static_cast<std::uint32_t>(std::min<std::int64_t>((now - begin).ps / packet.ps * mtu, length));
+}
+
+Time Transfer::next_boundary(Time now) const {
+  if (length == 0 || now <= begin || now >= end) return now;
+  const Time packet = (end - begin) / ceil_div(length, mtu);
+  return std::clamp(begin + packet * (bytes_done(now) / mtu + 1), now, end);
+}
+
+bool HostAccess::translate_ring(RingRegion ring, Need need, VirtualAddress address, std::size_t length,
+                                Time& time) {
+  ring_ranges_.clear();
+  const auto bytes = static_cast<std::uint32_t>(length);
+  const Translation found =
+      tpt_.translate({ring.lkey, ring.pd, need, address, bytes, bytes}, time, ring_ranges_);
+  time = found.done;
+  return found.fault == Fault::none;
+}
+
+bool HostAccess::read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time) {
+  if (!translate_ring(ring, Need::local_read, address, into.size(), time)) return false;
+  for (const Extent& range : ring_ranges_) {
+    if (!dma_.read(range.address, into.first(range.length), time)) return false;
+    into = into.subspan(range.length);
+  }
+  return true;
+}
+
+bool HostAccess::write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time) {
+  if (!translate_ring(ring, Need::local_write, address, data.size(), time)) return false;
+  for (const Extent& range : ring_ranges_) {
+    if (!dma_.write(range.address, data.first(range.length), time)) return false;
+    data = data.subspan(range.length);
+  }
+  return true;
+}
+
+Translation HostAccess::translate(Transfer& transfer, Time start) {
+  transfer.ranges.clear();
+  Translation all{.first_page = start, .done = start};
+  for (Transfer::Piece& piece : transfer.pieces) {
+    const Translation found = tpt_.translate(piece.access, all.done, transfer.ranges);
+    if (found.fault != Fault::none) {
+      faulted_ = piece.access;
+      if (found.fault == Fault::absent_page) {
+        faulted_.reach -= static_cast<std::uint32_t>(found.absent_address - faulted_.address);
+        faulted_.address = found.absent_address;
+      }
+      return found;
+    }
+    if (&piece == &transfer.pieces.front()) all.first_page = found.first_page;
+    all.done = found.done;
+    piece.ranges_end = transfer.ranges.size();
+  }
+  return all;
+}
+
+bool HostAccess::uses(const Transfer& transfer, MptIndex index) const {
+  return std::any_of(transfer.pieces.begin(), transfer.pieces.end(),
+                     [&](const Transfer::Piece& piece) { return tpt_.index_of(piece.access.key) == index; });
+}
+
+void HostAccess::move(Transfer& transfer, std::uint32_t length, Bytes data) {
+  std::size_t next = 0;
+  for (const Transfer::Piece& piece : transfer.pieces) {
+    const Need need = piece.access.need;
+    const bool write = need == Need::local_write || need == Need::remote_write;
+    const std::size_t first = next;
+    for (; next < piece.ranges_end && length > 0; ++next) {
+      Extent& range = transfer.ranges[next];
+      range.length = std::min<std::uint64_t>(range.length, length);
+      length -= static_cast<std::uint32_t>(range.length);
+      if (data.empty()) continue;
+      // Where no memory answers, a write is lost and a read returns all ones, as after a master abort.
+      const Bytes part = data.first(range.length);
+      if (write) {
+        dma_.write_booked(range.address, part);
+      } else if (!dma_.read_booked(range.address, part)) {
+        std::fill(part.begin(), part.end(), std::byte{0xFF});
+      }
+      data = data.subspan(range.length);
+    }
+    if (next == first) return;
+    probe_.touch({piece.access.key, std::span(transfer.ranges).subspan(first, next - first), write,
+                  need == Need::remote_read || need == Need::remote_write, sim_now()});
+  }
+}
+
+}  // namespace hcasim

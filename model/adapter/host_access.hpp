@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "firmware_cmds/abi/wqe.hpp"
+#include "model/adapter/tpt.hpp"
+
+namespace hcasim {
+
+/// A WQE, CQ or EQ ring: a region like any other, so its DMA goes through the TPT too.
+struct RingRegion {
+  Key lkey;
+  Pd pd{};
+};
+
+/// One burst of payload on its way between host memory and the link.
+struct Transfer {
+  struct Piece {
+    TptAccess access;
+    std::size_t ranges_end = 0;
+  };
+
+  std::vector<Piece> pieces;
+  std::vector<Extent> ranges;
+  std::uint32_t length = 0;
+  std::uint32_t mtu = 0;
+  /// Its packets are spread evenly over this time.
+  Time begin;
+  Time end;
+
+  /// Makes it bytes `offset` to `offset + bytes` of a scatter list.
+  void select(std::span<const DataSegment> list, std::uint32_t offset, std::uint32_t bytes, Pd pd, Need need);
+  /// Leaves out the first `bytes`, which ends at `now`. It must then be translated again.
+  void drop_front(std::uint32_t bytes, Time now);
+
+  std::uint32_t bytes_done(Time now) const;
+  /// When the packet that is moving at `now` ends.
+  Time next_boundary(Time now) const;
+};
+
+/// The adapter's DMA by key.
+class HostAccess {
+ public:
+  HostAccess(Tpt& tpt, DmaPort& dma, Probe& probe) : tpt_(tpt), dma_(dma), probe_(probe) {}
+
+  bool read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time);
+  bool write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time);
+
+  /// Checks every piece and finds its pages. After a fault, `faulted` is what could not be reached.
+  Translation translate(Transfer& transfer, Time start);
+  const TptAccess& faulted() const { return faulted_; }
+  bool uses(const Transfer& transfer, MptIndex index) const;
+
+  /// Touches the first `length` bytes of a translated transfer. `data` is empty if payload is not moved.
+  void move(Transfer& transfer, std::uint32_t length, Bytes data);
+
+ private:
+  bool translate_ring(RingRegion ring, Need need, VirtualAddress address, std::size_t length, Time& time);
+
+  Tpt& tpt_;
+  DmaPort& dma_;
+  Probe& probe_;
+  std::vector<Extent> ring_ranges_;
+  TptAccess faulted_;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,103 @@
+#include "model/fabric/bus.hpp"
+
+#include <bit>
+
+namespace hcasim {
+namespace {
+
+/// How many pieces of a power-of-two size start within a part of a message.
+std::uint64_t pieces_starting(std::uint64_t offset, std::uint64_t length, std::uint32_t piece) {
+  const int shift = std::countr_zero(piece);
+  return ((offset + length + piece - 1) >> shift) - ((offset + piece - 1) >> shift);
+}
+
+}  // namespace
+
+Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, Probe& probe)
+    : sc_module(name),
+      params_(params),
+      probe_(probe),
+      up_(params.kind == BusKind::pcix ? down_ : own_up_),
+      packet_time_(write_transit(0, params.max_payload).occupancy),
+      payload_down_track_(probe.track(params.kind == BusKind::pcix ? "bus" : "bus to adapter")),
+      payload_up_track_(probe.track(params.kind == BusKind::pcix ? "bus" : "bus to host")),
+      control_track_(probe.track("bus control")) {
+  from_cpu.register_b_transport(this, &Bus::carry_mmio);
+  from_adapter.register_b_transport(this, &Bus::carry_dma);
+}
+
+Bus::Transit Bus::write_transit(std::uint32_t offset, std::uint32_t length) const {
+  const Time wire = params_.rate.time_for(length + pieces_starting(offset, length, params_.max_payload) *
+                                                       params_.packet_overhead);
+  return {wire, wire + params_.write_latency};
+}
+
+// Each request waits for its data, and only so many wait at once. With one, as on PCI-X, the wait is dead
+// time.
+Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const {
+  const std::uint32_t packet = std::min(params_.completion_size, params_.max_read_request);
+  const Time wire =
+      params_.rate.time_for(length + pieces_starting(offset, length, packet) * params_.packet_overhead);
+  const std::uint64_t requests = pieces_starting(offset, length, params_.max_read_request);
+  const Time paced = (params_.read_latency * requests + wire) / params_.outstanding_reads;
+  const Time occupancy = std::max(wire, paced);
+  return {occupancy, std::max(occupancy, requests != 0 ? wire + params_.read_latency : wire)};
+}
+
+Time Bus::book_control(bool to_host, Transit transit, Time ready, std::string_view what) {
+  const Time start = (to_host ? up_ : down_).book_control(sim_now(), ready, transit.occupancy, packet_time_);
+  probe_.span(control_track_, what, start, start + transit.occupancy);
+  return start + transit.duration;
+}
+
+Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
+  const auto transit_of = [&](std::uint32_t bytes) {
+    return burst.to_host ? write_transit(burst.offset, bytes) : read_transit(burst.offset, bytes);
+  };
+  const Transit transit = transit_of(length);
+  Channel& channel = burst.to_host ? up_ : down_;
+  // A message of one packet does not queue behind a whole burst going the other way.
+  const bool single = burst.offset == 0 && length <= burst.packet;
+  burst.started = single ? channel.book_control(sim_now(), ready, transit.occupancy, packet_time_)
+                         : channel.book_payload(ready, transit.occupancy);
+  burst.released = burst.started + transit.occupancy;
+  burst.first_packet = burst.started + (length <= burst.packet ? transit : transit_of(burst.packet)).duration;
+  if (!burst.to_host && params_.kind == BusKind::pcie) {
+    const std::uint64_t requests = pieces_starting(burst.offset, length, params_.max_read_request);
+    up_.book_control(sim_now(), ready, params_.rate.time_for(requests * params_.packet_overhead),
+                     packet_time_);
+  }
+  probe_.span(burst.to_host ? payload_up_track_ : payload_down_track_,
+              burst.to_host ? "DMA write" : "DMA read", burst.started, burst.released, IoId::none, length);
+  return burst.started + transit.duration;
+}
+
+void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  auto* extension = payload.get_extension<DmaExtension>();
+  const DmaExtension::Role role = extension != nullptr ? extension->role : DmaExtension::Role::control;
+  const Time now = sim_now();
+  const Time ready = now + from_sc(delay);
+  const std::uint32_t length = payload.get_data_length();
+  if (role == DmaExtension::Role::payload) {
+    delay = to_sc(book_burst(*extension, length, ready) - now);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    return;
+  }
+  if (role == DmaExtension::Role::control) {
+    delay = to_sc((payload.is_write() ? book_control(true, write_transit(0, length), ready, "DMA write")
+                                      : book_control(false, read_transit(0, length), ready, "DMA read")) -
+                  now);
+  }
+  to_memory->b_transport(payload, delay);
+}
+
+void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  const Transit transit = write_transit(0, payload.get_data_length());
+  const std::string_view what = payload.is_write() ? "MMIO write" : "MMIO read";
+  delay = to_sc(book_control(false, transit, sim_now() + from_sc(delay), what) - sim_now());
+  to_adapter->b_transport(payload, delay);
+  if (payload.is_read())
+    delay = to_sc(book_control(true, transit, sim_now() + from_sc(delay), what) - sim_now());
+}
+
+}  // namespace hcasim

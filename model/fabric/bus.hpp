@@ -1,0 +1,52 @@
+#pragma once
+
+#include <tlm_utils/passthrough_target_socket.h>
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include "base/probe.hpp"
+#include "model/fabric/bus_params.hpp"
+#include "model/fabric/dma_extension.hpp"
+#include "model/kernel.hpp"
+#include "model/resource.hpp"
+
+namespace hcasim {
+
+/// PCI-X or PCIe between one host and its adapter. It adds each transaction's time to the annotated delay.
+class Bus : public sc_core::sc_module {
+ public:
+  tlm_utils::passthrough_target_socket<Bus> from_cpu{"from_cpu"};
+  tlm_utils::simple_initiator_socket<Bus> to_adapter{"to_adapter"};
+  tlm_utils::passthrough_target_socket<Bus> from_adapter{"from_adapter"};
+  tlm_utils::simple_initiator_socket<Bus> to_memory{"to_memory"};
+
+  Bus(const sc_core::sc_module_name& name, const BusParams& params, Probe& probe);
+
+  /// Of the busier direction.
+  Time busy() const { return std::max(down_.busy(sim_now()), up_.busy(sim_now())); }
+
+ private:
+  struct Transit {
+    Time occupancy;  ///< How long it keeps others off the bus.
+    Time duration;   ///< From getting the bus until the last byte has arrived.
+  };
+
+  void carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  Time book_burst(DmaExtension& burst, std::uint32_t length, Time ready);
+  Time book_control(bool to_host, Transit transit, Time ready, std::string_view what);
+
+  Transit write_transit(std::uint32_t offset, std::uint32_t length) const;
+  Transit read_transit(std::uint32_t offset, std::uint32_t length) const;
+
+  BusParams params_;
+  Probe& probe_;
+  Channel down_;
+  Channel own_up_;
+  Channel& up_;  ///< Towards the host. On PCI-X it is `down_`.
+  Time packet_time_;
+  TrackId payload_down_track_;
+  TrackId payload_up_track_;
+  TrackId control_track_;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,27 @@
+#include "model/fabric/bus_params.hpp"
+
+namespace hcasim {
+
+BusParams read_bus_params(ParamReader& p) {
+  const auto kind =
+      p.choice<BusKind>("bus.kind", "PCI-X is shared by both directions; PCIe is not", {"pcix", "pcie"});
+  const std::uint64_t lanes = p.count("bus.lanes", "PCIe lanes, or PCI-X data lines", {1, 64});
+  const Rate lane_rate = p.rate("bus.lane_rate", "Data rate of one lane; on PCI-X one bit a clock");
+  constexpr Limits packet_sizes{64, 4 * kib, true};
+  return {
+      .kind = kind,
+      .rate = {lane_rate.ps_per_byte / static_cast<double>(lanes)},
+      .packet_overhead =
+          p.size32("bus.packet_overhead", "Header and framing of each packet or transaction", {0, kib}),
+      .max_payload = p.size32("bus.max_payload", "Largest write in one packet", packet_sizes),
+      .max_read_request = p.size32("bus.max_read_request", "Largest read in one request", packet_sizes),
+      .completion_size =
+          p.size32("bus.completion_size", "Size of the packets that bring read data", packet_sizes),
+      .outstanding_reads =
+          p.count32("bus.outstanding_reads", "Read requests that the adapter keeps in flight", {1, 256}),
+      .read_latency = p.time("bus.read_latency", "From a DMA read request until its data starts"),
+      .write_latency = p.time("bus.write_latency", "One crossing of the bus by a posted write, either way"),
+  };
+}
+
+}  // namespace hcasim

@@ -1,0 +1,268 @@
+#include "model/host/cpu.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/error.hpp"
+#include "model/fabric/dma_extension.hpp"
+
+namespace hcasim {
+
+Cpu::Cpu(const sc_core::sc_module_name& name, const HostParams& params, Probe& probe)
+    : sc_module(name), params_(params), probe_(probe), cores_(params.cores) {
+  for (std::size_t i = 0; i < cores_.size(); ++i) cores_[i].track = probe.track(fmt::format("cpu {}", i));
+  interrupt_track_ = probe.track("cpu interrupts");
+  interrupts_ = &add_context("the interrupt handler");
+  start_process(*interrupts_, [this] { serve_interrupts(); });
+
+  sc_core::sc_spawn_options options;
+  options.spawn_method();
+  options.dont_initialize();
+  options.set_sensitivity(&interrupt.pos());
+  sc_core::sc_spawn(
+      [this] {
+        interrupt_raised_ = std::min(interrupt_raised_, sim_now() + params_.interrupt_latency);
+        if (interrupts_->state == State::idle)
+          interrupts_->resume.notify(to_sc(params_.interrupt_latency + params_.interrupt));
+      },
+      "interrupt_line", &options);
+}
+
+Cpu::Context& Cpu::add_context(std::string name) {
+  Context& context = *threads_.emplace_back(std::make_unique<Context>());
+  context.id = static_cast<Thread>(threads_.size() - 1);
+  context.name = std::move(name);
+  return context;
+}
+
+void Cpu::start_process(Context& context, std::function<void()> body) {
+  sc_core::sc_spawn_options options;
+  options.set_stack_size(512 * kib);  // Only the pages that are used take memory.
+  options.dont_initialize();
+  options.set_sensitivity(&context.resume);
+  sc_core::sc_spawn(
+      [this, &context, run = std::move(body)] {
+        try {
+          current_ = &context;
+          run();
+          context.state = State::idle;
+          release_core(context);
+        } catch (const sc_core::sc_unwind_exception&) {
+          throw;
+        } catch (...) {
+          if (!failure_) failure_ = std::current_exception();
+          sc_core::sc_pause();
+        }
+        current_ = nullptr;
+      },
+      sc_core::sc_gen_unique_name("thread"), &options);
+}
+
+Cpu::Thread Cpu::spawn(std::string name, std::function<void()> body) {
+  Context& thread = add_context(std::move(name));
+  start_process(thread, std::move(body));
+  make_ready(thread, now(), true);
+  return thread.id;
+}
+
+void Cpu::serve_interrupts() {
+  Context& self = *interrupts_;
+  while (true) {
+    self.state = State::running;
+    while (interrupt_raised_ != Time::never()) {
+      const Time begin = std::max(std::exchange(interrupt_raised_, Time::never()), self.clock);
+      self.clock = begin;
+      spend(params_.interrupt);
+      probe_.count(Counter::interrupts);
+      settle();
+      if (handler_) handler_();
+      charge_interrupt(begin, self.clock - begin);
+    }
+    self.state = State::idle;
+    block(self);
+  }
+}
+
+void Cpu::charge_interrupt(Time from, Time duration) {
+  probe_.span(interrupt_track_, "interrupt", from, from + duration);
+  // The last core takes interrupts, and threads prefer the first.
+  Core& core = cores_.back();
+  if (core.owner != nullptr) {
+    core.stolen += duration;
+  } else {
+    count_polling(core, from);
+    core.free_at = std::max(core.free_at, from) + duration;
+  }
+}
+
+void Cpu::block(Context& thread) {
+  current_ = nullptr;
+  sc_core::wait();
+  current_ = &thread;
+}
+
+void Cpu::settle() {
+  Context& self = *current_;
+  if (self.core != nullptr) self.clock += std::exchange(self.core->stolen, {});
+  if (self.clock <= sim_now()) return;
+  self.resume.notify(to_sc(self.clock - sim_now()));
+  block(self);
+}
+
+void Cpu::count_polling(Core& core, Time until) {
+  if (core.spinner == nullptr || until <= core.free_at) return;
+  probe_.span(core.track, "polling", core.free_at, until);
+  polling_ += until - core.free_at;
+  core.free_at = until;
+}
+
+void Cpu::assign(Core& core, Context& thread, bool was_polling) {
+  count_polling(core, thread.clock);
+  core.owner = &thread;
+  core.since = std::max(thread.clock, core.free_at);
+  thread.core = &core;
+  thread.state = State::running;
+  thread.clock = core.since;
+  if (!was_polling) {
+    thread.clock += params_.context_switch;
+    working_ += params_.context_switch;
+    probe_.count(Counter::context_switches);
+  }
+  thread.resume.notify(to_sc(thread.clock - sim_now()));
+}
+
+void Cpu::make_ready(Context& thread, Time at, bool was_polling) {
+  thread.clock = std::max({thread.clock, at, sim_now()});
+  Core* best = nullptr;
+  const auto rank = [&](const Core& core) {
+    return std::pair(core.spinner != nullptr, std::max(core.free_at, thread.clock));
+  };
+  for (Core& core : cores_) {
+    if (core.owner == nullptr && (best == nullptr || rank(core) < rank(*best))) best = &core;
+  }
+  if (best != nullptr) {
+    assign(*best, thread, was_polling);
+  } else {
+    thread.state = State::ready;
+    run_queue_.push(&thread);
+  }
+}
+
+void Cpu::release_core(Context& thread) {
+  invariant(thread.core != nullptr, "an interrupt handler tried to sleep");
+  Core& core = *std::exchange(thread.core, nullptr);
+  thread.clock += std::exchange(core.stolen, {});
+  probe_.span(core.track, thread.name, core.since, thread.clock);
+  core.owner = nullptr;
+  core.free_at = thread.clock;
+  if (run_queue_.empty()) return;
+  Context& next = *run_queue_.front();
+  run_queue_.pop();
+  assign(core, next, false);
+}
+
+void Cpu::sleep(const char* waiting_for) {
+  Context& self = *current_;
+  self.state = State::sleeping;
+  self.waiting_for = waiting_for;
+  release_core(self);
+  block(self);
+}
+
+void Cpu::sleep_for(Time duration) {
+  Context& self = *current_;
+  self.state = State::idle;
+  release_core(self);
+  if (duration > max_simulated_time - self.clock)
+    throw SimulationError("the run would last more than 100 simulated days");
+  self.resume.notify(to_sc(self.clock + duration - sim_now()));
+  block(self);
+  make_ready(self, sim_now(), false);
+  block(self);
+}
+
+void Cpu::wake(Thread thread) {
+  Context& target = *threads_[thread];
+  if (target.state == State::sleeping) make_ready(target, now(), false);
+  if (target.state == State::spinning) end_spin(target, now());
+}
+
+// A polling thread lends its core to any thread that finds no other, as one that calls sched_yield would.
+void Cpu::spin(Extent watched, Time until, const char* waiting_for) {
+  Context& self = *current_;
+  invariant(self.core != nullptr, "an interrupt handler tried to poll");
+  Core& core = *self.core;
+  self.state = State::spinning;
+  self.waiting_for = waiting_for;
+  self.watched = watched;
+  core.spinner = &self;
+  spinners_.push_back(&self);
+  release_core(self);
+  if (until != Time::never()) end_spin(self, until);
+  block(self);
+
+  std::erase(spinners_, &self);
+  self.clock = sim_now();
+  if (core.owner == nullptr) count_polling(core, self.clock);
+  if (core.spinner == &self) core.spinner = nullptr;
+  if (core.owner == nullptr) {
+    assign(core, self, true);
+  } else {
+    make_ready(self, self.clock, true);
+  }
+  if (self.state == State::running && self.clock == sim_now()) {
+    self.resume.cancel();
+  } else {
+    block(self);
+  }
+}
+
+void Cpu::end_spin(Context& thread, Time at) {
+  thread.resume.notify(to_sc(std::max(at, thread.clock) - sim_now()));
+}
+
+void Cpu::notice_write(Extent written, Time at) {
+  for (Context* thread : spinners_) {
+    if (written.address < thread->watched.end() && thread->watched.address < written.end())
+      end_spin(*thread, at);
+  }
+}
+
+void Cpu::mmio_write(std::uint64_t address, ConstBytes data) {
+  spend(params_.mmio_write);
+  prepare(payload_, tlm::TLM_WRITE_COMMAND, address, data.data(), data.size());
+  sc_core::sc_time delay = to_sc(current_->clock - sim_now());
+  mmio->b_transport(payload_, delay);
+}
+
+void Cpu::mmio_read(std::uint64_t address, Bytes into) {
+  Context& self = *std::exchange(current_, nullptr);
+  tlm::tlm_generic_payload payload;  // Its own, because the target waits.
+  prepare(payload, tlm::TLM_READ_COMMAND, address, into.data(), into.size());
+  sc_core::sc_time delay = to_sc(self.clock - sim_now());
+  mmio->b_transport(payload, delay);
+  current_ = &self;
+  spend(sim_now() + from_sc(delay) - self.clock);
+}
+
+Time Cpu::busy() const {
+  Time total = working_ + polling_;
+  for (const Core& core : cores_) {
+    if (core.owner == nullptr && core.spinner != nullptr) total += std::max(sim_now() - core.free_at, Time{});
+  }
+  return total;
+}
+
+std::vector<std::string> Cpu::waiting() const {
+  std::vector<std::string> lines;
+  for (const std::unique_ptr<Context>& thread : threads_) {
+    const bool blocked = thread->state == State::sleeping || thread->state == State::spinning;
+    if (blocked && thread->waiting_for != nullptr) {
+      lines.push_back(fmt::format("{} waits for {}", thread->name, thread->waiting_for));
+    }
+  }
+  return lines;
+}
+
+}  // namespace hcasim

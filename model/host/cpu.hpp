@@ -1,0 +1,112 @@
+#pragma once
+
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/fifo.hpp"
+#include "base/probe.hpp"
+#include "model/host/host_params.hpp"
+#include "model/kernel.hpp"
+
+namespace hcasim {
+
+/// A host's cores and its scheduler. Software is plain blocking code on SC_THREADs. Each thread has a clock
+/// that runs ahead of the simulation until it settles, and keeps its core until it sleeps. Interrupts steal
+/// their time from a core without queueing.
+class Cpu : public sc_core::sc_module {
+ public:
+  using Thread = std::uint32_t;
+
+  tlm_utils::simple_initiator_socket<Cpu> mmio{"mmio"};
+  sc_core::sc_in<bool> interrupt{"interrupt"};
+
+  Cpu(const sc_core::sc_module_name& name, const HostParams& params, Probe& probe);
+
+  /// May be called before the simulation starts, or from any process.
+  Thread spawn(std::string name, std::function<void()> body);
+  void on_interrupt(std::function<void()> handler) { handler_ = std::move(handler); }
+  void wake(Thread thread);
+  /// Ends the spin of the threads that watch `written`.
+  void notice_write(Extent written, Time at);
+
+  // For the running thread.
+  Thread current() const { return current_->id; }
+  Time now() const { return current_ != nullptr ? current_->clock : sim_now(); }
+  void spend(Time duration) {
+    current_->clock += duration;
+    working_ += duration;
+  }
+  void settle();
+  void sleep(const char* waiting_for);
+  void sleep_for(Time duration);
+  /// Polls until `watched` is written, `wake` is called or `until` has come.
+  void spin(Extent watched, Time until, const char* waiting_for);
+  void mmio_write(std::uint64_t address, ConstBytes data);
+  void mmio_read(std::uint64_t address, Bytes into);
+
+  /// Of all cores together, polling included.
+  Time busy() const;
+  /// The same without polling.
+  Time working() const { return working_; }
+  /// "NAME waits for WHAT" for each thread that is blocked and is not an idle daemon.
+  std::vector<std::string> waiting() const;
+  /// The first exception that ended a thread; it pauses the simulation. Leaving a process would lose its
+  /// type.
+  std::exception_ptr failure() const { return failure_; }
+
+ private:
+  enum class State : std::uint8_t { running, ready, sleeping, spinning, idle };
+  struct Context;
+  struct Core {
+    Context* owner = nullptr;
+    Context* spinner = nullptr;  ///< Polls here since `free_at`, unless a thread has had to take the core.
+    Time free_at;
+    Time since;
+    Time stolen;  ///< By interrupts, and not yet added to the owner's clock.
+    TrackId track{};
+  };
+  struct Context {
+    Thread id = 0;
+    std::string name;
+    State state = State::idle;
+    Time clock;
+    Core* core = nullptr;
+    const char* waiting_for = nullptr;
+    Extent watched;
+    sc_core::sc_event resume;
+  };
+
+  Context& add_context(std::string name);
+  void start_process(Context& context, std::function<void()> body);
+  void serve_interrupts();
+  void charge_interrupt(Time from, Time duration);
+  void make_ready(Context& thread, Time at, bool was_polling);
+  void assign(Core& core, Context& thread, bool was_polling);
+  void end_spin(Context& thread, Time at);
+  void count_polling(Core& core, Time until);
+  void release_core(Context& thread);
+  void block(Context& thread);
+
+  HostParams params_;
+  Probe& probe_;
+  std::vector<Core> cores_;
+  std::vector<std::unique_ptr<Context>> threads_;
+  std::vector<Context*> spinners_;
+  Fifo<Context*> run_queue_;
+  Context* current_ = nullptr;
+  Context* interrupts_ = nullptr;
+  std::function<void()> handler_;
+  Time interrupt_raised_ = Time::never();
+  TrackId interrupt_track_;
+  Time working_;
+  Time polling_;
+  tlm::tlm_generic_payload payload_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include "base/units.hpp"
+
+// Shared resources book their time by arithmetic, and need no process. Each booking returns when it starts.
+
+namespace hcasim {
+
+/// How long a resource has been busy. A reading of several like units gives their mean.
+struct ResourceUse {
+  std::string name;
+  Time busy;
+};
+
+/// Serves one thing at a time, in the order of booking.
+class SerialUnit {
+ public:
+  /// For work that is ready at about the present time.
+  Time book(Time ready, Time duration) {
+    const Time start = std::max(ready, free_);
+    free_ = start + duration;
+    busy_ += duration;
+    return start;
+  }
+
+  /// For short work that may be ready only a little later. Its time is taken from `now`, so that it leaves
+  /// no gap which work that is ready sooner could have used.
+  Time book_ahead(Time now, Time ready, Time duration) {
+    const Time start = std::max(ready, free_);
+    book(now, duration);
+    return start;
+  }
+
+  /// Keeps the unit idle.
+  void hold_until(Time time) { free_ = std::max(free_, time); }
+  Time free_at() const { return free_; }
+  /// Leaves out what is booked beyond `now`.
+  Time busy(Time now) const { return std::max(busy_ - std::max(free_ - now, Time{}), Time{}); }
+
+ private:
+  Time free_;
+  Time busy_;
+};
+
+/// One direction of a bus or link. Payload queues in bursts; control traffic slips in between two of its
+/// packets, and takes its time from the payload that follows.
+class Channel {
+ public:
+  Time book_payload(Time ready, Time duration) {
+    const Time start = all_.book(ready, duration);
+    if (start > payload_end_) payload_begin_ = start;
+    payload_end_ = start + duration;
+    return start;
+  }
+
+  /// `packet` is how long one packet of payload takes; on average half of one is left.
+  Time book_control(Time now, Time ready, Time duration, Time packet) {
+    const Time start = control_.book_ahead(now, ready, duration);
+    all_.book(now, duration);
+    return start > payload_begin_ && start < payload_end_ ? std::min(payload_end_, start + packet / 2)
+                                                          : start;
+  }
+
+  void hold_until(Time time) { all_.hold_until(time); }
+  Time busy(Time now) const { return all_.busy(now); }
+
+ private:
+  SerialUnit all_;
+  SerialUnit control_;
+  Time payload_begin_;
+  Time payload_end_;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,98 @@
+#include "model/sparse_memory.hpp"
+
+#include <algorithm>
+
+namespace hcasim {
+
+SparseMemory::SparseMemory(std::uint64_t size)
+    : size_(size), leaves_(ceil_div(size, page_size * leaf_pages)) {}
+
+void SparseMemory::write_at(Time now, Time due, std::uint64_t address, ConstBytes data) {
+  apply_due(now);
+  while (!data.empty()) {
+    TimedWrite& write = pending_.push();
+    write.due = due;
+    write.address = address;
+    write.length = std::min(data.size(), write.data.size());
+    std::memcpy(write.data.data(), data.data(), write.length);
+    address += write.length;
+    data = data.subspan(write.length);
+    for (std::size_t i = pending_.size() - 1; i > 0 && pending_[i - 1].due > due; --i) {
+      std::swap(pending_[i - 1], pending_[i]);
+    }
+    next_due_ = std::min(next_due_, due);
+  }
+}
+
+void SparseMemory::apply_pending(Time now) {
+  for (; !pending_.empty() && pending_.front().due <= now; pending_.pop()) {
+    const TimedWrite& write = pending_.front();
+    copy_in(write.address, ConstBytes(write.data).first(write.length));
+  }
+  next_due_ = pending_.empty() ? Time::never() : pending_.front().due;
+}
+
+Time SparseMemory::next_write_to(Time now, std::uint64_t address, std::uint64_t length) {
+  apply_due(now);
+  for (std::size_t i = 0; i < pending_.size(); ++i) {
+    const TimedWrite& write = pending_[i];
+    if (write.address < address + length && address < write.address + write.length) return write.due;
+  }
+  return Time::never();
+}
+
+void SparseMemory::gather(std::uint64_t address, Bytes into) const {
+  while (!into.empty()) {
+    const std::uint64_t offset = address % page_size;
+    const Bytes part = into.first(std::min(into.size(), page_size - offset));
+    if (const Page* page = find_page(address)) {
+      std::memcpy(part.data(), page->data() + offset, part.size());
+    } else if (const auto backed = backed_.find(address / page_size); backed != backed_.end()) {
+      backed->second.backing->read(backed->second.place + offset, part);
+    } else {
+      std::memset(part.data(), 0, part.size());
+    }
+    address += part.size();
+    into = into.subspan(part.size());
+  }
+}
+
+void SparseMemory::scatter(std::uint64_t address, ConstBytes data) {
+  while (!data.empty()) {
+    const std::uint64_t offset = address % page_size;
+    const ConstBytes part = data.first(std::min(data.size(), page_size - offset));
+    if (const auto backed = backed_.find(address / page_size); backed != backed_.end()) {
+      backed->second.backing->write(backed->second.place + offset, part);
+    } else {
+      std::unique_ptr<Leaf>& leaf = leaves_[address / page_size / leaf_pages];
+      if (!leaf) leaf = std::make_unique<Leaf>();
+      std::unique_ptr<Page>& page = (*leaf)[address / page_size % leaf_pages];
+      if (!page) page = std::make_unique<Page>();
+      std::memcpy(page->data() + offset, part.data(), part.size());
+    }
+    address += part.size();
+    data = data.subspan(part.size());
+  }
+}
+
+void SparseMemory::drop_page(std::uint64_t address) {
+  if (const std::unique_ptr<Leaf>& leaf = leaves_[address / page_size / leaf_pages]) {
+    (*leaf)[address / page_size % leaf_pages].reset();
+  }
+}
+
+void SparseMemory::clear(Time now, std::uint64_t address, std::uint64_t length) {
+  apply_due(now);
+  for (std::uint64_t offset = 0; offset < length; offset += page_size) drop_page(address + offset);
+}
+
+void SparseMemory::set_backing(std::uint64_t address, PageBacking* backing, std::uint64_t place) {
+  drop_page(address);
+  if (backing == nullptr) {
+    backed_.erase(address / page_size);
+  } else {
+    backed_[address / page_size] = {backing, place};
+  }
+}
+
+}  // namespace hcasim

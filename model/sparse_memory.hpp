@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "base/fifo.hpp"
+#include "base/memory_types.hpp"
+#include "base/units.hpp"
+
+namespace hcasim {
+
+/// Somewhere else to keep a page's bytes, such as a real program's memory.
+class PageBacking {
+ public:
+  virtual ~PageBacking() = default;
+  /// `place` is what `set_backing` was given, plus the offset in the page.
+  virtual void read(std::uint64_t place, Bytes into) = 0;
+  virtual void write(std::uint64_t place, ConstBytes data) = 0;
+};
+
+/// Memory that takes room only where it has been written, and whose writes may carry a time.
+/// Every access first applies the writes that are due at `now`. Callers check `contains`.
+class SparseMemory {
+ public:
+  explicit SparseMemory(std::uint64_t size);
+
+  std::uint64_t size() const { return size_; }
+  bool contains(std::uint64_t address, std::uint64_t length) const {
+    return address <= size_ && length <= size_ - address;
+  }
+
+  void read(Time now, std::uint64_t address, Bytes into) {
+    apply_due(now);
+    copy_out(address, into);
+  }
+  void write(Time now, std::uint64_t address, ConstBytes data) {
+    apply_due(now);
+    copy_in(address, data);
+  }
+  void write_at(Time now, Time due, std::uint64_t address, ConstBytes data);
+  /// When the next write to a range will land; never, if none is on its way.
+  Time next_write_to(Time now, std::uint64_t address, std::uint64_t length);
+
+  /// Whole pages read as zero again.
+  void clear(Time now, std::uint64_t address, std::uint64_t length);
+  /// A null `backing` gives the page its own bytes back.
+  void set_backing(std::uint64_t address, PageBacking* backing, std::uint64_t place);
+
+ private:
+  static constexpr std::size_t leaf_pages = 512;
+  using Page = std::array<std::byte, page_size>;
+  using Leaf = std::array<std::unique_ptr<Page>, leaf_pages>;
+
+  struct TimedWrite {
+    Time due;
+    std::uint64_t address = 0;
+    std::size_t length = 0;
+    std::array<std::byte, 64> data{};
+  };
+  struct Backed {
+    PageBacking* backing;
+    std::uint64_t place;
+  };
+
+  void apply_due(Time now) {
+    if (next_due_ <= now) apply_pending(now);
+  }
+  void apply_pending(Time now);
+  Page* find_page(std::uint64_t address) const {
+    const Leaf* leaf = leaves_[address / page_size / leaf_pages].get();
+    return leaf != nullptr ? (*leaf)[address / page_size % leaf_pages].get() : nullptr;
+  }
+  /// Where the bytes are, if they lie in one page that this memory holds itself.
+  std::byte* direct(std::uint64_t address, std::size_t length) const {
+    const std::uint64_t offset = address % page_size;
+    Page* page = length != 0 && offset + length <= page_size ? find_page(address) : nullptr;
+    return page != nullptr ? page->data() + offset : nullptr;
+  }
+  void copy_out(std::uint64_t address, Bytes into) const {
+    const std::byte* bytes = direct(address, into.size());
+    bytes != nullptr ? void(std::memcpy(into.data(), bytes, into.size())) : gather(address, into);
+  }
+  void copy_in(std::uint64_t address, ConstBytes data) {
+    std::byte* bytes = direct(address, data.size());
+    bytes != nullptr ? void(std::memcpy(bytes, data.data(), data.size())) : scatter(address, data);
+  }
+  void gather(std::uint64_t address, Bytes into) const;
+  void scatter(std::uint64_t address, ConstBytes data);
+  void drop_page(std::uint64_t address);
+
+  std::uint64_t size_;
+  std::vector<std::unique_ptr<Leaf>> leaves_;
+  std::unordered_map<std::uint64_t, Backed> backed_;
+  Fifo<TimedWrite> pending_;  ///< In order of time.
+  Time next_due_ = Time::never();
+};
+
+}  // namespace hcasim
