@@ -46,7 +46,8 @@ TEST_CASE("a converted trace has the same events and defaults as its source") {
     file.commit();
     const TraceSummary after = summarize_trace({.path = file.path()});
     CHECK(events_of({.path = file.path()}) == events_of(source));
-    CHECK(std::tie(after.preset, after.pace, after.hash) == std::tie(before.preset, before.pace, before.hash));
+    CHECK(std::tie(after.preset, after.pace, after.hash) ==
+          std::tie(before.preset, before.pace, before.hash));
   }
 }
 
@@ -72,7 +73,8 @@ TEST_CASE("a damaged field is reported with its line, and skipped on request") {
   }));
   INFO(format);
   const std::string text = replaced(fixture_text(format), good, bad);
-  CHECK_THAT(error_of_text(text), ContainsSubstring("trace:" + std::to_string(line) + ": found ") && ContainsSubstring("expected"));
+  CHECK_THAT(error_of_text(text), ContainsSubstring("trace:" + std::to_string(line) + ": found ") &&
+                                      ContainsSubstring("expected"));
   const TraceSummary summary = summary_of_text(text, {.skip_bad_lines = true});
   CHECK(summary.skipped.at("damaged records") == 1);
   CHECK(summary.reads == 2);
@@ -155,7 +157,8 @@ TEST_CASE("fork and execve each give a new address space") {
 }
 
 TEST_CASE("a call that the program's own output breaks in two is still counted") {
-  const TraceSummary summary = summary_of_text("read(0, \"\", 1) = 0\nwrite(2, \"no\\nf(x)\\n\", 8no\nf(x)\n) = 8\n");
+  const TraceSummary summary =
+      summary_of_text("read(0, \"\", 1) = 0\nwrite(2, \"no\\nf(x)\\n\", 8no\nf(x)\n) = 8\n");
   CHECK(summary.write_bytes == 8);
   CHECK(summary.warnings.empty());
 }
@@ -172,7 +175,8 @@ TEST_CASE("liballprof keeps addresses, and a wait names its request") {
 }
 
 TEST_CASE("MPI_Sendrecv is a write and a read that overlap") {
-  const std::vector<Event> events = events_of_text("MPI_Sendrecv:10:4096:3:2,4,4:1:0:8192:5:11,8,8:1:0:0,0,2:99:17\n");
+  const std::vector<Event> events =
+      events_of_text("MPI_Sendrecv:10:4096:3:2,4,4:1:0:8192:5:11,8,8:1:0:0,0,2:99:17\n");
   REQUIRE(events.size() == 3);
   CHECK((events[0].async && events[0].direction == Direction::read && events[0].size == 40));
   CHECK((events[1].direction == Direction::write && events[1].size == 12));
@@ -182,7 +186,8 @@ TEST_CASE("MPI_Sendrecv is a write and a read that overlap") {
 TEST_CASE("MPI_Waitall waits for the requests it lists and no others") {
   const std::string list = GENERATE("900;908", "900");
   std::string text;
-  for (const std::string request : {"900", "908", "500"}) text += "MPI_Isend:1:64:1:2,4,4:1:0:0,0,2:" + request + ":2\n";
+  for (const std::string request : {"900", "908", "500"})
+    text += "MPI_Isend:1:64:1:2,4,4:1:0:0,0,2:" + request + ":2\n";
   CHECK(summary_of_text(text + "MPI_Waitall:3:2:" + list + ":77:4\n").waits == 2);
 }
 
@@ -205,7 +210,8 @@ TEST_CASE("the time that an OTF2 receive was blocked is not compute") {
 
 TEST_CASE("a folder of ranks is merged, and each has its own address space") {
   const Scratch scratch;
-  for (const std::string name : {"rank-00.txt", "rank-01.txt"}) scratch.write(name, fixture_text("liballprof"));
+  for (const std::string name : {"rank-00.txt", "rank-01.txt"})
+    scratch.write(name, fixture_text("liballprof"));
   const TraceSummary both = summarize_trace({.path = scratch.path("")});
   CHECK((both.ios() == 6 && both.processes == 2 && both.is_program()));
   check_fixture_totals(summarize_trace({.path = scratch.path(""), .ranks = {"1"}}));
@@ -217,11 +223,21 @@ TEST_CASE("the native format holds every field of an event") {
   const TraceInput input{.path = fixture_path("native")};
   const std::vector<Event> events = events_of(input);
   REQUIRE(events.size() == 13);
-  CHECK(events[2] == Event{.kind = EventKind::bind, .rights = Access::remote_write, .time = Time::from_us(2), .size = 4096,
-                           .address = VirtualAddress{0x10000}, .tag = 8, .region = 7});
+  CHECK(events[2] == Event{.kind = EventKind::bind,
+                           .rights = Access::remote_write,
+                           .time = Time::from_us(2),
+                           .size = 4096,
+                           .address = VirtualAddress{0x10000},
+                           .tag = 8,
+                           .region = 7});
   CHECK(events[3].duration == Time{2'000'001});
-  CHECK(events[4] == Event{.direction = Direction::write, .remap_after = true, .stream = 1, .process = 1,
-                           .time = Time::from_seconds(2), .size = 8192, .layout = {{512, 3584}, {0, 4608}}});
+  CHECK(events[4] == Event{.direction = Direction::write,
+                           .remap_after = true,
+                           .stream = 1,
+                           .process = 1,
+                           .time = Time::from_seconds(2),
+                           .size = 8192,
+                           .layout = {{512, 3584}, {0, 4608}}});
   const TraceSummary summary = summarize_trace(input);
   CHECK(summary.notes == std::vector<std::string>{"every kind of event # and every field"});
   CHECK((summary.preset == "mpi" && summary.is_program() && summary.has_registrations()));
@@ -242,13 +258,15 @@ TEST_CASE("a native line that lacks something says what") {
 }
 
 TEST_CASE("CSV columns are found by their usual names, with their units") {
-  const std::string text = GENERATE(
-      "timestamp_us\trw\tsectors\n0\tRA\t8\n1000000\tWS\t16\n3000000\tR\t1\n",
-      "sep=;\nExport of 3 rows\n\"Time [s]\";Type;Size (KiB);;\n0,5;Read;4;;\n1,5;Write;8;;\n3,5;Read;0,5;;\nTotal;;12,5\n",
-      ",ts,is_write,bytes\n0,1700000000000,False,\"4,096\"\n1,1700000001000,True,8192.0\n2,1700000003000,False,512\n",
-      "\ttime_s\top\tsize\n0\t0\tr\t4096\n1\t1\tw\t8192\n2\t3\tr\t512\n",
-      "# time_s op size\n0 r 4k\n1 w 8k\n3 r 512\n",
-      "time,op,len\n2024-02-29T23:59:59Z,get,4096\n2024-03-01 01:00:00+01:00,put,8192\n2024-03-01 00:00:02,get,512\n");
+  const std::string text = GENERATE("timestamp_us\trw\tsectors\n0\tRA\t8\n1000000\tWS\t16\n3000000\tR\t1\n",
+                                    "sep=;\nExport of 3 rows\n\"Time [s]\";Type;Size "
+                                    "(KiB);;\n0,5;Read;4;;\n1,5;Write;8;;\n3,5;Read;0,5;;\nTotal;;12,5\n",
+                                    ",ts,is_write,bytes\n0,1700000000000,False,\"4,096\"\n1,1700000001000,"
+                                    "True,8192.0\n2,1700000003000,False,512\n",
+                                    "\ttime_s\top\tsize\n0\t0\tr\t4096\n1\t1\tw\t8192\n2\t3\tr\t512\n",
+                                    "# time_s op size\n0 r 4k\n1 w 8k\n3 r 512\n",
+                                    "time,op,len\n2024-02-29T23:59:59Z,get,4096\n2024-03-01 "
+                                    "01:00:00+01:00,put,8192\n2024-03-01 00:00:02,get,512\n");
   INFO(text);
   const TraceSummary summary = summary_of_text(text);
   CHECK(summary.format == "csv");
@@ -257,8 +275,10 @@ TEST_CASE("CSV columns are found by their usual names, with their units") {
 
 TEST_CASE("--columns maps other names, or numbers, and gives units") {
   const std::string rows = "0,8,in\n1000,16,out\n3000,1,in\n";
-  CHECK_THAT(error_of_text("when,amount,way\n" + rows), ContainsSubstring("size=NAME (the columns are 'when', 'amount', 'way')"));
-  check_fixture_totals(summary_of_text("when,amount,way\n" + rows, {.columns = "time=when:ms,size=amount:sectors,op=way,read=in,write=out"}));
+  CHECK_THAT(error_of_text("when,amount,way\n" + rows),
+             ContainsSubstring("size=NAME (the columns are 'when', 'amount', 'way')"));
+  check_fixture_totals(summary_of_text(
+      "when,amount,way\n" + rows, {.columns = "time=when:ms,size=amount:sectors,op=way,read=in,write=out"}));
   check_fixture_totals(summary_of_text(rows, {.columns = "time=1:ms,size=2:sectors,op=3,read=in,write=out"}));
   CHECK_THAT(error_of_text(rows, {.columns = "sise=2"}), ContainsSubstring("did you mean 'size'"));
 }
@@ -266,7 +286,8 @@ TEST_CASE("--columns maps other names, or numbers, and gives units") {
 TEST_CASE("what a table leaves open is never guessed in silence") {
   const std::string rows = fixture_text("tencent");
   CHECK(summary_of_text("Timestamp,Offset,Size,IOType,VolumeID\n" + rows).format == "tencent");
-  CHECK_THAT(error_of_text("time,offset,size,type,disk\n" + rows), ContainsSubstring("'0' could mean either"));
+  CHECK_THAT(error_of_text("time,offset,size,type,disk\n" + rows),
+             ContainsSubstring("'0' could mean either"));
   CHECK_THAT(summary_of_text("time,op,size\n1,r,1\n").warnings.at(0), ContainsSubstring("no unit"));
   CHECK_THAT(error_of_text("time_s;op;size\n10,5;r;1\n1.200;r;1\n"), ContainsSubstring("decimal mark"));
   CHECK_THAT(error_of_text("time_s,op,size\n1,r,4,096\n"), ContainsSubstring("3 fields"));

@@ -37,8 +37,9 @@ TEST_CASE("every text format is read however it was saved") {
     const std::string text = fixture_text(format.name);
     const std::string crlf = replaced(text, "\n", "\r\n");
     for (const std::string& saved :
-         {crlf, replaced(text, "\n", "\r"), "\xEF\xBB\xBF" + text, as_utf16(crlf, false), as_utf16(text, true),
-          in_capitals(text), text.substr(0, text.size() - 1), replaced(text, "\n", "\n\n  # a remark\n,,,\n"),
+         {crlf, replaced(text, "\n", "\r"), "\xEF\xBB\xBF" + text, as_utf16(crlf, false),
+          as_utf16(text, true), in_capitals(text), text.substr(0, text.size() - 1),
+          replaced(text, "\n", "\n\n  # a remark\n,,,\n"),
           "Trace of the Tuesday run\n\n" + text + "End of trace\n"}) {
       INFO(format.name << ":\n" << saved);
       const TraceSummary summary = summary_of_text(saved);
@@ -61,7 +62,8 @@ TEST_CASE("a compressed trace is read whole, and a cut-off or damaged archive is
   std::string archive = scratch.read("both");
   CHECK(summary_of_text(archive).hash == summary_of_text(disksim_rows(0, 20'000)).hash);
   for (const std::size_t size : {archive.size() - 1, archive.size() / 4}) {
-    CHECK(error_of_text(archive.substr(0, size), {.skip_bad_lines = true}) == "trace: the " + tool + " archive is cut off");
+    CHECK(error_of_text(archive.substr(0, size), {.skip_bad_lines = true}) ==
+          "trace: the " + tool + " archive is cut off");
   }
   archive[archive.size() / 4] ^= 0x55;
   CHECK_THAT(error_of_text(archive, {.skip_bad_lines = true}), ContainsSubstring("archive is"));
@@ -69,9 +71,15 @@ TEST_CASE("a compressed trace is read whole, and a cut-off or damaged archive is
 
 TEST_CASE("a cut-off last record is a warning") {
   const auto [format, end] = GENERATE(table<std::string, std::string>({
-      {"msr", "Read,512,51"}, {"blkparse", "RM 64 +"}, {"fio-iolog3", "3000020 a read 0"}, {"strace", "\"x\"..., 10"},
-       {"liballprof", "65536:512:1,1"}, {"csv", "3e3,,R,51"}, {"native", "4s    a re"},
-      {"ftrace-nfs", "offset=4096 cou"}, {"otf2", "7000  Sender"},
+      {"msr", "Read,512,51"},
+      {"blkparse", "RM 64 +"},
+      {"fio-iolog3", "3000020 a read 0"},
+      {"strace", "\"x\"..., 10"},
+      {"liballprof", "65536:512:1,1"},
+      {"csv", "3e3,,R,51"},
+      {"native", "4s    a re"},
+      {"ftrace-nfs", "offset=4096 cou"},
+      {"otf2", "7000  Sender"},
   }));
   INFO(format);
   const std::string text = fixture_text(format);
@@ -84,11 +92,13 @@ TEST_CASE("a DUMPI call that never returns is cut off") {
   const std::string text = fixture_text("dumpi");
   const TraceSummary summary = summary_of_text(text.substr(0, text.find("int count=2\n")));
   CHECK(summary.ios() == 1);
-  CHECK_THAT(summary.warnings.at(0), ContainsSubstring("cut off") && ContainsSubstring("'mpi_isend' to return"));
+  CHECK_THAT(summary.warnings.at(0),
+             ContainsSubstring("cut off") && ContainsSubstring("'mpi_isend' to return"));
 }
 
 TEST_CASE("a last number that may have lost digits is pointed out") {
-  CHECK_THAT(summary_of_text("fio version 3 iolog\n1 a read 0 40").warnings.at(0), ContainsSubstring("may be cut off"));
+  CHECK_THAT(summary_of_text("fio version 3 iolog\n1 a read 0 40").warnings.at(0),
+             ContainsSubstring("may be cut off"));
   CHECK(summary_of_text("0,1,512,r,0.10\n0,1,512,r,0.20").warnings.empty());
 }
 
@@ -104,36 +114,43 @@ TEST_CASE("prose is a title or trailer at the ends, and damage in between") {
 }
 
 TEST_CASE("an unknown or ambiguous format names the candidates") {
-  CHECK_THAT(error_of_text("Dear reader\n"), ContainsSubstring("trace:1: unknown format") && ContainsSubstring("blkparse, "));
+  CHECK_THAT(error_of_text("Dear reader\n"),
+             ContainsSubstring("trace:1: unknown format") && ContainsSubstring("blkparse, "));
   const std::string two_layers = fixture_text("ftrace-nfs") + fixture_text("ftrace-rpcrdma");
   CHECK_THAT(error_of_text(two_layers), ContainsSubstring("could be ftrace-nfs or ftrace-rpcrdma"));
   check_fixture_totals(summary_of_text(two_layers, {.format = "ftrace-nfs"}));
-  CHECK_THAT(error_of_text(replaced(fixture_text("tencent"), ",", "\t")), ContainsSubstring("disksim or tencent"));
+  CHECK_THAT(error_of_text(replaced(fixture_text("tencent"), ",", "\t")),
+             ContainsSubstring("disksim or tencent"));
   CHECK_THAT(error_of_text("PERFILE2 and so on"), ContainsSubstring("perf script"));
   CHECK_THAT(error_of_text("x", {.format = "disksin"}), ContainsSubstring("did you mean 'disksim'"));
 }
 
 TEST_CASE("a trace without I/Os is an error") {
-  for (const std::string text : {"", "# nothing\n", "fio version 3 iolog\n1 a add\n", "time,op,size\n", "1 0 0 0 1\n"}) {
+  for (const std::string text :
+       {"", "# nothing\n", "fio version 3 iolog\n1 a add\n", "time,op,size\n", "1 0 0 0 1\n"}) {
     CHECK_THAT(error_of_text(text), ContainsSubstring("trace: no I/Os"));
   }
   CHECK_THAT(error_of({.path = "/no/such/trace"}), ContainsSubstring("/no/such/trace: cannot open"));
 }
 
 TEST_CASE("line length, I/O size and time each have a limit") {
-  CHECK_THAT(error_of_text(disksim_rows(0, 300) + std::string(max_trace_line + 1, '7')), ContainsSubstring("trace:301: the line is longer"));
+  CHECK_THAT(error_of_text(disksim_rows(0, 300) + std::string(max_trace_line + 1, '7')),
+             ContainsSubstring("trace:301: the line is longer"));
   CHECK(summary_of_text("0,0,4294967296,r,0\n").largest_io == 4 * gib);
   CHECK_THAT(error_of_text("0,0,4294967297,r,0\n"), ContainsSubstring("limit of 4 GiB"));
-  CHECK_THAT(error_of_text("0 0 0 36028797018963969 1\n"), ContainsSubstring("limit of 4 GiB"));  // 2^64 + 512 bytes.
+  CHECK_THAT(error_of_text("0 0 0 36028797018963969 1\n"),
+             ContainsSubstring("limit of 4 GiB"));  // 2^64 + 512 bytes.
   CHECK(summary_of_text("0,0,1,r,0\n0,0,1,r,8640000\n").span == max_simulated_time);
-  CHECK_THAT(error_of_text("0,0,1,r,0\n0,0,1,r,8640001\n"), ContainsSubstring("trace:2") && ContainsSubstring("100 days"));
+  CHECK_THAT(error_of_text("0,0,1,r,0\n0,0,1,r,8640001\n"),
+             ContainsSubstring("trace:2") && ContainsSubstring("100 days"));
   CHECK_THAT(error_of_text("0,0,1,r,8000000\n0,0,1,r,0\n0,0,1,r,16000000\n"), ContainsSubstring("100 days"));
 }
 
 TEST_CASE("records are put in time order, and those of one time keep theirs") {
   const std::vector<Event> events = events_of_text("30 7 0 1 1\n10 8 0 2 1\n30 7 0 3 1\n10 8 0 4 1\n");
   REQUIRE(events.size() == 4);
-  CHECK(std::vector{events[0].size, events[1].size, events[2].size, events[3].size} == std::vector<std::uint64_t>{1024, 2048, 512, 1536});
+  CHECK(std::vector{events[0].size, events[1].size, events[2].size, events[3].size} ==
+        std::vector<std::uint64_t>{1024, 2048, 512, 1536});
   CHECK((events[0].time == Time{} && events[2].time == Time::from_ns(20)));
   CHECK((events[0].stream == 0 && events[2].stream == 1));
 }
@@ -146,7 +163,9 @@ TEST_CASE("a record further out of order than the window is replayed late, with 
 }
 
 TEST_CASE("filters keep a device or a process") {
-  const auto bytes = [](std::string_view format, TraceInput input) { return summary_of_text(fixture_text(format), std::move(input)).bytes(); };
+  const auto bytes = [](std::string_view format, TraceInput input) {
+    return summary_of_text(fixture_text(format), std::move(input)).bytes();
+  };
   CHECK(bytes("blkparse", {.devices = {"8:16"}}) == 8192);
   CHECK(bytes("blkparse", {.processes = {"db writer"}}) == 4608);
   CHECK(bytes("blktrace", {.devices = {"8,0"}, .processes = {"db"}}) == 4608);
@@ -156,7 +175,8 @@ TEST_CASE("filters keep a device or a process") {
   CHECK(bytes("strace", {.processes = {"11"}}) == 512);
   CHECK(bytes("strace", {.devices = {"3"}}) == 4096);
   CHECK(bytes("otf2", {.ranks = {"1"}}) == 512);
-  CHECK_THAT(error_of_text(fixture_text("csv"), {.devices = {"sdc"}}), ContainsSubstring("--device could be 'sda', 'sdb'"));
+  CHECK_THAT(error_of_text(fixture_text("csv"), {.devices = {"sdc"}}),
+             ContainsSubstring("--device could be 'sda', 'sdb'"));
   CHECK_THAT(error_of_text(fixture_text("spc"), {.ranks = {"0"}}), ContainsSubstring("name no rank"));
 }
 
@@ -167,7 +187,8 @@ TEST_CASE("a window holds its start but not its end, and a limit counts I/Os") {
 }
 
 TEST_CASE("a window keeps the registrations made before it") {
-  const std::vector<Event> events = events_of({.path = fixture_path("native"), .from = Time::from_us(1'500'000)});
+  const std::vector<Event> events =
+      events_of({.path = fixture_path("native"), .from = Time::from_us(1'500'000)});
   CHECK((events.at(1).kind == EventKind::reg && events[1].time == Time{}));
   CHECK((events.at(3).size == 8192 && events[3].time == Time::from_us(500'000)));
 }

@@ -21,7 +21,9 @@ auto with_trace_file(std::string_view bytes, TraceInput input, Read read) {
 
 }  // namespace
 
-std::string fixture_path(std::string_view format) { return source_path("tests/traces/fixtures/").append(format); }
+std::string fixture_path(std::string_view format) {
+  return source_path("tests/traces/fixtures/").append(format);
+}
 
 std::string fixture_text(std::string_view format) {
   std::ostringstream text;

@@ -31,9 +31,11 @@ constexpr bool reads_otf2_archives = true;
 
 /// `run/traces.otf2`, with the I/Os of the fixtures on two ranks.
 void write_otf2_archive(const Scratch& scratch) {
-  OTF2_Archive* archive = OTF2_Archive_Open(scratch.path("run").c_str(), "traces", OTF2_FILEMODE_WRITE, mib, mib,
-                                            OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-  const OTF2_FlushCallbacks flush{[](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; }, nullptr};
+  OTF2_Archive* archive = OTF2_Archive_Open(scratch.path("run").c_str(), "traces", OTF2_FILEMODE_WRITE, mib,
+                                            mib, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+  const OTF2_FlushCallbacks flush{
+      [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; },
+      nullptr};
   OTF2_Archive_SetFlushCallbacks(archive, &flush, nullptr);
   OTF2_Archive_SetSerialCollectiveCallbacks(archive);
   OTF2_Archive_OpenEvtFiles(archive);
@@ -89,7 +91,8 @@ TEST_CASE("other people's recordings, where there are any, give their listed tot
     if (row[0].ends_with(".otf2") && !reads_otf2_archives) continue;
     const TraceSummary summary = summarize_trace({.path = folder + row[0]});
     const std::string json = replaced(describe_trace_as_json(row[0], summary), "\"", "");
-    for (std::size_t i = 0; i < names.size(); ++i) CHECK_THAT(json, ContainsSubstring(fmt::format(" {}: {},", names[i], row.at(i))));
+    for (std::size_t i = 0; i < names.size(); ++i)
+      CHECK_THAT(json, ContainsSubstring(fmt::format(" {}: {},", names[i], row.at(i))));
     CHECK(summary.warnings.empty());
   }
 }
@@ -97,7 +100,8 @@ TEST_CASE("other people's recordings, where there are any, give their listed tot
 TEST_CASE("a fresh log from fio has the totals that fio reports") {
   const Scratch scratch;
   if (!tool_works(scratch, "fio --version")) return;
-  const Finished fio = scratch.run("fio --name=job --ioengine=null --size=4M --rw=randrw --bsrange=4k-64k --write_iolog=log --minimal");
+  const Finished fio = scratch.run(
+      "fio --name=job --ioengine=null --size=4M --rw=randrw --bsrange=4k-64k --write_iolog=log --minimal");
   const std::vector<std::string> report = split(fio.out, ';');
   const TraceSummary summary = summarize_trace({.path = scratch.path("log")});
   // Fields 6 and 47 of the terse report are the KiB read and written.
@@ -108,11 +112,13 @@ TEST_CASE("a fresh log from fio has the totals that fio reports") {
 TEST_CASE("a fresh strace recording has what the program wrote, whatever the options") {
   const Scratch scratch;
   if (!tool_works(scratch, "strace -o probe true")) return;
-  const std::string options = GENERATE("-f -o out", "-f -tt -T -yy -i -o out", "-f -r -C -x -e write=all -o out", "-f 2> out",
-                                       "-f -ttt -T -e raw=read,write -o out", "-ff -ttt -o out/pid");
+  const std::string options =
+      GENERATE("-f -o out", "-f -tt -T -yy -i -o out", "-f -r -C -x -e write=all -o out", "-f 2> out",
+               "-f -ttt -T -e raw=read,write -o out", "-ff -ttt -o out/pid");
   INFO(options);
   if (options.starts_with("-ff")) std::filesystem::create_directory(scratch.path("out"));
-  const std::string program = "dd if=/dev/zero bs=3000 count=7 status=none | dd of=/dev/null bs=3000 iflag=fullblock status=none";
+  const std::string program =
+      "dd if=/dev/zero bs=3000 count=7 status=none | dd of=/dev/null bs=3000 iflag=fullblock status=none";
   REQUIRE(scratch.run(fmt::format("strace {} sh -c '{}'", options, program)).status == 0);
   const TraceSummary summary = summarize_trace({.path = scratch.path("out")});
   CHECK(summary.writes == 14);
@@ -127,7 +133,8 @@ TEST_CASE("inspect reads standard input and pipes, and leaves no file behind") {
   std::filesystem::create_directory(scratch.path("spool"));
   for (const std::string command : {"gzip -c trace | TMPDIR=spool hcasim inspect - --json",
                                     "TMPDIR=spool bash -c 'hcasim inspect <(cat trace) --json'"}) {
-    CHECK_THAT(scratch.run(command).out, ContainsSubstring("\"write_bytes\": 8192,\n  \"span_seconds\": 3.000000000,"));
+    CHECK_THAT(scratch.run(command).out,
+               ContainsSubstring("\"write_bytes\": 8192,\n  \"span_seconds\": 3.000000000,"));
   }
   CHECK(std::filesystem::is_empty(scratch.path("spool")));
   const Finished endless = scratch.run("yes | hcasim inspect -");
@@ -137,11 +144,13 @@ TEST_CASE("inspect reads standard input and pipes, and leaves no file behind") {
 
 TEST_CASE("inspect shows the shipped sample, and what a trace leaves out") {
   const Scratch scratch;
-  CHECK_THAT(scratch.run("hcasim inspect \"$SOURCE/traces/samples/fio-mixed.iolog\"").out, ContainsSubstring("I/Os      4000 in 1 stream"));
+  CHECK_THAT(scratch.run("hcasim inspect \"$SOURCE/traces/samples/fio-mixed.iolog\"").out,
+             ContainsSubstring("I/Os      4000 in 1 stream"));
   scratch.write("trace", fixture_text("liballprof"));
   CHECK_THAT(scratch.run("hcasim inspect trace").out, ContainsSubstring("1 collectives"));
   CHECK_THAT(scratch.run("hcasim convert trace --from 1s --ios 1 -o part && hcasim inspect part").out,
-             ContainsSubstring("Note      left out collectives") && ContainsSubstring("Writes    1 (100.0%), 8 KiB"));
+             ContainsSubstring("Note      left out collectives") &&
+                 ContainsSubstring("Writes    1 (100.0%), 8 KiB"));
 }
 
 TEST_CASE("a failed convert harms no file") {

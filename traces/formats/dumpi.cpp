@@ -19,7 +19,7 @@ DatatypeSizes read_dumpi_trailer(const TraceFile& file) {
   DatatypeSizes sizes;
   LineReader lines(file);
   for (std::string_view line; lines.next(line);) {
-    if (!is(take_word(line), "datatype") ) continue;
+    if (!is(take_word(line), "datatype")) continue;
     const std::optional<std::uint64_t> id = to_integer(take_word(line));
     const std::optional<std::uint64_t> size = to_integer(stripped(after(line, "has size").value_or("")));
     if (id && size && *id < most_datatypes) sizes[*id] = *size;

@@ -12,7 +12,7 @@ std::vector<LayoutPiece> scatter_entries(VirtualAddress start, std::uint64_t siz
   constexpr std::uint64_t most_entries = 4096;
   if (entries > most_entries) throw BadRecord("more scatter entries than the limit of 4096");
   std::vector<LayoutPiece> layout;
- layout.reserve(std::min(entries, size / page_size + 2));
+  layout.reserve(std::min(entries, size / page_size + 2));
   auto offset = static_cast<std::uint32_t>(start.page_offset());
   while (size > 0) {
     const std::uint64_t length = layout.size() + 1 >= entries ? size : std::min(size, page_size - offset);
@@ -31,7 +31,7 @@ class FtraceRpcrdmaParser final : public KernelEventParser {
   /// "nents=N LENGTH@OFFSET:RKEY (DIRECTION)"
   void parse_event(const KernelEvent& event, Stamp stamp, Origin origin) override {
     std::string_view rest = after(event.fields, "nents=").value_or("");
-const std::uint64_t entries = integer_field(take_word(rest), "nents= and a number");
+    const std::uint64_t entries = integer_field(take_word(rest), "nents= and a number");
     std::string_view segment = take_word(rest);
     Event io{.size = integer_field(take_until(segment, '@'), "LENGTH@OFFSET:RKEY")};
     const std::uint64_t offset = integer_field(before(segment, ':'), "an offset after the @");

@@ -80,7 +80,9 @@ class NativeParser final : public LineParser {
     const std::string_view first = take_word(line);
     take_word(line);
     const std::string_view third = first_word(line);
-    return versioned_ && (is_digit(first.front()) || first.front() == '+' || is_one_of(first, {"preset", "pace"}) || is_one_of(third, {"read", "write"}) || contains(line, "="));
+    return versioned_ &&
+           (is_digit(first.front()) || first.front() == '+' || is_one_of(first, {"preset", "pace"}) ||
+            is_one_of(third, {"read", "write"}) || contains(line, "="));
   }
   bool always_ends_lines() const override { return false; }
 

@@ -60,7 +60,7 @@ std::optional<std::string_view> after(std::string_view text, std::string_view lo
 
 std::optional<std::uint64_t> to_integer(std::string_view text) {
   if (begins(text, "0x")) return to_hexadecimal(text);
-std::uint64_t value = 0;
+  std::uint64_t value = 0;
   std::string_view rest = text;
   // Data frames write whole numbers as 4096.0.
   if (take_digits(rest, value) > 0 && (rest.empty() || rest == ".0")) return value;
@@ -77,18 +77,18 @@ std::optional<Stamp> to_scaled(std::string_view text, std::int64_t unit) {
   Stamp value = whole;
   if (!text.empty() && is_digit(text.front())) {
     ++digits;
- value = value * 10 + (text.front() - '0');
+    value = value * 10 + (text.front() - '0');
     text.remove_prefix(1);
   }
   int exponent = 0;
   if (text.starts_with('.')) {
     text.remove_prefix(1);
- std::uint64_t fraction = 0;
- // As many places as keep the product below 2^127: 18 after a short whole part, and 3 after the longest.
- exponent = -take_digits(text, fraction, std::min(18, 23 - digits));
- digits -= exponent;
- value = value * power_of_ten(-exponent) + fraction;
- while (!text.empty() && is_digit(text.front())) text.remove_prefix(1);
+    std::uint64_t fraction = 0;
+    // As many places as keep the product below 2^127: 18 after a short whole part, and 3 after the longest.
+    exponent = -take_digits(text, fraction, std::min(18, 23 - digits));
+    digits -= exponent;
+    value = value * power_of_ten(-exponent) + fraction;
+    while (!text.empty() && is_digit(text.front())) text.remove_prefix(1);
   }
   if (digits == 0) return std::nullopt;
   if (!text.empty()) {

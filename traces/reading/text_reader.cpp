@@ -142,7 +142,8 @@ bool is_filler(std::string_view line) {
   if (line.starts_with('#') || line.starts_with("\"#")) {
     // A spreadsheet's error in the first cell is damage, not a comment.
     const std::string_view rest = line.substr(line.find('#') + 1);
-    return !is_one_of(rest.substr(0, rest.find_first_of(",;\t\"")), {"n/a", "div/0!", "value!", "ref!", "name?", "num!", "null!"});
+    return !is_one_of(rest.substr(0, rest.find_first_of(",;\t\"")),
+                      {"n/a", "div/0!", "value!", "ref!", "name?", "num!", "null!"});
   }
   if (line.starts_with("// ")) return true;
   // 0x1A ends a DOS text file.

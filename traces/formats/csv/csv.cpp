@@ -79,7 +79,7 @@ class CsvParser final : public LineParser {
     if (!direction) return sink().skip("rows that are neither reads nor writes");
     Event io{.direction = *direction, .size = size_of(cell(columns_.size))};
     check_decimal_mark(cell(columns_.time));
- const Stamp stamp = columns_.time ? stamp_of(row_.fraction(columns_.time->index)) : 0;
+    const Stamp stamp = columns_.time ? stamp_of(row_.fraction(columns_.time->index)) : 0;
     if (!cell(columns_.address).empty())
       io.address = VirtualAddress{integer_field(cell(columns_.address), "a buffer's address")};
     if (duration_unit_ && columns_.duration && !cell(columns_.duration).empty()) {
@@ -185,7 +185,8 @@ class CsvParser final : public LineParser {
   void check_decimal_mark(std::string_view time) {
     const std::size_t mark = row_.separator() == ',' ? std::string_view::npos : time.find_first_of(",.");
     if (mark == std::string_view::npos) return;
-    if (decimal_mark_.value_or(time[mark]) != time[mark]) bad_field(time, "the same decimal mark as in earlier times, and no thousands mark");
+    if (decimal_mark_.value_or(time[mark]) != time[mark])
+      bad_field(time, "the same decimal mark as in earlier times, and no thousands mark");
     decimal_mark_ = time[mark];
   }
 
@@ -211,7 +212,7 @@ class CsvParser final : public LineParser {
   Row row_;
   std::optional<char> separator_;
   std::optional<char> decimal_mark_;
- std::size_t cells_ = 0;
+  std::size_t cells_ = 0;
   std::optional<Time> time_unit_;
   std::optional<Time> duration_unit_;
   std::uint64_t size_unit_ = 1;

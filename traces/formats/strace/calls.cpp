@@ -82,7 +82,8 @@ bool SystemCalls::abandon_broken(std::string_view line) {
   if (!broken_ || !starts_call(line)) return false;
   const auto [thread, time, rest] = split_strace_prefix(line);
   SystemCall call;
-  if (thread.empty() && time.empty() && !rest.ends_with(" ...>") && !read_strace_result(rest, call)) return false;
+  if (thread.empty() && time.empty() && !rest.ends_with(" ...>") && !read_strace_result(rest, call))
+    return false;
   broken_.reset();
   return true;
 }

@@ -33,8 +33,8 @@ class SystemCalls {
   bool abandon_broken(std::string_view line);
 
   /// Of the call that a line starts or resumes; empty for any other line.
- static std::string_view name_in(std::string_view line);
- static bool starts_call(std::string_view line) { return !name_in(line).empty(); }
+  static std::string_view name_in(std::string_view line);
+  static bool starts_call(std::string_view line) { return !name_in(line).empty(); }
 
  private:
   struct Begun {

@@ -29,9 +29,9 @@ void ThreadFamily::scan(const TraceFile& file, std::string_view file_thread) {
   for (std::string_view line; births_.size() < max_trace_streams && lines.next(line);) {
     std::optional<SystemCall> call;
     try {
-    calls.abandon_broken(line);
-    const std::string_view name = quick_call_name(line);
- if (!calls.broken() && !creates_thread(name) && !begins(name, "execve")) continue;
+      calls.abandon_broken(line);
+      const std::string_view name = quick_call_name(line);
+      if (!calls.broken() && !creates_thread(name) && !begins(name, "execve")) continue;
       call = calls.take(stripped(line));
     } catch (const BadRecord&) {
       continue;  // The main pass reports it.

@@ -39,7 +39,8 @@ std::optional<Event> to_transfer(const SystemCall& call) {
   std::string_view buffer = call.arguments;
   take_until(buffer, ',');
   const std::string_view address = stripped(before(buffer, ','));
- if (!begins(name, "v") && begins(address, "0x")) io.address = VirtualAddress{integer_field(address, "an address")};
+  if (!begins(name, "v") && begins(address, "0x"))
+    io.address = VirtualAddress{integer_field(address, "an address")};
   return io;
 }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/adapter/adapter_params.hpp"
+#include "model/fabric/bus_params.hpp"
+#include "model/fabric/link_params.hpp"
+#include "model/host/host_params.hpp"
+
+namespace hcasim {
+
+/// The hardware of a node and of its cable.
+struct NodeParams {
+  AdapterParams adapter;
+  BusParams bus;
+  LinkParams link;
+  HostParams host;
+};
+
+inline std::uint64_t read_seed(ParamReader& p) {
+  return p.count("workload.seed", "Seed of every random choice in a run", {0, std::uint64_t{1} << 53});
+}
+
+inline NodeParams read_node_params(ParamReader& p) {
+  NodeParams node{read_adapter_params(p), read_bus_params(p), read_link_params(p), read_host_params(p)};
+  node.adapter.seed = read_seed(p);
+  return node;
+}
+
+}  // namespace hcasim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+
+#include "host_driver/platform.hpp"
+#include "model/host/cpu.hpp"
+#include "model/sparse_memory.hpp"
+
+namespace hcasim {
+
+/// The driver's platform on a simulated host.
+class NodePlatform final : public Platform {
+ public:
+  NodePlatform(Cpu& cpu, SparseMemory& memory, Probe& probe, Chip chip, bool moves_payload)
+      : cpu_(cpu), memory_(memory), probe_(probe), chip_(chip), moves_payload_(moves_payload) {}
+
+  /// Told of every posted write, if set.
+  std::function<void(Bar, std::uint64_t, ConstBytes)> on_mmio_write;
+
+  std::uint16_t pci_device() const override { return pci_device_id(chip_); }
+  std::uint64_t memory_size() const override { return memory_.size(); }
+  Probe& probe() override { return probe_; }
+
+  void mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) override;
+  std::uint32_t mmio_read32(Bar bar, std::uint64_t offset) override;
+
+  void load(BusAddress address, Bytes into) override;
+  void store(BusAddress address, ConstBytes data) override;
+  void store_timed(BusAddress address, ConstBytes data) override;
+  void clear_pages(Extent pages) override;
+  bool moves_payload() const override { return moves_payload_; }
+
+  Time now() const override { return cpu_.now(); }
+  void spend(Time cpu_time) override { cpu_.spend(cpu_time); }
+  void settle() override { cpu_.settle(); }
+
+  ThreadId this_thread() const override { return ThreadId{cpu_.current()}; }
+  void sleep(const char* waiting_for) override { cpu_.sleep(waiting_for); }
+  void wake(ThreadId thread) override { cpu_.wake(raw(thread)); }
+  void sleep_for(Time duration) override { cpu_.sleep_for(duration); }
+  void spin_on(Extent watched, const char* waiting_for) override;
+
+  void spawn(std::string name, std::function<void()> body) override {
+    cpu_.spawn(std::move(name), std::move(body));
+  }
+  void on_interrupt(std::function<void()> handler) override { cpu_.on_interrupt(std::move(handler)); }
+
+ private:
+  std::uint64_t checked(BusAddress address, std::uint64_t length) const;
+
+  Cpu& cpu_;
+  SparseMemory& memory_;
+  Probe& probe_;
+  Chip chip_;
+  bool moves_payload_;
+};
+
+}  // namespace hcasim

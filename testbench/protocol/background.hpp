@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "host_driver/verbs/region.hpp"
+#include "testbench/node_pair.hpp"
+#include "testbench/protocol/side.hpp"
+#include "testbench/result.hpp"
+
+namespace hcasim {
+
+/// A neighbour on a QP and PD of its own: the server keeps reading scattered client memory that was
+/// registered once. It costs the client no CPU time, and shares its caches, bus and link. All calls are the
+/// director's.
+class BackgroundStream {
+ public:
+  /// Connects, and measures the stream while nothing else runs.
+  BackgroundStream(NodePair& nodes, Side& client, Side& server, const BackgroundParams& params);
+
+  void start();
+  BackgroundResult stop();
+
+ private:
+  struct End {
+    std::unique_ptr<ProtectionDomain> pd;
+    std::unique_ptr<Progress> progress;
+    std::unique_ptr<Endpoint> endpoint;
+  };
+
+  End open(Driver& driver) const;
+  void post_read();
+  void run_until(std::uint64_t last);
+  double throughput() const;
+
+  NodePair& nodes_;
+  BackgroundParams params_;
+  End client_;
+  End server_;
+  MemoryRegion source_;
+  DmaMemory sink_memory_;
+  Chunk sink_;
+  std::uint64_t posted_ = 0;
+  std::uint64_t completed_ = 0;
+  std::uint64_t last_to_post_ = 0;
+  std::uint64_t completed_at_start_ = 0;
+  Time started_;
+  double alone_mb_s_ = 0;
+  sc_core::sc_event idle_;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/flat_map.hpp"
+#include "model/kernel.hpp"
+#include "testbench/protocol/pacer.hpp"
+#include "testbench/protocol/server.hpp"
+
+namespace hcasim {
+
+/// The end that runs the mode under study. A thread for each slot exposes a buffer, sends a request that
+/// names its chunks, sleeps until the reply, and withdraws the buffer.
+class Client final : private EventSink {
+ public:
+  Client(Side& side, Side& server_side, const RunParams& params, Verifier* verifier);
+
+  /// For the director: returns when every event has ended.
+  void run(EventSource& events);
+  const Server& server() const { return server_; }
+
+ private:
+  /// The part of an I/O that no request has taken yet.
+  struct Remainder {
+    Io* io = nullptr;
+    std::uint64_t offset = 0;
+  };
+
+  void issue(Event& event, Time due) override;
+  bool acts_on(EventKind kind) const override { return application_.acts_on(kind); }
+  void advance(Time now);
+
+  bool work_on_next(std::uint32_t slot);
+  void open(Io& io);
+  void take_part(Request& request, Remainder part);
+  bool expose(Request& request);
+  void exchange(Request& request);
+  void on_reply(std::uint32_t buffer, const Completion& message);
+  void withdraw(Request& request);
+  void finish(Request& request, Time taken);
+  void close(Io& io);
+
+  Side& side_;
+  Platform& platform_;
+  Platform& server_platform_;
+  Probe& probe_;
+  const ProtocolParams& protocol_;
+  const ReplayParams& replay_;
+  Verifier* verifier_;
+  std::vector<Request> requests_;
+  Server server_;
+  Workers threads_;
+  ApplicationThread application_;
+
+  std::unique_ptr<Pacer> pacer_;
+  Timer timer_{[this] { advance(sim_now()); }};
+  sc_core::sc_event finished_;
+  std::exception_ptr failure_;
+
+  std::deque<Io> ios_;
+  std::vector<Io*> free_ios_;
+  std::uint64_t issued_ = 0;
+  std::deque<Remainder> waiting_;
+  bool about_to_look_ =
+      false;  ///< The running thread takes the next I/O itself, so none need be woken for it.
+  FlatMap<std::uint32_t> slots_by_key_;
+  std::vector<Extent> scratch_;
+  std::vector<TrackId> tracks_;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "testbench/run_params.hpp"
+#include "traces/event.hpp"
+
+namespace hcasim {
+
+/// Carries out a workload's events. It tells the pacer when each has ended, and never from within `issue`.
+class EventSink {
+ public:
+  virtual ~EventSink() = default;
+
+  /// `due` is when the application wanted it, which may have passed; an I/O's latency counts from then.
+  /// The sink may take the event's contents.
+  virtual void issue(Event& event, Time due) = 0;
+  /// Whether events of this kind, which is not an I/O or a wait, do anything. If not they take no time.
+  virtual bool acts_on(EventKind kind) const = 0;
+};
+
+/// Decides when each event of a workload happens.
+class Pacer {
+ public:
+  virtual ~Pacer() = default;
+
+  /// Issues all that is due. Returns when to call it again if nothing ends before; never, if there is no such
+  /// time.
+  virtual Time advance(Time now) = 0;
+  virtual void ended(const Event& event, Time at) = 0;
+  /// Whether every event has ended.
+  virtual bool done() const = 0;
+};
+
+/// The workload's time 0 is `start`.
+std::unique_ptr<Pacer> make_pacer(const ReplayParams& params, EventSource& events, EventSink& sink,
+                                  Time start);
+std::unique_ptr<Pacer> make_dependent_pacer(const ReplayParams& params, EventSource& events, EventSink& sink,
+                                            Time start);
+
+/// `from` plus a recorded time at the replay's speed. Throws InputError past the longest run.
+Time after_recorded(Time from, Time recorded, const ReplayParams& params);
+
+/// I/Os beyond this many wait in the trace and not in memory. Their wait still counts as latency.
+inline constexpr std::uint32_t most_ios_in_flight = 16384;
+
+}  // namespace hcasim

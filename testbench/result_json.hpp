@@ -1,0 +1,24 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+
+#include "testbench/result.hpp"
+
+namespace hcasim {
+
+using Json = nlohmann::ordered_json;
+
+/// A result as `--json` shows it. Reading it back gives exactly the same numbers.
+Json result_to_json(const RunResult& result);
+RunResult result_from_json(const Json& json);
+
+/// The same as text, for callers that would rather not include the JSON library.
+std::string serialize_result(const RunResult& result);
+RunResult parse_result(std::string_view text);
+
+/// With bytes that are not UTF-8, as file names may have, replaced. An indent of -1 gives one line.
+std::string json_text(const Json& json, int indent = 2);
+
+}  // namespace hcasim
