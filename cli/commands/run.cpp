@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/study_options.hpp"
+#include "report/comparison_json.hpp"
+#include "report/comparison_text.hpp"
+
+namespace hcasim {
+namespace {
+
+void declare_run(OptionSet& options) {
+  options.value("mode", "MODE", "The registration mode; see 'hcasim list modes'");
+  options.flag("json", "Print JSON");
+  declare_jobs_option(options);
+  declare_workload_options(options, false);
+}
+
+ExitStatus run_one_mode(const Arguments& arguments) {
+  if (!arguments.has("mode"))
+    throw InputError({},
+                     "run needs --mode; see 'hcasim list modes', or use 'hcasim compare' for all of them");
+  jobs_from(arguments);
+  Comparison comparison = plan_comparison(comparison_request_from(arguments));
+  if (comparison.jobs.size() != 1)
+    throw InputError({}, "run takes one mode and one config; 'hcasim compare' takes several");
+  comparison.results = {run_job(comparison.jobs.front())};
+  fmt::print("{}", arguments.has("json") ? comparison_json(comparison, {}) : run_text(comparison));
+  return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          1,
+          "[WORKLOAD] --mode MODE [OPTIONS]",
+          "Run one workload under one mode, in detail",
+          "hcasim run nfs --mode fmr --ios 200 --timeline fmr.json",
+          declare_run,
+          run_one_mode};
+}
+
+}  // namespace hcasim

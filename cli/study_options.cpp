@@ -1,0 +1,150 @@
+#include "cli/study_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/escape.hpp"
+#include "base/params/config_file.hpp"
+#include "base/text.hpp"
+#include "cli/trace_options.hpp"
+
+namespace hcasim {
+namespace {
+
+/// An option that is short for `--set`.
+struct Shorthand {
+  const char* option;
+  const char* value_name;
+  const char* parameter;
+  const char* help;
+};
+
+constexpr auto shorthands = std::to_array<Shorthand>({
+    {"size", "SIZE", "workload.size", "Size of each I/O, or a distribution of sizes"},
+    {"depth", "N", "workload.depth", "I/Os kept in flight"},
+    {"ios", "N", "workload.ios", "I/Os to run; of a trace, at most this many"},
+    {"warmup", "N", "workload.warmup", "I/Os to run before measuring starts"},
+    {"seed", "N", "workload.seed", "Seed of every random choice"},
+    {"pace", "PACE", "workload.pace",
+     "max (closed loop), recorded (arrival times) or dependent (each stream's order, waits and compute "
+     "gaps)"},
+    {"speed", "FACTOR", "workload.speed", "Let recorded time pass this many times faster"},
+    {"server-mode", "MODE", "server.mode", "How the server registers: once, same, or a mode"},
+});
+
+bool is_preset(const std::string& name) {
+  const std::vector<std::string> presets = shipped_config_names(ConfigKind::workload);
+  return std::find(presets.begin(), presets.end(), lower_case(name)) != presets.end();
+}
+
+bool is_trace(const std::string& operand) {
+  if (is_preset(operand) || lower_case(operand).ends_with(".toml")) return false;
+  // A bare word that names no file is a misspelt preset.
+  std::error_code unreadable;
+  return operand == "-" || operand.find_first_of("./") != std::string::npos ||
+         std::filesystem::exists(operand, unreadable);
+}
+
+void take_workload(const Arguments& arguments, ComparisonRequest& request) {
+  const std::string operand = arguments.operands().empty() ? request.workload : arguments.operands().front();
+  if (!is_trace(operand)) {
+    const std::string misplaced = arguments.has("as") ? "--as" : first_trace_option(arguments);
+    if (!misplaced.empty())
+      throw InputError({misplaced},
+                       fmt::format("this option is for recorded traces, and {} is not one", quote(operand)));
+    request.workload = is_preset(operand) ? lower_case(operand) : operand;
+    return;
+  }
+  if (arguments.has("size")) throw InputError({"--size"}, "a recorded trace has its own sizes");
+  RecordedWorkload trace{trace_input_from(arguments, operand)};
+  // Nothing past the limit is read, however long the trace is.
+  if (const std::optional<std::string> ios = arguments.value("ios"); ios && !arguments.has("set")) {
+    trace.input.io_limit = std::max<std::uint64_t>(parse_count(*ios, {"--ios"}), 1) +
+                           parse_count(arguments.value("warmup").value_or("0"), {"--warmup"});
+  }
+  trace.summary = summarize_trace(trace.input);
+  print_trace_warnings(trace.summary);
+  request.workload = arguments.value("as").value_or(trace.summary.preset);
+  request.workload_origin = {arguments.has("as") ? "--as" : trace.input.shown_name()};
+  request.trace = std::move(trace);
+}
+
+}  // namespace
+
+void declare_config_options(OptionSet& options, bool several_configs) {
+  options.value("config", several_configs ? "NAME|FILE,..." : "NAME|FILE",
+                "tavor (default), arbel, sinai or a TOML file");
+  options.repeatable("set", "KEY=VALUE", "Override a parameter; see 'hcasim list params'");
+}
+
+std::vector<Override> overrides_from(const Arguments& arguments) {
+  std::vector<Override> overrides;
+  for (const std::string& assignment : arguments.values("set")) overrides.push_back({assignment, {"--set"}});
+  return overrides;
+}
+
+Config config_from(const Arguments& arguments) {
+  return load_config(
+      {.adapter = arguments.value("config").value_or("tavor"), .overrides = overrides_from(arguments)});
+}
+
+void declare_jobs_option(OptionSet& options) {
+  options.value("jobs,j", "N", "Simulations to run at once (default: one for each core)");
+}
+
+unsigned jobs_from(const Arguments& arguments) {
+  const std::optional<std::string> given = arguments.value("jobs");
+  if (!given) return available_cores();
+  const std::uint64_t jobs = parse_count(*given, {"--jobs"});
+  if (jobs < 1 || jobs > 512) throw InputError({"--jobs"}, *given, "a number from 1 to 512");
+  return static_cast<unsigned>(jobs);
+}
+
+void declare_workload_options(OptionSet& options, bool several_configs) {
+  options.operands(1);
+  declare_config_options(options, several_configs);
+  for (const Shorthand& shorthand : shorthands)
+    options.value(shorthand.option, shorthand.value_name, shorthand.help);
+  options.flag("verify", "Move the payload's bytes, and check them");
+  options.value("as", "PRESET", "For a trace: whose protocol and buffers to assume");
+  declare_trace_options(options);
+}
+
+void declare_modes_option(OptionSet& options) {
+  options.value("modes", "A,B:KEY=VALUE",
+                "Modes, each perhaps with overrides of its own (default: all that apply)");
+}
+
+ComparisonRequest comparison_request_from(const Arguments& arguments) {
+  constexpr std::size_t most_configs = 64;
+  ComparisonRequest request{.overrides = overrides_from(arguments), .verify = arguments.has("verify")};
+  for (const Shorthand& shorthand : shorthands) {
+    if (const std::optional<std::string> value = arguments.value(shorthand.option)) {
+      request.overrides.push_back(
+          {fmt::format("{}={}", shorthand.parameter, *value), {fmt::format("--{}", shorthand.option)}});
+    }
+  }
+  if (const std::optional<std::string> configs = arguments.value("config"))
+    request.configs = split(*configs, ',');
+  if (request.configs.size() > most_configs)
+    throw InputError({"--config"}, "at most 64 configs can be compared");
+  for (const std::string& name : request.configs) {
+    if (std::count(request.configs.begin(), request.configs.end(), name) > 1)
+      throw InputError({"--config"}, fmt::format("{} is named twice", quote(name)));
+  }
+  for (const char* option : {"modes", "mode"}) {
+    if (const std::optional<std::string> modes = arguments.value(option))
+      request.modes = parse_mode_variants(*modes, {fmt::format("--{}", option)});
+  }
+  take_workload(arguments, request);
+  return request;
+}
+
+std::string reproducing_command(const Arguments& arguments) {
+  return "hcasim " + shell_command(arguments.words());
+}
+
+}  // namespace hcasim

@@ -1,0 +1,117 @@
+#include "report/comparison_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/version.hpp"
+#include "report/comparison_text.hpp"
+#include "testbench/result_json.hpp"
+
+namespace hcasim {
+
+// NOLINTBEGIN(misc-use-internal-linkage): the JSON library finds these by their namespace.
+void to_json(Json& json, const ModeSpread& v) {
+  json = {{"mode", v.mode}, {"nominal", v.nominal}, {"min", v.min}, {"median", v.median}, {"max", v.max}};
+}
+void to_json(Json& json, const Influence& v) {
+  json = {{"parameter", v.parameter}, {"correlation", v.correlation}};
+}
+void to_json(Json& json, const Ordering& v) {
+  json = {{"ahead", v.ahead}, {"behind", v.behind}, {"holds", v.holds},
+          {"ties", v.ties},   {"flips", v.flips},   {"decided_by", v.decided_by}};
+}
+void to_json(Json& json, const Lever& v) {
+  json = {
+      {"parameter", v.parameter}, {"from", v.from}, {"to", v.to}, {"gain", v.gain}, {"cpu_gain", v.cpu_gain}};
+}
+void to_json(Json& json, const ModeSensitivity& v) { json = {{"mode", v.mode}, {"levers", v.levers}}; }
+void to_json(Json& json, const SkippedMode& v) { json = {{"mode", v.mode}, {"reason", v.reason}}; }
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+/// Counts, shares and flags are JSON's own; what has a unit stays text, as `--set` takes it.
+Json parameter_value(const Config& config, const ParamSpec& spec) {
+  if (spec.is_flag()) return config.text(spec.name) == "true";
+  if (spec.dimension == Dimension::count) return static_cast<std::uint64_t>(config.number(spec.name));
+  if (spec.dimension == Dimension::fraction) return config.number(spec.name);
+  return config.text(spec.name);
+}
+
+Json parameters_json(const Config& config, const Config* unless_as_in = nullptr) {
+  Json json = Json::object();
+  for (const ParamSpec& spec : config.schema().specs()) {
+    if (unless_as_in == nullptr || unless_as_in->text(spec.name) != config.text(spec.name))
+      json[spec.name] = parameter_value(config, spec);
+  }
+  return json;
+}
+
+Json workload_json(const Comparison& comparison) {
+  const Config& config = comparison.configs.front().config;
+  Json json{{"name", comparison.workload_name},
+            {"preset", comparison.preset},
+            {"description", describe_workload(comparison)},
+            {"pace", config.text("workload.pace")},
+            {"space", config.text("protocol.space")},
+            {"layout", config.text("workload.layout")},
+            {"reuse", config.number("workload.reuse")},
+            {"assumptions", workload_assumptions(comparison)}};
+  if (comparison.trace) {
+    const TraceSummary& trace = comparison.trace->summary;
+    json.update({{"format", trace.format},
+                 {"reads", trace.reads},
+                 {"writes", trace.writes},
+                 {"read_bytes", trace.read_bytes},
+                 {"write_bytes", trace.write_bytes},
+                 {"buffers_recorded", trace.addressed_ios == trace.ios()}});
+  }
+  return json;
+}
+
+Json verdict_json(const Verdict& verdict, const std::string& config) {
+  const auto mode_of = [](const RunResult* result, const RunResult* otherwise = nullptr) {
+    if (result == nullptr && otherwise != nullptr && !otherwise->what_if) result = otherwise;
+    return result != nullptr ? Json(result->mode) : Json();
+  };
+  return {{"config", config},
+          {"ranked_by", verdict.ranking == Ranking::throughput ? "throughput_mb_s" : "latency_us.mean"},
+          {"requirements", verdict.terms},
+          {"fastest", mode_of(verdict.fastest)},
+          {"fastest_safe", mode_of(verdict.fastest_safe)},
+          {"fastest_real", mode_of(verdict.fastest_real, verdict.fastest)},
+          {"fastest_safe_real", mode_of(verdict.fastest_safe_real, verdict.fastest_safe)},
+          {"text", verdict_sentences(verdict)}};
+}
+
+}  // namespace
+
+std::string comparison_json(const Comparison& comparison, std::span<const Verdict> verdicts,
+                            const std::optional<Robustness>& robustness,
+                            std::span<const ModeSensitivity> sensitivity) {
+  const Config& first = comparison.configs.front().config;
+  Json json{{"schema", json_schema},
+            {"version", version()},
+            {"config", parameters_json(first)},
+            {"workload", workload_json(comparison)},
+            {"results", Json::array()}};
+  for (std::size_t i = 0; i < comparison.results.size(); ++i) {
+    Json result = result_to_json(comparison.results[i]);
+    result["why"] = explain(comparison.results[i]);
+    result["config_changes"] = parameters_json(comparison.jobs[i].config, &first);
+    json["results"].push_back(std::move(result));
+  }
+  json["skipped"] = comparison.skipped;
+  for (std::size_t i = 0; i < verdicts.size(); ++i)
+    json["verdicts"].push_back(verdict_json(verdicts[i], comparison.configs[i].name));
+  json["trust"] = trust_notes(comparison);
+  if (robustness) {
+    json["robustness"] = {{"metric", robustness->metric},         {"draws", robustness->draws},
+                          {"rejected", robustness->rejected},     {"measurements", robustness->measurements},
+                          {"parameters", robustness->parameters}, {"spreads", robustness->spreads},
+                          {"orderings", robustness->orderings}};
+  }
+  for (const ModeSensitivity& mode : sensitivity) json["sensitivity"].push_back(mode);
+  return json_text(json) + "\n";
+}
+
+}  // namespace hcasim

@@ -1,0 +1,1 @@
+hcasim_library(studies USES hcasim::testbench)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "testbench/configure.hpp"
+#include "testbench/job.hpp"
+
+namespace hcasim {
+
+/// A mode with overrides of its own: "fmr_pool:fmr.max_remaps=32767".
+struct ModeVariant {
+  std::string label;
+  std::string mode;
+  std::vector<Override> overrides;
+};
+
+/// Reads "a,b:KEY=VALUE:KEY=VALUE". Throws InputError.
+std::vector<ModeVariant> parse_mode_variants(std::string_view list, const Location& where);
+
+/// One workload under several modes, on one or more adapters.
+struct ComparisonRequest {
+  std::vector<std::string> configs{"tavor"};
+  /// A preset or a workload file; with a trace, the one whose protocol and buffers are assumed.
+  std::string workload = "nfs";
+  Location workload_origin;
+  std::optional<RecordedWorkload> trace;
+  std::vector<ModeVariant> modes;  ///< Empty for every mode that applies.
+  std::vector<Override> overrides;
+  bool verify = false;
+};
+
+struct SkippedMode {
+  std::string mode;
+  std::string reason;
+};
+
+struct NamedConfig {
+  std::string name;
+  Config config;  ///< Without any mode's overrides.
+};
+
+struct Comparison {
+  std::string workload_name;  ///< The preset's or the trace's.
+  std::string preset;
+  std::optional<RecordedWorkload> trace;
+  std::vector<NamedConfig> configs;
+  std::vector<SkippedMode> skipped;
+  /// By config, then by mode. Once they have run, `results` has one for each.
+  std::vector<Job> jobs;
+  std::vector<RunResult> results;
+};
+
+/// Loads and checks everything, and simulates nothing. Throws InputError.
+Comparison plan_comparison(const ComparisonRequest& request);
+
+/// Whether `--verify` found any.
+bool moved_wrong_bytes(const Comparison& comparison);
+
+/// The workload in a line or two, and what had to be assumed about it.
+std::string describe_workload(const Comparison& comparison);
+std::vector<std::string> workload_assumptions(const Comparison& comparison);
+
+}  // namespace hcasim
