@@ -25,8 +25,10 @@ void check_events(const TraceInput& input) {
   Time now;
   const std::unique_ptr<EventSource> events = open_trace(input);
   for (Event event; events->next(event); now = event.time) {
-    invariant(event.time >= now && event.time <= max_simulated_time && event.duration >= Time{}, "a time is wrong");
-    invariant(event.kind != EventKind::io || (event.size > 0 && event.size <= max_io_size), "a size is wrong");
+    invariant(event.time >= now && event.time <= max_simulated_time && event.duration >= Time{},
+              "a time is wrong");
+    invariant(event.kind != EventKind::io || (event.size > 0 && event.size <= max_io_size),
+              "a size is wrong");
   }
 }
 
@@ -40,7 +42,9 @@ void check_conversion(const TraceInput& input) {
 
 void fuzz_trace(const std::uint8_t* data, std::size_t size) {
   const char* format = std::getenv("HCASIM_FUZZ_FORMAT");
-  TraceInput input{.path = file_in_memory(data, size), .format = format != nullptr ? format : "", .skip_bad_lines = size % 4 != 0};
+  TraceInput input{.path = file_in_memory(data, size),
+                   .format = format != nullptr ? format : "",
+                   .skip_bad_lines = size % 4 != 0};
   // Some readers look at process names only for a filter.
   if (size % 16 == 1) input.processes = {"700", "10", "0", "41"};
   TraceSummary summary;
