@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hcasim {
+
+/// The path of libhcasim_NAME.so, in ../lib/hcasim from the running program. If it is not there, the
+/// InputError says that building it takes `needs`.
+std::string find_preload(std::string_view name, std::string_view needs);
+
+struct Launch {
+  std::vector<std::string> command;
+  /// Libraries that pass calls on. They go in front of what LD_PRELOAD already holds.
+  std::vector<std::string> observers;
+  /// Libraries that answer calls themselves. They go last, so that every observer sees the calls.
+  std::vector<std::string> providers;
+  std::map<std::string, std::string> environment;
+};
+
+/// How a command ended.
+struct Ending {
+  int status = 0;
+  int signal = 0;  ///< The one that killed it, or 0.
+};
+
+/// A running command that shares our standard streams. While this object lives, the signals that ask a
+/// program to stop go to the command and leave us running. One at a time.
+class ChildProcess {
+ public:
+  /// Throws InputError if the command cannot be started.
+  explicit ChildProcess(const Launch& launch);
+  /// Kills a command that is still running.
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  pid_t pid() const { return pid_; }
+  /// For poll(): becomes readable when `ended` is worth asking.
+  int descriptor() const { return wakeups_; }
+  std::optional<Ending> ended();
+  Ending wait();
+
+ private:
+  std::optional<Ending> reap(int options);
+  void restore_signals();
+
+  pid_t pid_ = 0;
+  int wakeups_ = -1;
+  std::optional<Ending> ending_;
+  std::map<int, struct sigaction> old_actions_;
+};
+
+/// Ends this program as the command ended: with its status, or by its signal. No destructor runs.
+[[noreturn]] void end_like(Ending ending);
+
+}  // namespace hcasim
