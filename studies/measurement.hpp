@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "testbench/experiments/experiment.hpp"
+
+namespace hcasim {
+
+/// `fit` rows may be fitted to, `check` rows never.
+enum class RowUse : std::uint8_t { fit, check };
+
+struct MeasuredUnit {
+  std::string_view name;
+  bool is_rate = false;
+  double factor = 1;  ///< One of it, in microseconds or in MB/s.
+};
+
+inline constexpr MeasuredUnit unit_us{"us"};
+inline constexpr MeasuredUnit unit_mb_s{"MB/s", true};
+
+/// One row of a measurement table: what to run, and what it should give.
+struct Measurement {
+  Location where;
+  std::string config;            ///< A shipped name, a path, or empty for the default.
+  std::vector<std::string> set;  ///< Each is KEY=VALUE.
+  const Experiment* experiment = nullptr;
+  std::string mode;
+  std::optional<std::uint64_t> size;
+  std::optional<std::uint32_t> depth;
+  std::optional<CommandPhase> phase;
+  Statistic statistic = Statistic::mean;
+  double value = 0;  ///< In `unit`.
+  MeasuredUnit unit = unit_us;
+  std::optional<double> tolerance;
+  RowUse use = RowUse::fit;
+  std::string source;
+
+  /// "HW2SW_MPT 32KiB depth 8 execute", without the config.
+  std::string label() const;
+  /// Signed. A time of less than a nanosecond counts as one, so that a phase may be expected to take none.
+  double error_of(double predicted) const;
+};
+
+std::string_view name_of(RowUse use);
+std::string_view name_of(Statistic statistic);
+std::string_view name_of(CommandPhase phase);
+
+struct MeasurementTable {
+  std::string name;
+  std::vector<Measurement> rows;  ///< Never empty.
+  std::vector<std::string> warnings;
+};
+
+/// Takes CSV as spreadsheets and editors save it. `name` is for messages, and the paths of configs are looked
+/// for beside it first. Throws InputError.
+MeasurementTable parse_measurements(std::string_view text, const std::string& name);
+/// A file, "-" for standard input, or "published" for the shipped table.
+MeasurementTable read_measurements(const std::string& path);
+/// The published figures that the shipped adapters are calibrated to and checked against.
+const std::vector<Measurement>& shipped_measurements();
+
+std::string measurements_csv(std::span<const Measurement> rows);
+
+/// "5%" or "0.05".
+double parse_tolerance(std::string_view text, const Location& where);
+
+/// Keeps the rows that match "COLUMN=a,b". Throws InputError if that leaves none.
+void keep_matching_rows(std::vector<Measurement>& rows, std::string_view filter, const Location& where);
+
+}  // namespace hcasim
