@@ -1,0 +1,176 @@
+// A value change dump. A track is a wire that is high while it is busy, and a string (GTKWave's extension)
+// that says with what. A gauge is an integer.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <optional>
+#include <utility>
+
+#include "base/version.hpp"
+#include "traces/timeline/change_sorter.hpp"
+#include "traces/timeline/text_sink.hpp"
+#include "traces/timeline/writer.hpp"
+
+namespace hcasim {
+namespace {
+
+/// VCD is split at blanks, and gives brackets, dots and backslashes a meaning.
+std::string vcd_word(std::string_view text) {
+  std::string word(text.empty() ? "_" : text);
+  std::replace_if(word.begin(), word.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  return word;
+}
+
+/// A variable's short code, with the newline that always follows it.
+std::string vcd_code(std::size_t index) {
+  constexpr std::size_t letters = '~' - '%' + 1;  // From after '#' and '$', which start other things.
+  std::string code;
+  for (++index; index != 0; index = (index - 1) / letters)
+    code += static_cast<char>('%' + (index - 1) % letters);
+  return code + '\n';
+}
+
+class VcdWriter final : public TimelineWriter {
+ public:
+  VcdWriter(const std::string& path, const TimelineLegend& legend) : sink_(path), legend_(legend) {}
+
+  // A name's index plus one starts a slice, and its negative ends it.
+  void slice(const Slice& slice) override {
+    const std::size_t signal = use(2 * std::size_t{slice.track});
+    const std::int64_t name = std::int64_t{slice.name} + 1;
+    changes_.add({slice.begin, signal, name});
+    changes_.add({std::max(slice.end, slice.begin + 1), signal, -name});
+  }
+
+  void level(std::uint32_t node, Gauge gauge, Tick at, std::int64_t level) override {
+    changes_.add({at, use(2 * (node * count_of<Gauge> + static_cast<std::size_t>(gauge)) + 1), level});
+  }
+
+  void finish(Tick end) override {
+    for (const std::string& name : legend_.names) names_.push_back("s" + vcd_word(name) + " ");
+    write_header();
+    changes_.drain([&](std::span<const SignalChange> changes) {
+      for (const SignalChange& change : changes) apply(change);
+    });
+    write_moment();
+    if (end > now_) sink_.write(fmt::format("#{}\n", end));
+    sink_.commit();
+  }
+
+ private:
+  /// Tracks have the even numbers, and gauges the odd ones.
+  struct Signal {
+    bool used = false;
+    bool touched = false;
+    std::string code;
+    std::string busy_code;
+    std::vector<std::int64_t> open;  ///< The slices under way; the latest is shown.
+    std::int64_t value = 0;
+    std::optional<std::int64_t> shown;
+  };
+
+  std::size_t use(std::size_t signal) {
+    if (signals_.size() <= signal) signals_.resize(signal + 1);
+    signals_[signal].used = true;
+    return signal;
+  }
+
+  void write_header() {
+    sink_.write(fmt::format("$version hcasim {} $end\n$timescale 1 ns $end\n", version()));
+    for (std::size_t node = 0; node < legend_.nodes.size(); ++node) {
+      sink_.write(fmt::format("$scope module {} $end\n", vcd_word(legend_.nodes[node])));
+      for (std::size_t track = 0; track < legend_.tracks.size(); ++track) {
+        if (legend_.tracks[track].node != node || !is_used(2 * track)) continue;
+        const std::string name = vcd_word(legend_.tracks[track].name);
+        signals_[2 * track].code = declare("string 1", name);
+        signals_[2 * track].busy_code = declare("wire 1", name + "_busy");
+      }
+      for (std::size_t gauge = 0; gauge < count_of<Gauge>; ++gauge) {
+        const std::size_t signal = 2 * (node * count_of<Gauge> + gauge) + 1;
+        if (is_used(signal)) signals_[signal].code = declare("integer 64", gauge_specs()[gauge].name);
+      }
+      sink_.write("$upscope $end\n");
+    }
+    sink_.write("$enddefinitions $end\n");
+  }
+
+  bool is_used(std::size_t signal) const { return signal < signals_.size() && signals_[signal].used; }
+
+  std::string declare(std::string_view type, std::string_view name) {
+    std::string code = vcd_code(variables_++);
+    sink_.write(fmt::format("$var {} {} {} $end\n", type, code.substr(0, code.size() - 1), name));
+    return code;
+  }
+
+  void touch(std::size_t signal) {
+    if (!std::exchange(signals_[signal].touched, true)) touched_.push_back(signal);
+  }
+
+  void apply(const SignalChange& change) {
+    if (change.at != now_) [[likely]] {
+      if (now_ < 0) {  // Every signal has a value from the first moment on.
+        for (std::size_t signal = 0; signal < signals_.size(); ++signal) {
+          if (is_used(signal)) touch(signal);
+        }
+      } else {
+        write_moment();
+      }
+      now_ = change.at;
+    }
+    touch(change.signal);
+    Signal& signal = signals_[change.signal];
+    if (change.signal % 2 != 0) {
+      signal.value = change.value;
+      return;
+    }
+    if (change.value > 0) {
+      signal.open.push_back(change.value);
+    } else {
+      signal.open.erase(std::find(signal.open.begin(), signal.open.end(), -change.value));
+    }
+    signal.value = signal.open.empty() ? 0 : signal.open.back();
+  }
+
+  void write_moment() {
+    bool stamped = false;
+    for (const std::size_t index : touched_) {
+      Signal& signal = signals_[index];
+      signal.touched = false;
+      if (signal.shown == signal.value) continue;
+      const bool is_track = index % 2 == 0;
+      const bool busy = signal.value != 0;
+      const std::string_view name =
+          is_track && busy ? names_[static_cast<std::size_t>(signal.value - 1)] : std::string_view("s- ");
+      TextCursor out = sink_.begin(name.size());
+      if (!std::exchange(stamped, true)) out.text("#").number(now_).text("\n");
+      if (is_track) {
+        if (!signal.shown || (*signal.shown != 0) != busy) out.text(busy ? "1" : "0").text(signal.busy_code);
+        out.text(name);
+      } else {
+        out.text("b").number(static_cast<std::uint64_t>(signal.value), 2).text(" ");
+      }
+      sink_.end(out.text(signal.code));
+      signal.shown = signal.value;
+    }
+    touched_.clear();
+  }
+
+  TextSink sink_;
+  const TimelineLegend& legend_;
+  ChangeSorter changes_;
+  std::vector<Signal> signals_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> touched_;
+  std::size_t variables_ = 0;
+  Tick now_ = -1;
+};
+
+}  // namespace
+
+std::unique_ptr<TimelineWriter> open_vcd_writer(const std::string& path, const TimelineLegend& legend) {
+  return std::make_unique<VcdWriter>(path, legend);
+}
+
+}  // namespace hcasim
