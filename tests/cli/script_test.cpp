@@ -252,9 +252,9 @@ TEST_CASE("a script's JSON gives each step its time and commands", "[script]") {
 
 TEST_CASE("a script's timeline shows its steps and their commands", "[script]") {
   const Scratch scratch;
-  check_passes(scratch.run("hcasim script \"$SOURCE/examples/broken-flush.hca\" --timeline t.csv"));
+  check_passes(scratch.run("hcasim script \"$SOURCE/examples/broken-flush.hca\" --timeline t.json"));
   for (const char* span : {"unmap f", "SYNC_TPT"})
-    CHECK(scratch.read("t.csv").find(span) != std::string::npos);
+    CHECK(scratch.read("t.json").find(span) != std::string::npos);
 }
 
 TEST_CASE("a script finds its config beside itself, and --config wins", "[script]") {
