@@ -44,6 +44,9 @@ Ending do_register(Stage& stage, const Step& step, Object& made) {
                      : VirtualAddress{step.value(Field::address, memory.pieces.front().address.value)};
   Result<MemoryRegion> region = client.process ? reg_mr(*client.pd, start, memory.length, rights)
                                                : reg_phys_mr(*client.pd, memory.pieces, start, rights);
+  if (region.error() == Errno::einval && !client.process) {
+    return {Errno::einval, "pieces must meet on page boundaries, and iova= must suit the first"};
+  }
   if (!region) return region.error();
 
   auto& object = made.emplace<RegionObject>();
