@@ -1,0 +1,131 @@
+#include "report/sweep_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "report/text_table.hpp"
+
+namespace hcasim {
+namespace {
+
+/// The points along the first axis, with all else fixed.
+using SweepLine = std::vector<const SweepPoint*>;
+
+std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::size_t first_axis) {
+  std::string text = sweep.configs[point.config].name;
+  for (std::size_t axis = first_axis; axis < sweep.axes.size(); ++axis)
+    text += fmt::format(", {}={}", sweep.axes[axis].key, sweep.axes[axis].values[point.at[axis]]);
+  return text;
+}
+
+std::vector<SweepLine> sweep_lines(const SweepResult& sweep) {
+  const std::size_t per_config = sweep.points.size() / sweep.configs.size();
+  const std::size_t stride = per_config / sweep.axes.front().values.size();
+  std::vector<SweepLine> lines(sweep.configs.size() * stride);
+  for (std::size_t i = 0; i < sweep.points.size(); ++i)
+    lines[i / per_config * stride + i % stride].push_back(&sweep.points[i]);
+  return lines;
+}
+
+const RunResult* result_under(const SweepPoint& point, const std::string& mode) {
+  const auto found = std::find_if(point.results.begin(), point.results.end(),
+                                  [&](const RunResult& result) { return result.mode == mode; });
+  return found == point.results.end() ? nullptr : &*found;
+}
+
+std::string score_cell(const SweepPoint& point, const std::string& mode, Ranking ranking) {
+  if (const RunResult* result = result_under(point, mode)) {
+    if (result->failed_ios > 0) return "lost I/Os";
+    return rounded_number(ranking == Ranking::throughput ? result->throughput_mb_s : result->latency_us.mean);
+  }
+  const bool failed = std::any_of(point.failures.begin(), point.failures.end(),
+                                  [&](const SweepFailure& failure) { return failure.mode == mode; });
+  return failed ? "failed" : "-";
+}
+
+std::string score_table(const SweepResult& sweep, const SweepLine& line) {
+  const Ranking ranking = line.front()->ranking;
+  TextTable table("l" + std::string(line.size(), 'r'));
+  std::vector<std::string> row = sweep.axes.front().values;
+  row.insert(row.begin(), sweep.axes.front().key);
+  table.add(row);
+  for (const std::string& mode : sweep.modes) {
+    row = {mode};
+    for (const SweepPoint* point : line) row.push_back(score_cell(*point, mode, ranking));
+    table.add(row);
+  }
+  return fmt::format("{} on {}\n{}",
+                     ranking == Ranking::throughput ? "Throughput in MB/s" : "Mean latency in us",
+                     sweep_place(sweep, *line.front(), 1), table.text("  "));
+}
+
+/// "bounce from 4KiB to 16KiB; mw from 32KiB to 1MiB".
+std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::string SweepPoint::* best) {
+  std::vector<std::string> stretches;
+  for (std::size_t first = 0, end = 0; first < line.size(); first = end) {
+    const std::string& mode = line[first]->*best;
+    while (end < line.size() && line[end]->*best == mode) ++end;
+    const RunResult* result = result_under(*line[first], mode);
+    const std::string name = result == nullptr ? "no mode" : mode + (result->what_if ? " (a what-if)" : "");
+    if (end - first == line.size()) return name + " throughout";
+    stretches.push_back(
+        end - first == 1 ? fmt::format("{} at {}", name, axis.values[first])
+                         : fmt::format("{} from {} to {}", name, axis.values[first], axis.values[end - 1]));
+  }
+  return join(stretches, "; ");
+}
+
+}  // namespace
+
+std::string sweep_text(const SweepResult& sweep) {
+  constexpr std::size_t most_tables = 4;
+  constexpr std::size_t most_columns = 13;
+  constexpr std::size_t most_lines = 12;
+  const SweepAxis& axis = sweep.axes.front();
+  const std::vector<SweepLine> lines = sweep_lines(sweep);
+  const std::string terms = sweep.terms.empty() ? "nothing left exposed" : sweep.terms;
+
+  std::string text = wrapped(sweep.workload);
+  for (const std::string& assumption : sweep.assumptions) text += wrapped(assumption);
+  for (const SweepLine& line : std::span(lines).first(std::min(lines.size(), most_lines))) {
+    text += "\n";
+    text += lines.size() <= most_tables && line.size() <= most_columns
+                ? score_table(sweep, line)
+                : fmt::format("By {} on {}\n", axis.key, sweep_place(sweep, *line.front(), 1));
+    text += wrapped(fmt::format("Fastest: {}.", best_stretches(axis, line, &SweepPoint::best)), "  ");
+    text += wrapped(
+        fmt::format("Fastest with {}: {}.", terms, best_stretches(axis, line, &SweepPoint::best_safe)), "  ");
+  }
+  if (lines.size() > most_lines)
+    text += fmt::format("\nThe files have {} more like these.\n", lines.size() - most_lines);
+  return text;
+}
+
+std::string sweep_failures_text(const SweepResult& sweep) {
+  constexpr std::size_t most_shown = 10;
+  std::string text;
+  std::size_t failed = 0;
+  std::size_t total = 0;
+  std::size_t shown = 0;
+  for (const SweepPoint& point : sweep.points) {
+    failed += point.failures.size();
+    total += point.failures.size() + point.results.size();
+    std::map<std::string, std::vector<std::string>> modes_by_cause;
+    for (const SweepFailure& failure : point.failures)
+      modes_by_cause[failure.message].push_back(failure.mode);
+    for (const auto& [cause, modes] : modes_by_cause) {
+      if (shown++ >= most_shown) continue;
+      text += fmt::format(
+          "  {}, {}: {}\n", sweep_place(sweep, point, 0),
+          modes.size() == sweep.modes.size() && modes.size() > 1 ? "every mode" : join(modes, ", "), cause);
+    }
+  }
+  if (failed == 0) return {};
+  return fmt::format("{} of {} simulations failed{}:\n{}", failed, total,
+                     shown > most_shown ? ", among them" : "", text);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "studies/sweep/folder.hpp"
+
+namespace hcasim {
+
+struct SlurmRequest {
+  /// This program's arguments for the whole sweep. Each task adds its `--shard` and `--jobs`.
+  std::vector<std::string> words;
+  std::size_t tasks = 1;
+  unsigned cores_per_task = 1;
+  std::vector<std::string> sbatch_options;
+};
+
+/// Submits a job array and returns when it has left the queue, whether or not it finished `runs`. If an array
+/// for this folder is already queued, waits for that one. A signal that ends this process cancels the array.
+/// Throws InputError if Slurm is missing or refuses. `progress` is told how many runs have ended.
+void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::span<const std::size_t> runs,
+                  const std::function<void(const std::string&)>& announce,
+                  const std::function<void(std::size_t)>& progress);
+
+}  // namespace hcasim
