@@ -1,1 +1,6 @@
-hcasim_library(studies USES hcasim::testbench)
+find_package(NLopt CONFIG REQUIRED)
+
+hcasim_embed(${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp shipped_tables ${PROJECT_SOURCE_DIR}/configs/measurements
+             ${PROJECT_SOURCE_DIR}/configs/measurements/published.csv)
+
+hcasim_library(studies USES hcasim::testbench PRIVATE NLopt::nlopt SOURCES ${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp)

@@ -66,6 +66,11 @@ const std::vector<Measurement>& shipped_measurements();
 
 std::string measurements_csv(std::span<const Measurement> rows);
 
+/// These read one cell, or the option that stands for it. They throw InputError.
+std::uint64_t parse_trial_size(std::string_view text, const Location& where);
+std::uint32_t parse_trial_depth(std::string_view text, const Location& where);
+std::string parse_trial_mode(std::string_view text, const Location& where);
+Statistic parse_statistic(std::string_view text, const Location& where);
 /// "5%" or "0.05".
 double parse_tolerance(std::string_view text, const Location& where);
 

@@ -1,0 +1,94 @@
+#include "studies/bench.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/progress_line.hpp"
+#include "cli/study_options.hpp"
+#include "cli/table_options.hpp"
+#include "report/check_output.hpp"
+
+namespace hcasim {
+namespace {
+
+void declare_bench(OptionSet& options) {
+  options.operands(1000);
+  options.value("csv", "FILE", "Write a measurement table, for check and calibrate; - for standard output");
+  options.value("size", "SIZE,...",
+                "Sizes of the region, message or record (default: a range for each experiment)");
+  options.value("depth", "N,...",
+                "RDMAs in flight beside a timed call, 0 for idle; for a rate, its own I/Os in flight");
+  options.value("modes", "A,B", "Modes for nfs_read and nfs_write");
+  options.value("statistic", "S,...",
+                "Of mean, p50 and p99 (default: mean, or all if a command's cost has a random tail)");
+  declare_config_options(options);
+  options.flag("json", "Print JSON");
+  declare_jobs_option(options);
+}
+
+template <typename Parse>
+auto bench_list(const Arguments& arguments, const std::string& option, Parse parse) {
+  const Location where{"--" + option};
+  std::vector<decltype(parse("", where))> values;
+  if (const std::optional<std::string> given = arguments.value(option)) {
+    for (const std::string& text : split(*given, ',')) values.push_back(parse(text, where));
+  }
+  return values;
+}
+
+BenchRequest bench_request_from(const Arguments& arguments) {
+  BenchRequest request{.set = overrides_from(arguments),
+                       .sizes = bench_list(arguments, "size", parse_trial_size),
+                       .depths = bench_list(arguments, "depth", parse_trial_depth),
+                       .modes = bench_list(arguments, "modes", parse_trial_mode),
+                       .statistics = bench_list(arguments, "statistic", parse_statistic)};
+  request.config = arguments.value("config").value_or(request.config);
+  for (const std::string& operand : arguments.operands()) {
+    for (const std::string& name : split(operand, ','))
+      request.experiments.push_back(&find_experiment(name, {}));
+  }
+  return request;
+}
+
+ExitStatus run_bench_command(const Arguments& arguments) {
+  const unsigned jobs = jobs_from(arguments);
+  const BenchRequest request = bench_request_from(arguments);
+  const std::optional<std::string> path = arguments.value("csv");
+  if (path == "-" && arguments.has("json")) throw InputError({"--csv"}, "standard output is taken by --json");
+  refuse_output_over(arguments, "csv", std::array{request.config});
+  std::optional<OutputFile> csv;
+  if (path && *path != "-") csv.emplace(*path);
+
+  std::vector<Measurement> rows = [&] {
+    ProgressLine progress("simulations");
+    return run_bench(request, jobs, [&](std::size_t done, std::size_t total) { progress.show(done, total); });
+  }();
+  fmt::print("{}", path == "-"             ? measurements_csv(rows)
+                   : arguments.has("json") ? bench_json(rows)
+                                           : bench_text(rows));
+  if (csv) {
+    const std::string config = config_seen_from(request.config, csv->path());
+    for (Measurement& row : rows) row.config = config;
+    csv->write(measurements_csv(rows));
+    csv->commit();
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+Command bench_command() {
+  return {"bench",
+          6,
+          "[EXPERIMENT...] [OPTIONS]",
+          "Time each firmware command and verb, and the data path, idle and under load",
+          "hcasim bench SYNC_TPT reg_phys_mr write_bw --config arbel --csv baseline.csv",
+          declare_bench,
+          run_bench_command};
+}
+
+}  // namespace hcasim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "studies/check.hpp"
+
+namespace hcasim {
+
+/// What is left empty takes each experiment's own choice.
+struct BenchRequest {
+  std::string config = "tavor";
+  std::vector<Override> set;
+  std::vector<const Experiment*> experiments;
+  std::vector<std::uint64_t> sizes;
+  std::vector<std::uint32_t> depths;
+  std::vector<std::string> modes;
+  std::vector<Statistic> statistics;
+};
+
+/// A command has a row for the whole call, followed by one for each phase. The rows carry the config and
+/// overrides that they ran with.
+std::vector<Measurement> run_bench(const BenchRequest& request, unsigned jobs,
+                                   const TrialProgress& progress = {});
+
+}  // namespace hcasim

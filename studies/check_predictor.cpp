@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <cstring>
+#include <map>
+#include <tuple>
+
+#include "studies/check.hpp"
+#include "testbench/job.hpp"
+
+namespace hcasim {
+namespace {
+
+constexpr std::size_t most_row_configs = 1000;
+
+Config load_row_config(const Measurement& row, const RowOverrides& overrides) {
+  ConfigRequest request{.adapter = overrides.config_of(row)};
+  if (!overrides.config) request.adapter_origin = row.where;
+  for (const std::string& assignment : row.set) request.overrides.push_back({assignment, row.where});
+  request.overrides.insert(request.overrides.end(), overrides.set.begin(), overrides.set.end());
+  return load_config(request);
+}
+
+std::uint64_t trial_size(const Measurement& row) {
+  const std::vector<std::uint64_t>& sizes = row.experiment->sizes;
+  return sizes.empty() ? page_size : row.size.value_or(sizes.front());
+}
+
+void check_runnable(const Measurement& row, const Config& config) {
+  if (const std::optional<std::string> why = why_adapter_cannot_run(*row.experiment, config))
+    throw InputError(row.where, *why);
+  if (row.mode.empty()) return;
+  if (const std::optional<std::string> why = why_mode_does_not_apply({.config = config, .mode = row.mode}))
+    throw InputError(row.where,
+                     fmt::format("{} does not apply to {}: {}", row.mode, row.experiment->name, *why));
+}
+
+/// An observation goes from child to parent as its bytes, since both are the same program.
+std::string bytes_of_observation(const Observation& observation) {
+  std::string bytes(sizeof observation, '\0');
+  std::memcpy(bytes.data(), &observation, sizeof observation);
+  return bytes;
+}
+
+Observation observation_in(const ChildOutcome& outcome, const Measurement& row) {
+  if (!outcome.ok()) {
+    const std::string cause = fmt::format("{}: {}", row.label(), outcome.text);
+    if (outcome.kind == ChildOutcome::Kind::input_error) throw InputError(row.where, cause);
+    throw SimulationError(cause);
+  }
+  Observation observation;
+  invariant(outcome.text.size() == sizeof observation, "a simulation's result was cut short");
+  std::memcpy(static_cast<void*>(&observation), outcome.text.data(), sizeof observation);
+  return observation;
+}
+
+double row_value_in(const Observation& observation, const Measurement& row) {
+  const Statistics& statistics =
+      row.phase ? observation.phases.at(static_cast<std::size_t>(*row.phase)) : observation.whole;
+  return statistics.at(static_cast<std::size_t>(row.statistic)) / row.unit.factor;
+}
+
+}  // namespace
+
+Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& overrides) : rows_(rows) {
+  std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> config_numbers;
+  std::map<std::tuple<std::size_t, std::string_view, std::string, std::uint64_t, std::uint32_t>, std::size_t>
+      plan_numbers;
+  for (const Measurement& row : rows) {
+    const std::size_t config =
+        config_numbers.try_emplace({overrides.config_of(row), row.set}, configs_.size()).first->second;
+    if (config == most_row_configs)
+      throw InputError(row.where, "a table may have at most 1000 different configs and sets");
+    if (config == configs_.size()) configs_.push_back(load_row_config(row, overrides));
+
+    const auto [plan, is_new] = plan_numbers.try_emplace(
+        {config, row.experiment->name, row.mode, trial_size(row), row.depth.value_or(0)}, plans_.size());
+    if (is_new) {
+      check_runnable(row, configs_[config]);
+      plans_.push_back({&row, config});
+    }
+    plan_of_row_.push_back(plan->second);
+  }
+}
+
+std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
+                                                    const std::function<void(std::size_t, Config&)>& adjust,
+                                                    unsigned jobs, const TrialProgress& progress) const {
+  const std::size_t total = variants * plans_.size();
+  const auto simulate = [&](std::size_t number) {
+    const Plan& plan = plans_[number % plans_.size()];
+    const Measurement& row = *plan.first_row;
+    Trial trial{row.experiment, configs_[plan.config], row.mode, trial_size(row), row.depth.value_or(0)};
+    if (adjust) adjust(number / plans_.size(), trial.config);
+    return bytes_of_observation(row.experiment->run(trial));
+  };
+  // Outcomes are taken in order, so that the same error is reported whatever `jobs` is.
+  std::map<std::size_t, ChildOutcome> early;
+  std::vector<Observation> observations;
+  run_in_children(total, jobs, simulate, [&](std::size_t number, const ChildOutcome& outcome) {
+    early[number] = outcome;
+    for (; !early.empty() && early.begin()->first == observations.size(); early.erase(early.begin()))
+      observations.push_back(
+          observation_in(early.begin()->second, *plans_[observations.size() % plans_.size()].first_row));
+    if (progress) progress(observations.size() + early.size(), total);
+  });
+
+  std::vector<std::vector<double>> predictions(variants);
+  for (std::size_t variant = 0; variant < variants; ++variant) {
+    for (std::size_t i = 0; i < rows_.size(); ++i)
+      predictions[variant].push_back(
+          row_value_in(observations[variant * plans_.size() + plan_of_row_[i]], rows_[i]));
+  }
+  return predictions;
+}
+
+std::vector<double> predict_rows(std::span<const Measurement> rows,
+                                 const std::function<void(Config&)>& adjust, unsigned jobs) {
+  const auto adjust_variant = [&](std::size_t /*variant*/, Config& config) {
+    if (adjust) adjust(config);
+  };
+  return Predictor(rows).predict(1, adjust_variant, jobs).front();
+}
+
+}  // namespace hcasim

@@ -1,0 +1,114 @@
+#include "studies/measurement.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/embedded_file.hpp"
+#include "base/escape.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
+
+namespace hcasim {
+
+std::span<const EmbeddedFile> shipped_tables();  // generated from configs/measurements/
+
+namespace {
+
+constexpr std::string_view published_name = "published";
+
+/// The columns that say what a row runs and where it is from, by which rows can be picked.
+std::string column_text(const Measurement& row, std::string_view column, const Location& where) {
+  if (column == "config") return row.config;
+  if (column == "experiment") return std::string(row.experiment->name);
+  if (column == "mode") return row.mode;
+  if (column == "use") return std::string(name_of(row.use));
+  if (column == "source") return row.source;
+  throw InputError(where, column, "config, experiment, mode, use or source");
+}
+
+std::string size_text(std::uint64_t size) {
+  return format_quantity({static_cast<double>(size)}, Dimension::size);
+}
+
+}  // namespace
+
+std::string_view name_of(RowUse use) { return use == RowUse::fit ? "fit" : "check"; }
+
+std::string_view name_of(Statistic statistic) {
+  return std::array{"mean", "p50", "p99"}.at(static_cast<std::size_t>(statistic));
+}
+
+std::string_view name_of(CommandPhase phase) {
+  return command_phase_specs()[static_cast<std::size_t>(phase)].name;
+}
+
+std::string Measurement::label() const {
+  std::vector<std::string> words{std::string(experiment->name)};
+  if (!mode.empty()) words.push_back(mode);
+  if (size) words.push_back(size_text(*size));
+  if (depth.value_or(0) != 0) words.push_back(fmt::format("depth {}", depth.value_or(0)));
+  if (phase) words.emplace_back(name_of(*phase));
+  if (statistic != Statistic::mean) words.emplace_back(name_of(statistic));
+  words.insert(words.end(), set.begin(), set.end());
+  return join(words, " ");
+}
+
+double Measurement::error_of(double predicted) const {
+  constexpr double nanosecond = 1e-3;
+  return (predicted - value) / (unit.is_rate ? value : std::max(value, nanosecond / unit.factor));
+}
+
+MeasurementTable read_measurements(const std::string& path) {
+  if (path == published_name) return {path, shipped_measurements()};
+  if (path == "-") return parse_measurements(read_text_file("/dev/stdin"), "standard input");
+  return parse_measurements(read_text_file(path), path);
+}
+
+const std::vector<Measurement>& shipped_measurements() {
+  static const std::vector<Measurement> rows =
+      parse_measurements(shipped_tables().front().text, std::string(published_name)).rows;
+  return rows;
+}
+
+std::string measurements_csv(std::span<const Measurement> rows) {
+  std::string text =
+      "config,experiment,mode,size,depth,set,phase,statistic,value,unit,tolerance,use,source\n";
+  for (const Measurement& row : rows) {
+    text += csv_line(std::to_array<std::string>(
+        {row.config, std::string(row.experiment->name), row.mode, row.size ? size_text(*row.size) : "",
+         row.depth ? std::to_string(*row.depth) : "", join(row.set, " "),
+         std::string(row.phase ? name_of(*row.phase) : ""), std::string(name_of(row.statistic)),
+         fmt::format("{:.7g}", row.value), std::string(row.unit.name),
+         row.tolerance ? fmt::format("{:g}%", *row.tolerance * 100) : "", std::string(name_of(row.use)),
+         row.source}));
+  }
+  return text;
+}
+
+double parse_tolerance(std::string_view text, const Location& where) {
+  const double tolerance = parse_quantity(text, Dimension::fraction, where).value;
+  // A bare 5 would be 500%, and a check that can hardly fail.
+  if (tolerance >= 1 && !trim(text).ends_with('%'))
+    throw InputError(where, text, "a tolerance with its sign, such as 5%, or a fraction below 1");
+  return tolerance;
+}
+
+void keep_matching_rows(std::vector<Measurement>& rows, std::string_view filter, const Location& where) {
+  const std::size_t equals = filter.find('=');
+  if (equals == std::string_view::npos)
+    throw InputError(where, filter, "COLUMN=VALUE,..., such as config=tavor");
+  const std::string column = lower_case(trim(filter.substr(0, equals)));
+  const std::vector<std::string> wanted = split(lower_case(filter.substr(equals + 1)), ',');
+  const auto text_of = [&](const Measurement& row) { return lower_case(column_text(row, column, where)); };
+  for (const std::string& value : wanted) {
+    if (std::none_of(rows.begin(), rows.end(), [&](const Measurement& row) { return text_of(row) == value; }))
+      throw InputError(where, fmt::format("no row has {} as its {}", quote(value), column));
+  }
+  std::erase_if(rows, [&](const Measurement& row) {
+    return std::find(wanted.begin(), wanted.end(), text_of(row)) == wanted.end();
+  });
+}
+
+}  // namespace hcasim

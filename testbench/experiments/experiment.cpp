@@ -1,0 +1,48 @@
+#include "testbench/experiments/experiment.hpp"
+
+#include <fmt/core.h>
+
+#include "base/params/reader.hpp"
+#include "base/text.hpp"
+#include "firmware_cmds/command.hpp"
+#include "firmware_cmds/profile.hpp"
+#include "testbench/experiments/families.hpp"
+
+namespace hcasim {
+
+std::span<const Experiment> all_experiments() {
+  static const std::vector<Experiment> experiments = [] {
+    std::vector<Experiment> all;
+    for (const auto family : {command_experiments, verb_experiments, latency_experiments,
+                              bandwidth_experiments, workload_experiments}) {
+      const std::vector<Experiment> members = family();
+      all.insert(all.end(), members.begin(), members.end());
+    }
+    return all;
+  }();
+  return experiments;
+}
+
+const Experiment& find_experiment(std::string_view name, const Location& where) {
+  for (const Experiment& experiment : all_experiments()) {
+    if (equal_ignoring_case(experiment.name, name)) return experiment;
+  }
+  std::vector<std::string> names;
+  for (const Experiment& experiment : all_experiments()) names.emplace_back(experiment.name);
+  throw InputError(where, unknown_name("experiment", name, names));
+}
+
+std::optional<std::string> why_adapter_cannot_run(const Experiment& experiment, const Config& config) {
+  const CardProfile card = read_params(config, read_card_profile);
+  const bool memfree = is_memfree(card.chip);
+  for (const FirmwareCommand& command : firmware_commands()) {
+    if (name_of(command.opcode) == experiment.name &&
+        command.chips == (memfree ? Chips::tavor : Chips::memfree))
+      return fmt::format("{} has no {} command", config.text("adapter.chip"), experiment.name);
+  }
+  if (experiment.name.starts_with("fmr_") && !memfree && card.ddr_hidden)
+    return "FMRs need tables that the CPU can see, and adapter.ddr_hidden is set";
+  return std::nullopt;
+}
+
+}  // namespace hcasim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "testbench/experiments/experiment.hpp"
+
+// One family of experiments a file.
+
+namespace hcasim {
+
+std::vector<Experiment> command_experiments();
+std::vector<Experiment> verb_experiments();
+std::vector<Experiment> latency_experiments();
+std::vector<Experiment> bandwidth_experiments();
+std::vector<Experiment> workload_experiments();
+
+/// Sizes of a region for `bench`. The largest is the most that an FMR can map on every adapter.
+inline std::vector<std::uint64_t> region_sizes() { return {4 * kib, 32 * kib, 256 * kib, 2 * mib}; }
+
+}  // namespace hcasim
