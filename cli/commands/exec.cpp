@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "cli/command.hpp"
+#include "cli/study_options.hpp"
+#include "cli/timeline_options.hpp"
+#include "interpose/exec/server/server.hpp"
+
+namespace hcasim {
+namespace {
+
+void declare_exec(OptionSet& options) {
+  options.operands(std::numeric_limits<int>::max());
+  declare_config_options(options);
+  declare_timeline_options(options);
+  options.value("record", "FILE", "Save the run as a native trace, which compare can replay");
+}
+
+#ifdef HCASIM_WITH_EXEC
+
+Ending execute(const Arguments& arguments) {
+  arguments.required_operand("a command, after --");
+  exec::ServerOptions options{
+      config_from(arguments),
+      {.command = arguments.operands(), .providers = {find_preload("exec", "libibverbs-dev")}}};
+  std::optional<OutputFile> trace;
+  if (const std::optional<std::string> path = arguments.value("record"))
+    options.trace = &trace.emplace(*path);
+  const auto make_timeline = timeline_recorder_from(arguments);
+  const std::unique_ptr<Recorder> timeline = make_timeline ? make_timeline() : nullptr;
+  options.timeline = timeline.get();
+
+  const exec::Outcome outcome = exec::serve(options);
+  if (trace) trace->commit();
+  fmt::print(stderr, "{}", exec::account_text(outcome.account));
+  return outcome.ending;
+}
+
+#else
+
+Ending execute(const Arguments& /*arguments*/) {
+  throw InputError({"exec"},
+                   "this command was left out of the build; install libibverbs-dev and build hcasim again");
+}
+
+#endif
+
+ExitStatus run_exec(const Arguments& arguments) { end_like(execute(arguments)); }
+
+}  // namespace
+
+Command exec_command() {
+  return {.name = "exec",
+          .rank = 130,
+          .usage = "[OPTIONS] -- COMMAND...",
+          .summary = "Run real verbs programs on two simulated adapters, mthca0 and mthca1",
+          .example =
+              "hcasim exec -- sh -c 'ibv_rc_pingpong -d mthca0 -c & sleep 1; ibv_rc_pingpong -d mthca1 -c "
+              "localhost; wait'",
+          .declare = declare_exec,
+          .run = run_exec};
+}
+
+}  // namespace hcasim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/output_file.hpp"
+#include "interpose/exec/server/account.hpp"
+#include "interpose/launch.hpp"
+#include "testbench/job.hpp"
+
+namespace hcasim::exec {
+
+struct ServerOptions {
+  Config config;
+  Launch launch;
+  Recorder* timeline = nullptr;
+  OutputFile* trace = nullptr;  ///< The caller commits it.
+};
+
+struct Outcome {
+  Ending ending;
+  Account account;
+};
+
+/// Brings up two nodes, starts the command, and answers its processes until it ends. This elaborates SystemC,
+/// so a process can do it only once. Throws InputError or SimulationError, and then kills the command.
+Outcome serve(const ServerOptions& options);
+
+}  // namespace hcasim::exec
