@@ -116,7 +116,7 @@ TEST_CASE("a recorded run holds its registrations, binds and I/Os, and replays")
   }
 
   run_both_ends(scratch, "ibv_rc_pingpong -n 10 -s 8192", "--record p.trace");
-  const Finished replay = scratch.run("hcasim compare p.trace --modes as_recorded,reg_mr,pin_cache --json");
+  const Finished replay = scratch.run("hcasim compare p.trace --modes pin_all,reg_mr,pin_cache --json");
   INFO(replay.err);
   REQUIRE(replay.status == 0);
   const nlohmann::json results = nlohmann::json::parse(replay.out).at("results");

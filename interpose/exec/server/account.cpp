@@ -74,14 +74,11 @@ std::string account_text(const Account& account) {
   text += device_remarks(account);
   for (const std::string& note : account.notes) text += wrapped(note) + "\n";
   return text +
-         wrapped(
-             "The programs' own clocks show wall time, so the times and rates that they print mean nothing "
-             "here. "
-             "Time between calls counts as zero: simulated time stands still while a program computes, and "
-             "passes "
-             "while it is in a verb, polls, sleeps or spins on its memory, for as long as the hardware has "
-             "work.") +
-         "\n";
+         "\nThe programs' own clocks show wall time, so the times and rates that they print mean nothing "
+         "here.\n"
+         "Time between calls counts as zero. Simulated time passes while a program is in a verb, and while "
+         "it polls,\n"
+         "sleeps or spins on its memory for as long as the hardware has work to do.\n";
 }
 
 }  // namespace hcasim::exec
