@@ -1,0 +1,98 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+/// The logs that the preloaded library writes and `hcasim record` reads. They last only as long as the
+/// command. Each thread has a file of entries in time order, named PROCESS.THREAD.
+namespace hcasim::record {
+
+/// Names the folder of the logs. Without it the library only passes calls on.
+inline constexpr const char* folder_variable = "HCASIM_RECORD_FOLDER";
+
+/// In four groups, whose order readers rely on: remarks, memory, MPI and verbs.
+enum class EntryKind : std::uint8_t {
+  none,     ///< The end of the log.
+  lost,     ///< The log could not grow, so its thread's later calls are missing.
+  program,  ///< A name, and the process ID in `number`.
+  rank,     ///< In `number`.
+  counted,  ///< The name of a call that is not replayed.
+
+  map,
+  unmap,
+  remap,  ///< To address `handle` and size `other`.
+  discard,
+  brk,
+
+  transfer,   ///< A blocking MPI call.
+  begin,      ///< A transfer that goes on as request `handle`.
+  prepare,    ///< Makes `handle` a persistent request.
+  start,      ///< Begins the persistent request `other`, whose handle is now `handle`.
+  finish,     ///< Request `handle` is complete. A receive got `size` bytes.
+  cancelled,  ///< It ended without a transfer.
+  free_request,
+
+  reg,    ///< As region `handle`.
+  rereg,  ///< Without `new_rights` it keeps those that it had.
+  dereg,
+  bind,        ///< Window `handle` to region `other`, with the key in `number`.
+  invalidate,  ///< The key in `number`.
+  free_window,
+  post_send,     ///< One gather entry of work request `handle` on `queue`.
+  post_receive,  ///< One scatter entry.
+  sent,          ///< The completion of a work request.
+  received,      ///< Likewise, of `size` bytes.
+  failed,        ///< An error completion, which does not say of which half of the QP.
+  free_queue,
+};
+
+/// What a call worked on.
+struct Operands {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  std::uint64_t handle = 0;
+  std::uint64_t other = 0;
+  std::uint64_t queue = 0;
+};
+
+struct EntryFlags {
+  bool fills : 1 = false;      ///< Data arrives in the buffer.
+  bool scattered : 1 = false;  ///< Its MPI datatype has gaps.
+  bool signalled : 1 = false;
+  bool continued : 1 = false;  ///< The work request has a further entry.
+  bool new_rights : 1 = false;
+};
+
+struct LogEntry {
+  /// Stored last, so that a kill cannot leave half an entry.
+  EntryKind kind = EntryKind::none;
+  EntryFlags flags;
+  std::uint16_t rights = 0;
+  std::uint32_t number = 0;
+  /// Nanoseconds of the monotonic clock, which all processes share.
+  std::uint64_t start = 0;
+  std::uint64_t duration = 0;
+  Operands on;
+};
+static_assert(sizeof(LogEntry) == 64);
+
+/// An entry that holds a name has it in place of its operands.
+using PackedName = std::array<char, sizeof(Operands)>;
+
+constexpr Operands pack_name(std::string_view name) {
+  PackedName packed{};
+  std::copy_n(name.begin(), std::min(name.size(), packed.size()), packed.begin());
+  return std::bit_cast<Operands>(packed);
+}
+
+/// QP numbers have 24 bits, and each device has its own. All shared receive queues go by one further number.
+inline constexpr std::uint32_t shared_receive_queue = 0xFFFF'FFFF;
+
+constexpr std::uint64_t queue_name(std::uint32_t device, std::uint32_t qp) {
+  return std::uint64_t{device} << 32 | qp;
+}
+
+}  // namespace hcasim::record

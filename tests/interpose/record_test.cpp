@@ -1,0 +1,263 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/scratch.hpp"
+#include "traces/trace.hpp"
+
+namespace hcasim::test {
+namespace {
+
+bool mentions(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+/// A recorded command and its trace.
+struct Recorded {
+  explicit Recorded(const std::string& command, const std::string& before = "")
+      : finished(scratch.run(fmt::format(
+            "mkdir tmp; export TMPDIR=$PWD/tmp; {} hcasim record -o app.trace -- {}", before, command))) {
+    INFO(finished.err);
+    REQUIRE(scratch.exists("app.trace"));
+    const std::unique_ptr<EventSource> source = open_trace({.path = scratch.path("app.trace")});
+    for (Event event; source->next(event);) events.push_back(event);
+  }
+
+  /// An address that the program printed.
+  VirtualAddress told(const std::string& name) const {
+    const std::size_t at = finished.out.find(name + " 0x");
+    REQUIRE(at != std::string::npos);
+    return {std::stoull(finished.out.substr(at + name.size()), nullptr, 16)};
+  }
+
+  std::vector<Event> where(auto wanted) const {
+    std::vector<Event> found;
+    std::copy_if(events.begin(), events.end(), std::back_inserter(found), wanted);
+    return found;
+  }
+  std::vector<Event> of_kind(EventKind kind) const {
+    return where([&](const Event& event) { return event.kind == kind; });
+  }
+  std::vector<Event> ios_of(std::uint64_t size) const {
+    return where([&](const Event& event) { return event.kind == EventKind::io && event.size == size; });
+  }
+  std::vector<Event> covering(EventKind kind, VirtualAddress address) const {
+    return where([&](const Event& event) {
+      return event.kind == kind && *event.address <= address && address < *event.address + event.size;
+    });
+  }
+
+  /// A process's calls other than changes of its memory. "w10" is a write, "r10#2" a read with tag 2.
+  std::string calls(std::uint32_t process = 0) const {
+    std::string text;
+    for (const Event& event : where([&](const Event& any) { return any.process == process; })) {
+      if (event.kind == EventKind::io) {
+        text += fmt::format("{}{}{} ", event.direction == Direction::read ? 'r' : 'w', event.size,
+                            event.async ? fmt::format("#{}", event.tag) : "");
+      }
+      if (event.kind == EventKind::wait) text += fmt::format("wait#{} ", event.tag);
+      if (event.kind == EventKind::reg) text += fmt::format("reg{}#{} ", event.size, event.tag);
+      if (event.kind == EventKind::bind) text += fmt::format("bind{}#{} ", event.size, event.tag);
+      if (event.kind == EventKind::dereg) text += fmt::format("dereg#{} ", event.tag);
+    }
+    return text;
+  }
+
+  nlohmann::json replay(const std::string& options) const {
+    const Finished run = scratch.run("hcasim run app.trace --json " + options);
+    INFO(run.err);
+    REQUIRE(run.status == 0);
+    return nlohmann::json::parse(run.out)["results"][0];
+  }
+
+  Scratch scratch;
+  Finished finished;
+  std::vector<Event> events;
+};
+
+#ifdef HCASIM_RECORDS_VERBS
+
+TEST_CASE("record refuses bad usage before it starts the command") {
+  const Scratch scratch;
+  const auto refusal = [&](const std::string& command) {
+    const Finished finished = scratch.run(command);
+    CHECK(finished.status == 2);
+    CHECK_FALSE(scratch.exists("ran"));
+    return finished.err;
+  };
+  CHECK(mentions(refusal("hcasim record -- touch ran"), "-o FILE"));
+  CHECK(mentions(refusal("hcasim record -o t"), "a command"));
+  CHECK(mentions(refusal("hcasim record -o absent/t -- touch ran"), "absent/t"));
+  CHECK(mentions(refusal("hcasim record -o t -- ./absent"), "./absent: cannot run it"));
+  CHECK(mentions(refusal("TMPDIR=absent hcasim record -o t -- touch ran"), "TMPDIR"));
+  CHECK(mentions(refusal("mkdir bin; cp \"$(command -v hcasim)\" bin; bin/hcasim record -o t -- touch ran"),
+                 "left out"));
+}
+
+TEST_CASE("record passes on streams and status, and keeps an old trace if there is nothing to record") {
+  const Scratch scratch;
+  scratch.write("app.trace", "old");
+  const Finished finished =
+      scratch.run("echo in | hcasim record -o app.trace -- sh -c 'cat; echo err >&2; exit 7'");
+  CHECK(finished.status == 7);
+  CHECK(finished.out == "in\n");
+  CHECK(finished.err.starts_with("err\nhcasim record: app.trace was not written"));
+  CHECK(scratch.read("app.trace") == "old");
+}
+
+TEST_CASE("the recorder brings no other library into a program") {
+  const Finished finished = Scratch().run("hcasim record -o t -- cat /proc/self/maps");
+  CHECK(mentions(finished.out, "libhcasim_record.so"));
+  for (const char* library : {"libmpi", "libibverbs", "libstdc++", "libasan"})
+    CHECK_FALSE(mentions(finished.out, library));
+}
+
+TEST_CASE("an installation whose path has a blank records") {
+  const Recorded recorded("verbs_scenarios one_write",
+                          fmt::format("mkdir -p 'a b/bin'; cp \"$(command -v hcasim)\" 'a b/bin'; cp -r '{}' "
+                                      "'a b'; PATH=\"$PWD/a b/bin:$PATH\"",
+                                      build_path("lib")));
+  CHECK(recorded.calls() == "w3#1 wait#1 ");
+}
+
+TEST_CASE("verbs become registrations, binds, I/Os and waits") {
+  const Recorded recorded("verbs_scenarios verbs");
+  // The refused write and the unused receive are absent. One completion ends two requests.
+  CHECK(recorded.calls() ==
+        "reg1048576#1 bind65536#2 w20000#3 r30000#4 wait#3 wait#4 w150#5 r100 r50 wait#5 bind0#2 dereg#1 ");
+  const VirtualAddress buffer = recorded.told("buffer");
+  const Event reg = recorded.of_kind(EventKind::reg).at(0);
+  CHECK(reg.address == buffer);
+  CHECK(reg.rights == (Access::local_write | Access::bind));
+  CHECK(reg.duration > Time{});
+  const Event bind = recorded.of_kind(EventKind::bind).at(0);
+  CHECK(bind.region == reg.tag);
+  CHECK(bind.rights == Access::remote_read);
+  CHECK(recorded.ios_of(50).at(0).address == buffer + 2 * page_size);
+  CHECK(std::filesystem::is_empty(recorded.scratch.path("tmp")));
+}
+
+TEST_CASE("changes of the address space are recorded, unless they fail or keep the pages") {
+  const Recorded recorded("verbs_scenarios mappings");
+  const VirtualAddress first = recorded.told("first");
+  const VirtualAddress second = recorded.told("second");
+  CHECK(recorded.covering(EventKind::map, first).at(0).size == 3 * page_size);
+  REQUIRE(recorded.of_kind(EventKind::discard).size() == 1);
+  CHECK(recorded.covering(EventKind::discard, first).at(0).size == page_size);
+  const Event remap = recorded.covering(EventKind::remap, first).at(0);
+  CHECK(remap.new_address == second);
+  CHECK(remap.new_size == 5 * page_size);
+  REQUIRE(recorded.of_kind(EventKind::unmap).size() == 1);
+  CHECK(recorded.covering(EventKind::unmap, second).at(0).size == 5 * page_size);
+}
+
+TEST_CASE("memory that free and realloc give back to the kernel is recorded") {
+  const Recorded recorded("verbs_scenarios heap");
+  // The block's header takes one more page.
+  CHECK(recorded.covering(EventKind::map, recorded.told("small")).at(0).size == mib + page_size);
+  const Event remap = recorded.covering(EventKind::remap, recorded.told("small")).at(0);
+  CHECK(remap.new_address == recorded.told("large").page_start());
+  CHECK(recorded.covering(EventKind::unmap, recorded.told("large")).at(0).size == 8 * mib + page_size);
+
+  const std::vector<Event> ends = recorded.of_kind(EventKind::brk);
+  const VirtualAddress top = recorded.told("main");
+  CHECK(std::any_of(ends.begin(), ends.end(), [&](const Event& end) { return *end.address > top; }));
+  CHECK(*ends.back().address < top);
+  CHECK_FALSE(recorded.covering(EventKind::discard, recorded.told("thread")).empty());
+  CHECK(recorded.covering(EventKind::unmap, recorded.told("second_heap")).size() == 1);
+}
+
+TEST_CASE("threads share their process's stream, and fork and exec each begin another") {
+  const Recorded recorded("verbs_scenarios threads_and_children");
+  CHECK(recorded.finished.status == 0);
+  for (const std::uint64_t size : {10, 11, 12, 13}) CHECK(recorded.ios_of(size).size() == 5000);
+  CHECK(recorded.where([](const Event& event) { return event.kind == EventKind::io && event.stream == 0; })
+            .size() == 20002);
+  CHECK(recorded.of_kind(EventKind::wait).size() == 20006);
+  CHECK(recorded.calls(1) == "w2#1 wait#1 w2#2 wait#2 w2#3 wait#3 ");
+  CHECK(recorded.calls(2) == "w3#1 wait#1 ");
+}
+
+TEST_CASE("a killed program keeps all that it did, and record dies by the same signal") {
+  const Recorded recorded("verbs_scenarios killed; echo $?");
+  CHECK(recorded.finished.out == fmt::format("{}\n", 128 + SIGKILL));
+  CHECK(recorded.ios_of(5).size() == 3000);
+}
+
+TEST_CASE("a signal to record goes to the program") {
+  const Recorded recorded(
+      "verbs_scenarios until_stopped > pipe & read ready < pipe; kill -TERM $!; wait $!; echo $?",
+      "mkfifo pipe;");
+  CHECK(recorded.finished.out == fmt::format("{}\n", 128 + SIGTERM));
+  CHECK(recorded.ios_of(5).size() == 1);
+}
+
+TEST_CASE("a log that cannot grow leaves the program running, and the trace says that it is incomplete") {
+  const Recorded recorded("sh -c 'ulimit -f 200; exec verbs_scenarios time_work'");
+  CHECK(recorded.finished.status == 0);
+  CHECK(mentions(recorded.finished.err, "INCOMPLETE"));
+  CHECK(mentions(recorded.scratch.read("app.trace"), "note INCOMPLETE"));
+  CHECK_FALSE(recorded.ios_of(1).empty());
+}
+
+#endif
+#ifdef HCASIM_RECORDS_MPI
+
+const std::string two_ranks =
+    "mpirun --allow-run-as-root --oversubscribe -np 2 --mca pml ob1 --mca btl self,vader --mca "
+    "oob_tcp_if_include lo --mca mpi_yield_when_idle 1 ";
+
+TEST_CASE("MPI calls become I/Os of the size that arrived, and collectives are counted") {
+  const Recorded recorded(two_ranks + "mpi_scenarios calls");
+  const std::string expected =
+      "w10 r10 r20000#1 w20000#2 wait#1 wait#2 w30#3 r30 wait#3 r40#4 w40 wait#4 r41#5 w41 wait#5 r50#6 w50 "
+      "wait#6 ";
+  CHECK(recorded.calls(0) == expected);
+  CHECK(recorded.calls(1) == expected);
+  CHECK(mentions(recorded.finished.err, "counted and not replayed: 2 MPI_Allreduce, 2 MPI_Barrier\n"));
+
+  const std::unique_ptr<EventSource> rank_0 =
+      open_trace({.path = recorded.scratch.path("app.trace"), .ranks = {"0"}});
+  int reads = 0;
+  for (Event event; rank_0->next(event);) {
+    if (event.kind == EventKind::io && event.address == recorded.told("in")) ++reads;
+  }
+  CHECK(reads == 6);
+}
+
+TEST_CASE("each of many MPI requests gets its wait") {
+  const Recorded recorded(two_ranks + "mpi_scenarios many_requests");
+  CHECK(recorded.ios_of(1).size() == 160);
+  CHECK(recorded.of_kind(EventKind::wait).size() == 160);
+}
+
+TEST_CASE("a program that frees its buffers defeats a pin cache that is not told") {
+  const Recorded recorded(two_ranks + "mpi_scenarios reallocate");
+  CHECK(recorded.ios_of(256 * kib).size() == 40);
+  CHECK(recorded.replay("--mode pin_cache --set pin_cache.coherence=none")["safety"]["wrong_page_accesses"] >
+        0);
+  CHECK(recorded.replay(
+            "--mode pin_cache --set pin_cache.coherence=notify")["safety"]["wrong_page_accesses"] == 0);
+}
+
+TEST_CASE("NetPIPE is recorded and replayed") {
+  const Recorded recorded(two_ranks + "NPopenmpi -a -n 10 -p 0 -l 16384 -u 65536");
+  CHECK(recorded.finished.status == 0);
+  const std::vector<Event> largest = recorded.ios_of(64 * kib);
+  // Three trials of ten round trips, each of two sends and two receives.
+  CHECK(largest.size() == 3 * 10 * 4);
+  CHECK(mentions(recorded.finished.err, "MPI_Barrier"));
+  const nlohmann::json result = recorded.replay("--mode pin_cache");
+  CHECK(result["ios"] == recorded.of_kind(EventKind::io).size());
+  CHECK(result["failed_ios"] == 0);
+}
+
+#endif
+
+}  // namespace
+}  // namespace hcasim::test
