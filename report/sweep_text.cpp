@@ -11,31 +11,6 @@
 namespace hcasim {
 namespace {
 
-/// The points along the first axis, with all else fixed.
-using SweepLine = std::vector<const SweepPoint*>;
-
-std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::size_t first_axis) {
-  std::string text = sweep.configs[point.config].name;
-  for (std::size_t axis = first_axis; axis < sweep.axes.size(); ++axis)
-    text += fmt::format(", {}={}", sweep.axes[axis].key, sweep.axes[axis].values[point.at[axis]]);
-  return text;
-}
-
-std::vector<SweepLine> sweep_lines(const SweepResult& sweep) {
-  const std::size_t per_config = sweep.points.size() / sweep.configs.size();
-  const std::size_t stride = per_config / sweep.axes.front().values.size();
-  std::vector<SweepLine> lines(sweep.configs.size() * stride);
-  for (std::size_t i = 0; i < sweep.points.size(); ++i)
-    lines[i / per_config * stride + i % stride].push_back(&sweep.points[i]);
-  return lines;
-}
-
-const RunResult* result_under(const SweepPoint& point, const std::string& mode) {
-  const auto found = std::find_if(point.results.begin(), point.results.end(),
-                                  [&](const RunResult& result) { return result.mode == mode; });
-  return found == point.results.end() ? nullptr : &*found;
-}
-
 std::string score_cell(const SweepPoint& point, const std::string& mode, Ranking ranking) {
   if (const RunResult* result = result_under(point, mode)) {
     if (result->failed_ios > 0) return "lost I/Os";
@@ -62,7 +37,30 @@ std::string score_table(const SweepResult& sweep, const SweepLine& line) {
                      sweep_place(sweep, *line.front(), 1), table.text("  "));
 }
 
-/// "bounce from 4KiB to 16KiB; mw from 32KiB to 1MiB".
+}  // namespace
+
+std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::size_t first_axis) {
+  std::string text = sweep.configs[point.config].name;
+  for (std::size_t axis = first_axis; axis < sweep.axes.size(); ++axis)
+    text += fmt::format(", {}={}", sweep.axes[axis].key, sweep.axes[axis].values[point.at[axis]]);
+  return text;
+}
+
+std::vector<SweepLine> sweep_lines(const SweepResult& sweep) {
+  const std::size_t per_config = sweep.points.size() / sweep.configs.size();
+  const std::size_t stride = per_config / sweep.axes.front().values.size();
+  std::vector<SweepLine> lines(sweep.configs.size() * stride);
+  for (std::size_t i = 0; i < sweep.points.size(); ++i)
+    lines[i / per_config * stride + i % stride].push_back(&sweep.points[i]);
+  return lines;
+}
+
+const RunResult* result_under(const SweepPoint& point, const std::string& mode) {
+  const auto found = std::find_if(point.results.begin(), point.results.end(),
+                                  [&](const RunResult& result) { return result.mode == mode; });
+  return found == point.results.end() ? nullptr : &*found;
+}
+
 std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::string SweepPoint::* best) {
   std::vector<std::string> stretches;
   for (std::size_t first = 0, end = 0; first < line.size(); first = end) {
@@ -77,8 +75,6 @@ std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::st
   }
   return join(stretches, "; ");
 }
-
-}  // namespace
 
 std::string sweep_text(const SweepResult& sweep) {
   constexpr std::size_t most_tables = 4;

@@ -1,10 +1,22 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "studies/sweep/sweep_result.hpp"
 
 namespace hcasim {
+
+/// The points along the first axis, with all else fixed.
+using SweepLine = std::vector<const SweepPoint*>;
+
+std::vector<SweepLine> sweep_lines(const SweepResult& sweep);
+/// The point's config, and its values from `first_axis` on.
+std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::size_t first_axis);
+/// Null if the mode failed or did not run there.
+const RunResult* result_under(const SweepPoint& point, const std::string& mode);
+/// "bounce from 4KiB to 16KiB; mw from 32KiB to 1MiB".
+std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::string SweepPoint::* best);
 
 /// For a terminal: which mode is best where along the first axis, with the scores if they are few.
 std::string sweep_text(const SweepResult& sweep);
