@@ -22,8 +22,8 @@ if(HCASIM_WERROR)
   add_compile_options(-Werror)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 reports overlaps and overruns inside std::string and small vectors that cannot happen.
-  add_compile_options(-Wno-restrict -Wno-stringop-overread)
+  # GCC 12 reports overlaps, overruns and unset fields inside std::string and small vectors that cannot happen.
+  add_compile_options(-Wno-restrict -Wno-stringop-overread -Wno-maybe-uninitialized)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18)
   # Later versions mangle some of fmt's templates otherwise than the GCC that built the system's library.
@@ -36,5 +36,5 @@ if(HCASIM_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Twelve files share one parse of SystemC or Catch2, and a change recompiles no more than that.
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+# In a unity build many files share one parse of SystemC or Catch2, and can be inlined into each other.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)

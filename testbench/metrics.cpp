@@ -32,9 +32,10 @@ std::string name_bottleneck(const std::map<std::string, double>& utilization, st
 void LatencyHistogram::add(Time latency) {
   const auto value = static_cast<std::uint64_t>(latency.ps);
   const unsigned dropped = std::max<unsigned>(std::bit_width(value), fraction_bits + 1) - (fraction_bits + 1);
-  ++counts_[(std::uint64_t{dropped} << fraction_bits) + (value >> dropped)];
+  Bucket& bucket = buckets_[(std::uint64_t{dropped} << fraction_bits) + (value >> dropped)];
+  bucket = {bucket.count + 1, std::max(bucket.longest, latency)};
   ++total_;
-  min_ = std::min(min_, latency);
+  
   max_ = std::max(max_, latency);
 }
 
@@ -42,11 +43,9 @@ Time LatencyHistogram::quantile(double share) const {
   const auto rank =
       std::max<std::uint64_t>(1, static_cast<std::uint64_t>(std::ceil(share * static_cast<double>(total_))));
   if (rank >= total_) return max_;
-  std::size_t bucket = 0;
-  for (std::uint64_t seen = counts_[0]; seen < rank; seen += counts_[bucket]) ++bucket;
-  const std::size_t dropped = std::max<std::size_t>(bucket >> fraction_bits, 1) - 1;
-  const std::uint64_t middle = ((2 * (bucket - (dropped << fraction_bits)) + 1) << dropped) / 2;
-  return std::clamp(Time{static_cast<std::int64_t>(middle)}, min_, max_);
+  auto bucket = buckets_.begin();
+  for (std::uint64_t seen = bucket->count; seen < rank; seen += bucket->count) ++bucket;
+  return bucket->longest;
 }
 
 Metrics::Metrics(NodePair& nodes, std::uint64_t warmup, std::uint64_t total, ExtraResources extra)

@@ -19,9 +19,14 @@ class LatencyHistogram {
  private:
   static constexpr unsigned fraction_bits = 7;
 
-  std::vector<std::uint64_t> counts_ = std::vector<std::uint64_t>(std::size_t{64} << fraction_bits);
+  struct Bucket {
+    std::uint64_t count = 0;
+    Time longest;
+  };
+
+  std::vector<Bucket> buckets_ = std::vector<Bucket>(std::size_t{64} << fraction_bits);
   std::uint64_t total_ = 0;
-  Time min_ = Time::never();
+  
   Time max_;
 };
 

@@ -69,9 +69,13 @@ void HardwareSq::step() {
     retire();
   } while (qp_.context.state == QpState::rts && !stopped_ && !wants_engine_ && start_next());
 
-  // An ACK needs no event of its own unless something waits for it.
-  if (!wqes_.empty() && (signalled_ != 0 || stopped_ || fenced_since_ != Time::never()))
-    timer_.run_at(wqes_.front().done);
+  watch_completions();
+}
+
+// An ACK needs no event of its own unless something waits for it.
+void HardwareSq::watch_completions() {
+  if (wqes_.empty() || (signalled_ == 0 && !stopped_ && fenced_since_ == Time::never())) return;
+  timer_.run_at(wqes_.front().done);
 }
 
 void HardwareSq::retire() {
@@ -105,11 +109,12 @@ bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
   const bool fenced =
       (after_reads && reads_in_flight_ != 0) || (implicit == ImplicitFence::all && started_ != 0);
   if (fenced && fenced_since_ == Time::never()) {
-    fenced_since_ = sim_now();
+    fenced_since_ = std::max(sim_now(), resume_at_);
     core_.probe.count(Counter::fence_stalls);
   } else if (!fenced && fenced_since_ != Time::never()) {
-    core_.probe.span(track_, "fence stall", fenced_since_, sim_now());
-    held_ += sim_now() - std::exchange(fenced_since_, Time::never());
+    const Time since = std::min(std::exchange(fenced_since_, Time::never()), sim_now());
+    core_.probe.span(track_, "fence stall", since, sim_now());
+    held_ += sim_now() - since;
   }
   return fenced;
 }
@@ -117,11 +122,13 @@ bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
 /// Returns whether the WQE after this one may be looked at straight away.
 bool HardwareSq::start_next() {
   if (started_ == wqes_.size() && !fetch(sim_now())) return false;
-  if (resume_at_ > sim_now()) {
+  FetchedWqe& wqe = wqes_[started_];
+  // One key change that follows another is booked at once, which saves an event.
+  const bool books_ahead = key_step_ == KeyStep::none && wqe.changes_a_key() && wqe.syndrome == Syndrome::none && wqe.done == Time::never();
+  if (resume_at_ > sim_now() && !books_ahead) {
     timer_.run_at(resume_at_);
     return false;
   }
-  FetchedWqe& wqe = wqes_[started_];
   if (wqe.syndrome != Syndrome::none) {
     fail_current(wqe.syndrome, wqe.fetched);
     return true;
@@ -151,7 +158,8 @@ bool HardwareSq::change_key(FetchedWqe& wqe) {
   switch (key_step_) {
     case KeyStep::none:
       key_step_ = KeyStep::executing;
-      resume_at_ = unit.book(wqe);
+      key_step_began_ = std::max(now, resume_at_);
+ resume_at_ = unit.book(wqe, key_step_began_);
       break;
     case KeyStep::executing:
       held_ += now - began;
@@ -220,8 +228,7 @@ void HardwareSq::acknowledge(std::uint32_t sequence, Time arrival) {
     wqe.done = arrival;
     rnr_tries_ = 0;
   }
-  if (!wqes_.empty() && (signalled_ != 0 || stopped_ || fenced_since_ != Time::never()))
-    timer_.run_at(wqes_.front().done);
+  watch_completions();
 }
 
 FetchedWqe* HardwareSq::awaited_read(std::uint32_t sequence) {

@@ -51,6 +51,7 @@ class HardwareSq {
 
   void step();
   void retire();
+  void watch_completions();
   bool start_next();
   bool fetch(Time ready);
   bool is_fenced(const FetchedWqe& wqe);

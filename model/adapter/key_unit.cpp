@@ -11,7 +11,7 @@ std::string_view KeyUnit::name_of(const FetchedWqe& wqe) {
   return wqe.self.opcode == WqeOpcode::fast_register ? "fast register" : "invalidate";
 }
 
-Time KeyUnit::book(const FetchedWqe& wqe) {
+Time KeyUnit::book(const FetchedWqe& wqe, Time ready) {
   const KeyOperationParams& costs = core_.params.keys;
   Time cost = wqe.self.opcode == WqeOpcode::bind ? costs.bind : costs.invalidate;
   if (wqe.self.opcode == WqeOpcode::fast_register) {
@@ -19,7 +19,7 @@ Time KeyUnit::book(const FetchedWqe& wqe) {
     cost = costs.fast_register +
            costs.fast_register_per_entry * std::min<std::uint64_t>(pages, FastRegisterSegment::max_pages);
   }
-  return unit_.book(std::max(wqe.fetched, sim_now()), cost) + cost;
+  return unit_.book_ahead(sim_now(), std::max(wqe.fetched, ready), cost) + cost;
 }
 
 Flush KeyUnit::flush_for(HardwareQp& qp, const FetchedWqe& wqe) const {

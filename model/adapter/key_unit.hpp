@@ -14,7 +14,7 @@ class KeyUnit {
 
   static std::string_view name_of(const FetchedWqe& wqe);
   /// Returns when the unit will have worked on the WQE.
-  Time book(const FetchedWqe& wqe);
+  Time book(const FetchedWqe& wqe, Time ready);
   Flush flush_for(HardwareQp& qp, const FetchedWqe& wqe) const;
   /// Changes the tables and flushes, or sets the WQE's syndrome. Returns when the WQE is done.
   Time carry_out(HardwareQp& qp, FetchedWqe& wqe);

@@ -1,6 +1,7 @@
 #include "model/adapter/registers.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "model/adapter/core.hpp"
 
@@ -31,8 +32,10 @@ bool RegisterFile::post_write(Bar bar, std::uint64_t offset, ConstBytes data, Ti
 
 void RegisterFile::queue(Bar bar, std::uint64_t offset, ConstBytes data) {
   PostedWrite& write = posted_.push();
-  write = {last_arrival_, bar, false, static_cast<std::uint32_t>(offset)};
-  std::copy(data.begin(), data.end(), write.data.begin());
+  write.due = last_arrival_;
+  write.bar = bar;
+  write.offset = static_cast<std::uint32_t>(offset);
+  bar == Bar::uar ? std::memcpy(write.data.data(), data.data(), doorbell_size) : std::memcpy(write.data.data(), data.data(), word_size);
   write.acts = acts(write);
   if (write.acts) timer_.run_at(write.due);
 }

@@ -33,7 +33,7 @@ Tpt::Tpt(const AdapterParams& params, TableStore& tables, Probe& probe)
       mtt_tags_(params.tpt.mtt_cache, Random(params.seed, "MTT cache")),
       line_shift_(static_cast<unsigned>(std::countr_zero(mtt_tags_.line_entries()))) {}
 
-const Mpt* Tpt::find_mpt(HardwareKey key, Time& time) {
+inline const Mpt* Tpt::find_mpt(HardwareKey key, Time& time) {
   const MptIndex index = key.index(tables_.mpt_entries());
   const TptCache::Tag tag{key, index, raw(index)};
   occupy(params_.lookup, time);
@@ -41,15 +41,18 @@ const Mpt* Tpt::find_mpt(HardwareKey key, Time& time) {
     probe_.count(Counter::mpt_hits);
     return &mpt_lines_[line];
   }
+  return fetch_mpt(tag, time);
+}
 
+const Mpt* Tpt::fetch_mpt(const TptCache::Tag& tag, Time& time) {
   probe_.count(Counter::mpt_misses);
   const Time begin = time;
   occupy(params_.mpt_cache.miss, time);
   tables_.clock = time;
-  const std::optional<Mpt> entry = tables_.read_mpt(index);
+  const std::optional<Mpt> entry = tables_.read_mpt(tag.index);
   time = tables_.clock;
   probe_.span(track_, "MPT miss", begin, time);
-  if (!entry || !is_valid(*entry) || entry->key != key || entry->page_code > max_page_code) return nullptr;
+  if (!entry || !is_valid(*entry) || entry->key != tag.key || entry->page_code > max_page_code) return nullptr;
 
   const TptCache::Line line = mpt_tags_.fill(tag);
   if (line >= mpt_lines_.size()) mpt_lines_.resize(line + 1);
@@ -57,14 +60,18 @@ const Mpt* Tpt::find_mpt(HardwareKey key, Time& time) {
   return &(mpt_lines_[line] = *entry);
 }
 
-const MttEntry* Tpt::find_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, Time& time) {
+inline const MttEntry* Tpt::find_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, Time& time) {
   const std::size_t entries = mtt_tags_.line_entries();
-  TptCache::Line line = mtt_tags_.find(tag);
+  const TptCache::Line line = mtt_tags_.find(tag);
   if (line != TptCache::no_line && mtt_lines_[line * entries + needed].present()) {
     probe_.count(Counter::mtt_hits);
     return &mtt_lines_[line * entries];
   }
+  return fetch_mtt_line(tag, needed, line, time);
+}
 
+const MttEntry* Tpt::fetch_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, TptCache::Line line, Time& time) {
+  const std::size_t entries = mtt_tags_.line_entries();
   probe_.count(Counter::mtt_misses);
   const Time begin = time;
   occupy(params_.mtt_cache.miss, time);
@@ -118,7 +125,7 @@ Translation Tpt::translate_pages(const Mpt& entry, const TptAccess& access, Time
       line = find_mtt_line(tag, slot, result.done);
     }
     if (line == nullptr) {
-      if (!entry.on_demand) probe_.count(Counter::protection_faults);
+      probe_.count(entry.on_demand ? Counter::odp_faults : Counter::protection_faults);
       return {entry.on_demand ? Fault::absent_page : Fault::protection, result.done, result.done,
               access.address + done};
     }

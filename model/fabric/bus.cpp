@@ -22,6 +22,10 @@ Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, Probe& pr
       payload_down_track_(probe.track(params.kind == BusKind::pcix ? "bus" : "bus to adapter")),
       payload_up_track_(probe.track(params.kind == BusKind::pcix ? "bus" : "bus to host")),
       control_track_(probe.track("bus control")) {
+  for (std::uint32_t length = 0; length < tabulated; ++length) {
+    short_writes_[length] = write_transit(0, length);
+    short_reads_[length] = read_transit(0, length);
+  }
   from_cpu.register_b_transport(this, &Bus::carry_mmio);
   from_adapter.register_b_transport(this, &Bus::carry_dma);
 }
@@ -84,15 +88,15 @@ void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) 
     return;
   }
   if (role == DmaExtension::Role::control) {
-    delay = to_sc((payload.is_write() ? book_control(true, write_transit(0, length), ready, "DMA write")
-                                      : book_control(false, read_transit(0, length), ready, "DMA read")) -
+    delay = to_sc((payload.is_write() ? book_control(true, control_write(length), ready, "DMA write")
+                                      : book_control(false, control_read(length), ready, "DMA read")) -
                   now);
   }
   to_memory->b_transport(payload, delay);
 }
 
 void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  const Transit transit = write_transit(0, payload.get_data_length());
+  const Transit transit = control_write(payload.get_data_length());
   const std::string_view what = payload.is_write() ? "MMIO write" : "MMIO read";
   delay = to_sc(book_control(false, transit, sim_now() + from_sc(delay), what) - sim_now());
   to_adapter->b_transport(payload, delay);

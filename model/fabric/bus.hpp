@@ -3,6 +3,8 @@
 #include <tlm_utils/passthrough_target_socket.h>
 #include <tlm_utils/simple_initiator_socket.h>
 
+#include <array>
+
 #include "base/probe.hpp"
 #include "model/fabric/bus_params.hpp"
 #include "model/fabric/dma_extension.hpp"
@@ -38,7 +40,14 @@ class Bus : public sc_core::sc_module {
   Transit write_transit(std::uint32_t offset, std::uint32_t length) const;
   Transit read_transit(std::uint32_t offset, std::uint32_t length) const;
 
+  /// Most transactions are short, and their times are looked up.
+  static constexpr std::uint32_t tabulated = 256;
+  Transit control_write(std::uint32_t length) const { return length < tabulated ? short_writes_[length] : write_transit(0, length); }
+  Transit control_read(std::uint32_t length) const { return length < tabulated ? short_reads_[length] : read_transit(0, length); }
+
   BusParams params_;
+  std::array<Transit, tabulated> short_writes_;
+  std::array<Transit, tabulated> short_reads_;
   Probe& probe_;
   Channel down_;
   Channel own_up_;

@@ -1,0 +1,78 @@
+#include "firmware_cmds/abi/registers.hpp"
+#include "firmware_cmds/abi/tables.hpp"
+#include "firmware_cmds/abi/wqe.hpp"
+#include "firmware_cmds/cost.hpp"
+#include "firmware_cmds/key_operations.hpp"
+#include "tests/support/catch.hpp"
+
+namespace hcasim {
+namespace {
+
+std::vector<std::uint32_t> words_of(ConstBytes bytes) {
+  std::vector<std::uint32_t> words;
+  for (std::size_t at = 0; at < bytes.size(); at += 4) words.push_back(load_be32(bytes, at));
+  return words;
+}
+
+struct PlainTables : Tables {
+  PlainTables() { layout.log_mpts = 5; }
+  bool read(CardAddress address, Bytes into) override { return std::copy_n(bytes.begin() + static_cast<std::ptrdiff_t>(address.value), into.size(), into.begin()) == into.end(); }
+  bool write(CardAddress address, ConstBytes data) override { return std::copy(data.begin(), data.end(), bytes.begin() + static_cast<std::ptrdiff_t>(address.value)) <= bytes.end(); }
+  std::vector<std::byte> bytes = std::vector<std::byte>(4096);
+};
+
+}  // namespace
+
+TEST_CASE("a region's MPT entry has the hardware's layout") {
+  const Mpt entry{.status = MptStatus::software, .memory_io = true, .remote_write = true, .remote_read = true, .local_write = true, .local_read = true, .region = true,
+                  .key = {0x00020011}, .pd = Pd{5}, .start = {0x70000200}, .length = 0x1F00, .mtt_address = {0xFC'E000'0400}};
+  CHECK(words_of(encode(entry)) == std::vector<std::uint32_t>{0xF0023D00, 0, 0x00020011, 5, 0, 0x70000200, 0, 0x1F00, 0, 0, 0, 0xFC, 0xE0000400, 0, 0, 0});
+  CHECK(encode(decode<Mpt>(encode(entry))) == encode(entry));
+  CHECK(entry.covers({0x700020FF}, 1));
+  CHECK_FALSE(entry.covers({0x700001FF}, 1));
+  CHECK_FALSE(entry.covers({0x70002100}, 1));
+}
+
+TEST_CASE("the HCR's last word holds go, event, modifier and opcode") {
+  const auto last_word = [](Opcode opcode, std::uint8_t modifier, bool event) {
+    return words_of(encode(Hcr{.go = true, .event = event, .op_modifier = modifier, .opcode = opcode})).back();
+  };
+  CHECK(last_word(Opcode::SW2HW_MPT, 0, true) == 0x00C0000D);
+  CHECK(last_word(Opcode::HW2SW_MPT, 1, true) == 0x00C0100F);
+  CHECK(last_word(Opcode::WRITE_MTT, 0, true) == 0x00C00011);
+  CHECK(last_word(Opcode::SYNC_TPT, 0, true) == 0x00C0002F);
+  CHECK(last_word(Opcode::SW2HW_MPT, 0, false) == 0x0080000D);
+}
+
+TEST_CASE("a bind is refused for each rule that it alone breaks") {
+  Mpt region{.bind_enable = true, .local_write = true, .region = true, .key = {17}, .pd = Pd{1}, .start = {0x1000}, .length = 0x4000, .mtt_address = {0x800}};
+  Mpt window{.key = {18}, .pd = Pd{1}};
+  BindSegment bind{.remote_write = true, .new_rkey = {0x100 | 18}, .region_lkey = {17}, .start = {0x3010}, .length = 0x1FF0};
+  const int broken = GENERATE(range(0, 9));
+  region.bind_enable = broken != 1;
+  region.local_write = broken != 2;
+  if (broken == 3) region.pd = Pd{2};
+  if (broken == 4) window.pd = Pd{2};
+  if (broken == 5) ++bind.length;
+  if (broken == 6) bind.region_lkey.value |= 0x100;
+  if (broken == 7) region.window_limit = region.window_count = 1;
+  window.region = broken == 8;
+
+  PlainTables tables;
+  tables.write_mpt(MptIndex{17}, region);
+  tables.write_mpt(MptIndex{18}, window);
+  CHECK(bind_window(tables, Chip::tavor, Pd{1}, bind) == (broken == 0));
+  CHECK(tables.read_mpt(MptIndex{17})->window_count == (broken == 0 ? 1 : region.window_count));
+  CHECK(tables.read_mpt(MptIndex{18})->mtt_address.value == (broken == 0 ? 0x810 : 0));
+}
+
+TEST_CASE("a cost table is flat before its first point, linear between, and keeps its last slope") {
+  Random random(1, "test");
+  const CommandCost cost{.base = Time::from_us(999), .table = {{8, Time::from_us(10)}, {16, Time::from_us(18)}, {32, Time::from_us(50)}}};
+  CHECK(cost.draw(1, random) == Time::from_us(10));
+  CHECK(cost.draw(12, random) == Time::from_us(14));
+  CHECK(cost.draw(42, random) == Time::from_us(70));
+  CHECK(CommandCost{Time::from_us(5), Time::from_us(2)}.draw(3, random) == Time::from_us(11));
+}
+
+}  // namespace hcasim

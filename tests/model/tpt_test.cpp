@@ -1,0 +1,122 @@
+#include "host_driver/verbs/fmr.hpp"
+#include "model/adapter/tpt_cache.hpp"
+#include "tests/model/wired.hpp"
+
+namespace hcasim::test {
+namespace {
+
+TptCache::Tag tag_of(std::uint32_t index, std::uint32_t generation = 0) { return {{generation << 17 | index}, MptIndex{index}, index}; }
+
+Fmr& new_fmr(WiredEnd& end, std::uint32_t pages) {
+  Fmr* fmr = nullptr;
+  end.on([&] { fmr = new Fmr(*Fmr::allocate(*end.pd, {pages, 32, page_shift, Access::local_write | Access::remote_read | Access::remote_write})); });
+  return *fmr;
+}
+
+Key map_from(WiredEnd& end, Fmr& fmr, std::uint32_t offset, std::uint32_t pages) {
+  std::vector<BusAddress> list;
+  list.reserve(pages);
+  for (std::uint32_t i = 0; i < pages; ++i) list.push_back(end.buffer.address() + offset + i * page_size);
+  end.on([&] { fmr.map(list, {0}); });
+  return fmr.key();
+}
+
+/// Keeps when the adapter last touched payload.
+struct LastTouch : AuditListener {
+  void on_share(IoId /*io*/, Key /*key*/, std::span<const Extent> /*pages*/) override {}
+  void on_return(IoId /*io*/, Time /*at*/) override {}
+  void on_grant(const Grant& /*grant*/) override {}
+  void on_revoke(GrantId /*id*/, Key /*last*/, Time /*at*/) override {}
+  void on_touch(const Touch& touch) override { at = touch.at; }
+  Time at;
+};
+
+}  // namespace
+
+TEST_CASE("a full set gives up the line that its replacement rule names") {
+  const Replacement rule = GENERATE(Replacement::lru, Replacement::fifo);
+  TptCache cache({.entries = 2, .ways = 2, .replacement = rule}, Random(1, "test"));
+  cache.fill(tag_of(1));
+  cache.fill(tag_of(2));
+  cache.find(tag_of(1));
+  cache.fill(tag_of(3));
+  CHECK((cache.find(tag_of(1)) != TptCache::no_line) == (rule == Replacement::lru));
+  CHECK((cache.find(tag_of(2)) != TptCache::no_line) == (rule == Replacement::fifo));
+  CHECK(cache.valid_lines() == 2);
+}
+
+TEST_CASE("cleaning an index drops its lines under every key, and a wipe drops all") {
+  TptCache cache({.entries = 16, .ways = 4}, Random(1, "test"));
+  for (const TptCache::Tag& tag : {tag_of(1, 1), tag_of(1, 2), tag_of(2)}) cache.fill(tag);
+  CHECK(cache.find(tag_of(1, 3)) == TptCache::no_line);
+  cache.clean(MptIndex{1});
+  CHECK(cache.find(tag_of(1, 1)) == TptCache::no_line);
+  CHECK(cache.find(tag_of(1, 2)) == TptCache::no_line);
+  CHECK(cache.find(tag_of(2)) != TptCache::no_line);
+  CHECK(cache.valid_lines() == 1);
+  cache.wipe();
+  CHECK(cache.find(tag_of(2)) == TptCache::no_line);
+  CHECK(cache.valid_lines() == 0);
+}
+
+TEST_CASE("a stale MPT line with an MTT miss reaches the new buffer") {
+  on_wired(GENERATE("tavor", "arbel"), {"tpt.mtt_cache.line=1"}, [](WiredEnd& a, WiredEnd& b) {
+    Fmr& fmr = new_fmr(b, 2);
+    const Key old_key = map_from(b, fmr, 0, 2);
+    a.fill(0, 8192, 1);
+    SIM_EQUAL(a.rdma(WqeOpcode::rdma_write, {old_key, {0}, 4096}), Syndrome::none);
+    map_from(b, fmr, 65536, 2);
+    a.fill(0, 8192, 2);
+    SIM_EQUAL(a.rdma(WqeOpcode::rdma_write, {old_key, {0}, 8192}), Syndrome::none);
+    SIM_EQUAL(b.count(0, 8192, 2), 4096U);
+    SIM_EQUAL(b.count(65536 + 4096, 4096, 2), 4096U);
+  });
+}
+
+TEST_CASE("other regions miss again after SYNC_TPT, and not after HW2SW_MPT") {
+  on_wired("tavor", {}, [](WiredEnd& a, WiredEnd& b) {
+    Fmr& bystander = new_fmr(b, 16);
+    Fmr& victim = new_fmr(b, 1);
+    const Key key = map_from(b, bystander, 0, 16);
+    const auto misses_of_a_write = [&] {
+      const Probe& probe = b.node.probe;
+      const std::array before{probe.counted(Counter::mpt_misses), probe.counted(Counter::mtt_misses)};
+      a.rdma(WqeOpcode::rdma_write, {key, {0}, 65536});
+      return std::array{probe.counted(Counter::mpt_misses) - before[0], probe.counted(Counter::mtt_misses) - before[1]};
+    };
+    const std::array<std::uint64_t, 2> cold{1, 2};  // 16 pages are two lines of eight.
+    SIM_CHECK(misses_of_a_write() == cold);
+    b.on([&] { victim.reinstall(); });
+    SIM_CHECK(misses_of_a_write() == std::array<std::uint64_t, 2>{});
+    b.on([&] { victim.unmap(); });
+    SIM_CHECK(misses_of_a_write() == cold);
+  });
+}
+
+TEST_CASE("unmap in the middle of a burst stops it at a packet boundary, before it returns") {
+  const WqeOpcode opcode = GENERATE(WqeOpcode::rdma_write, WqeOpcode::rdma_read);
+  on_wired(GENERATE("tavor", "arbel"), {"sim.burst=1MiB", "link.mtu=2KiB"}, [&](WiredEnd& a, WiredEnd& b) {
+    constexpr std::uint32_t length = mib;
+    WiredEnd& source = opcode == WqeOpcode::rdma_write ? a : b;
+    WiredEnd& sink = opcode == WqeOpcode::rdma_write ? b : a;
+    LastTouch touched;
+    b.node.probe.set_audit(touched);
+    Fmr& fmr = new_fmr(b, length / page_size);
+    const Key key = map_from(b, fmr, 0, length / page_size);
+    source.fill(0, length, 3);
+
+    const Chunk local = a.chunk(0, length);
+    a.post({{.opcode = opcode, .gather = {&local, 1}, .key = key}});
+    NodePair::pass(Time::from_us(300));
+    b.on([&] { fmr.unmap(); });
+    const Time returned = sim_now();
+    SIM_EQUAL(a.next().status, Syndrome::remote_access);
+
+    const std::size_t moved = sink.count(0, length, 3);
+    SIM_CHECK(moved > 200 * kib && moved < 400 * kib);
+    SIM_EQUAL(moved % 2048, 0U);
+    SIM_CHECK(touched.at <= returned);
+  });
+}
+
+}  // namespace hcasim::test
