@@ -106,7 +106,7 @@ std::string comparison_json(const Comparison& comparison, std::span<const Verdic
   json["trust"] = trust_notes(comparison);
   if (robustness) {
     json["robustness"] = {{"metric", robustness->metric},         {"draws", robustness->draws},
-                          {"rejected", robustness->rejected},     {"measurements", robustness->measurements},
+                          {"rejected", robustness->rejected}, {"ios", robustness->ios},     {"measurements", robustness->measurements},
                           {"parameters", robustness->parameters}, {"spreads", robustness->spreads},
                           {"orderings", robustness->orderings}};
   }

@@ -132,7 +132,7 @@ std::string commands_table(const RunResult& result) {
 
 }  // namespace
 
-std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts) {
+std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts, const std::string& further_sections) {
   std::string text = heading(comparison);
   const NamedConfig& first = comparison.configs.front();
   for (const NamedConfig& named : comparison.configs) {
@@ -149,7 +149,7 @@ std::string comparison_text(const Comparison& comparison, std::span<const Verdic
     for (const RunResult& result : results) reasons.add({shown_mode(result), explain(result)});
     text += reasons.text("  ");
   }
-  text += notes_text(comparison);
+  text += further_sections + notes_text(comparison);
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     text +=
         verdicts.size() > 1 ? fmt::format("\nVerdict on {}\n", comparison.configs[i].name) : "\nVerdict\n";

@@ -57,9 +57,13 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
   const auto on_real_cards = [&](const RunResult* real) {
     return real == nullptr ? "" : fmt::format(" On the real card: {}.", with_speed(*real, verdict.ranking));
   };
+  std::vector<std::string> rivals;
+  rivals.reserve(verdict.close_behind.size());
+  for (const RunResult* rival : verdict.close_behind) rivals.push_back(shown_mode(*rival));
+  const std::string tie = rivals.empty() ? "" : fmt::format(" Within 1% of it: {}.", join(rivals, ", "));
   const std::string terms = verdict.terms.empty() ? "leaves nothing exposed" : "meets " + verdict.terms;
-  return {fmt::format("Fastest: {}.{}{}", with_speed(*verdict.fastest, verdict.ranking),
-                      what_it_exposes(verdict.fastest->safety), on_real_cards(verdict.fastest_real)),
+  return {fmt::format("Fastest: {}.{}{}{}", with_speed(*verdict.fastest, verdict.ranking),
+                      what_it_exposes(verdict.fastest->safety), on_real_cards(verdict.fastest_real), tie),
           verdict.fastest_safe == nullptr ? fmt::format("No mode here {}.", terms)
                                           : fmt::format("Fastest that {}: {}.{}", terms,
                                                         with_speed(*verdict.fastest_safe, verdict.ranking),

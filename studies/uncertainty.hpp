@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
+
+#include "studies/comparison.hpp"
 
 // What `--robustness` and `--sensitivity` find. Modes are named by their labels.
 
@@ -37,6 +40,7 @@ struct Robustness {
   std::uint32_t draws = 0;
   std::uint32_t rejected = 0;  ///< Further draws that disagreed with the measurements.
   std::uint32_t measurements = 0;
+  std::uint64_t ios = 0;  ///< In each run.
   std::vector<std::string> parameters;
   std::vector<ModeSpread> spreads;
   std::vector<Ordering> orderings;
@@ -55,5 +59,15 @@ struct ModeSensitivity {
   std::string mode;
   std::vector<Lever> levers;
 };
+
+/// Is told what is being done, how much of it has ended, and how much there is.
+using StudyProgress = std::function<void(std::string_view, std::size_t, std::size_t)>;
+
+inline constexpr std::uint32_t max_draws = 10'000;
+
+/// Both take a comparison on one config that has been run. Unless the user set `workload.ios`, their own runs
+/// are cut to 2,000 I/Os.
+Robustness study_robustness(const Comparison& comparison, std::uint32_t draws, unsigned parallel, const StudyProgress& progress);
+std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, unsigned parallel, const StudyProgress& progress);
 
 }  // namespace hcasim

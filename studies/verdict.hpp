@@ -39,6 +39,7 @@ struct Verdict {
   /// The same among modes that the real hardware can run, where the winner is a what-if.
   const RunResult* fastest_real = nullptr;
   const RunResult* fastest_safe_real = nullptr;
+  std::vector<const RunResult*> close_behind;  ///< Within 1% of the fastest.
   std::string terms;  ///< The requirements; empty if there were none.
 };
 

@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/study_options.hpp"
+#include "cli/timeline_options.hpp"
 #include "report/comparison_json.hpp"
 #include "report/comparison_text.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 void declare_run(OptionSet& options) {
   options.value("mode", "MODE", "The registration mode; see 'hcasim list modes'");
   options.flag("json", "Print JSON");
+  declare_timeline_options(options);
   declare_jobs_option(options);
   declare_workload_options(options, false);
 }
@@ -20,9 +22,11 @@ ExitStatus run_one_mode(const Arguments& arguments) {
     throw InputError({},
                      "run needs --mode; see 'hcasim list modes', or use 'hcasim compare' for all of them");
   jobs_from(arguments);
+  const auto make_recorder = timeline_recorder_from(arguments);
   Comparison comparison = plan_comparison(comparison_request_from(arguments));
   if (comparison.jobs.size() != 1)
     throw InputError({}, "run takes one mode and one config; 'hcasim compare' takes several");
+  comparison.jobs.front().make_recorder = make_recorder;
   comparison.results = {run_job(comparison.jobs.front())};
   fmt::print("{}", arguments.has("json") ? comparison_json(comparison, {}) : run_text(comparison));
   return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;

@@ -30,7 +30,7 @@ struct AdapterCore {
   void reset() {
     device.close();
     device.state = CardState::off;
-    tables.unmap_all_icm();
+    tables.reset();
     commands.reset();
     events.lower_line();
   }

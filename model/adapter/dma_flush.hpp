@@ -16,12 +16,15 @@ struct Flush {
   std::optional<MptIndex> index;  ///< Whose cache lines go; none for all.
   FlushScope scope = FlushScope::adapter;
   HardwareQp* qp = nullptr;
-  Time hold;  ///< How long DMA within the scope then stands still.
+  Time hold;  ///< How long whatever asked for the flush waits after the drain.
+
+  /// How long all DMA stands still.
+  Time stall() const { return scope == FlushScope::adapter ? hold : Time{}; }
 
   bool revokes(const Transfer& transfer, const HostAccess& host) const {
     return !index || host.uses(transfer, *index);
   }
-  bool holds(const Transfer& transfer, const HardwareQp* owner, const HostAccess& host) const {
+  bool drains(const Transfer& transfer, const HardwareQp* owner, const HostAccess& host) const {
     return scope == FlushScope::adapter || (scope == FlushScope::qp && owner == qp) ||
            revokes(transfer, host);
   }

@@ -43,8 +43,7 @@ struct HardwareQp {
   HardwareRq receive_queue;
   /// Goes up when the QP stops, so that work in flight can tell that it is no longer wanted.
   std::uint32_t epoch = 0;
-  /// A bind's DMA flush holds the QP's DMA until then.
-  Time held_until;
+  
 
   // As responder.
   enum class Intake : std::uint8_t { open, awaiting_retry, closed };

@@ -149,7 +149,7 @@ bool HardwareSq::start_next() {
   return false;
 }
 
-// Execute, drain DMA to a packet boundary, clean the caches, and hold DMA for the flush. Nothing behind it
+// Execute, drain DMA to a packet boundary, clean the caches, and wait out the flush. Nothing behind it
 // starts.
 bool HardwareSq::change_key(FetchedWqe& wqe) {
   KeyUnit& unit = core_.key_unit;

@@ -161,7 +161,7 @@ Time Receiver::drained_at(const Flush& flush) const {
   Time drained = sim_now();
   for (std::size_t i = 0; i < checked_; ++i) {
     const Inbound& burst = bursts_[i];
-    if (flush.holds(burst.transfer, burst.qp, core_.host))
+    if (flush.drains(burst.transfer, burst.qp, core_.host))
       drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
   }
   return drained;
@@ -169,32 +169,29 @@ Time Receiver::drained_at(const Flush& flush) const {
 
 void Receiver::recheck(const Flush& flush) {
   const Time now = sim_now();
-  bool held = flush.scope == FlushScope::adapter;
-  Time refill;
+  Time delay = flush.stall();
   for (std::size_t i = 0; i < checked_; ++i) {
     Inbound& burst = bursts_[i];
     Transfer& transfer = burst.transfer;
     if (burst.verdict != Verdict::accept || burst.epoch != burst.qp->epoch) continue;
-    held = held || (transfer.length != 0 && flush.holds(transfer, burst.qp, core_.host));
+    
     if (transfer.length != 0 && flush.revokes(transfer, core_.host)) {
       const std::uint32_t done = transfer.bytes_done(now);
       place(burst, done);
       transfer.drop_front(done, now);
       const Translation found = core_.host.translate(transfer, now);
-      refill += found.done - now;
+      delay += found.done - now;
       // A page that goes while it is being written cannot be retried: later messages have been accepted.
       burst.verdict = verdict_on(found.fault == Fault::none ? Fault::none : Fault::protection, burst, now);
     }
-    if (held) {
-      transfer.begin += flush.hold + refill;
-      transfer.end += flush.hold + refill;
-    }
+    transfer.begin += delay;
+    transfer.end += delay;
   }
-  if (!held) return;
-  engine_.book(now, flush.hold + refill);
+  if (delay == Time{}) return;
+  engine_.book(now, delay);
   // The sender is kept waiting for as long, or the stall would vanish in the length of a burst.
   Time resumes = engine_.free_at();
-  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back().packet.tail + flush.hold + refill);
+  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back().packet.tail + delay);
   core_.sender.transmit({.kind = PacketKind::credit, .tail = resumes}, now);
 }
 

@@ -15,7 +15,7 @@ void Receiver::check(Inbound& burst) {
   burst.transfer.select({}, 0, 0, {}, {});
 
   const Time start =
-      std::max({sim_now(), engine_.free_at(), burst.qp != nullptr ? burst.qp->held_until : Time{}});
+      std::max(sim_now(), engine_.free_at());
   Time time = packet.offset == 0 ? start + core_.params.engines.receive_message : start;
   translation_ = {};
   if (packet.kind <= PacketKind::read_request) {

@@ -63,7 +63,7 @@ void Sender::send_request(HardwareQp& qp) {
 
   const EngineParams& costs = core_.params.engines;
   Packet packet = request_header(qp, *wqe, queue.bytes_sent());
-  Time start = std::max({sim_now(), wqe->fetched, qp.held_until});
+  Time start = std::max(sim_now(), wqe->fetched);
   if (packet.offset == 0) start += costs.send_wqe + (wqe->follows_doorbell ? costs.doorbell : Time{});
 
   Fault fault = Fault::none;
@@ -100,7 +100,7 @@ void Sender::send_response(HardwareQp& qp) {
   packet.message_length = response.source.length;
   packet.offset = response.offset;
   packet.length = burst_of(qp, packet.message_length - packet.offset);
-  Time start = std::max(sim_now(), qp.held_until);
+  Time start = sim_now();
   if (packet.offset == 0) start += core_.params.engines.read_response;
 
   Fault fault = Fault::none;
@@ -144,7 +144,7 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   packet.tail = dma.done + later_lookups;
   transfer.mtu = packet.mtu;
   transfer.begin = dma.started;
-  transfer.end = packet.tail;
+  
   burst.qp = &qp;
   burst.epoch = qp.epoch;
   burst.packet = packet;
@@ -152,6 +152,7 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
                    IoId::none, packet.length);
 
   put_on_link(packet, dma.first_packet);
+  transfer.end = packet.last_packet_leaves;  // Where the link is slower than the bus, it paces the DMA.
   const Time buffer_has_room =
       packet.last_packet_leaves - packet.packet_time * (core_.params.engines.prefetch_packets - 1);
   // Lookups for the next burst overlap this one's DMA, unless they miss.
@@ -181,7 +182,7 @@ Time Sender::drained_at(const Flush& flush) const {
   Time drained = sim_now();
   for (std::size_t i = 0; i < in_flight_.size(); ++i) {
     const Outbound& burst = in_flight_[i];
-    if (burst.transfer.end > sim_now() && flush.holds(burst.transfer, burst.qp, core_.host)) {
+    if (burst.transfer.end > sim_now() && flush.drains(burst.transfer, burst.qp, core_.host)) {
       drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
     }
   }
@@ -192,14 +193,11 @@ Time Sender::drained_at(const Flush& flush) const {
 // short.
 void Sender::recheck(const Flush& flush) {
   const Time now = sim_now();
-  Time delay = flush.scope == FlushScope::adapter ? flush.hold : Time{};
+  Time delay = flush.stall();
   for (std::size_t i = 0; i < in_flight_.size(); ++i) {
     Outbound& burst = in_flight_[i];
     Transfer& transfer = burst.transfer;
-    if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.holds(transfer, burst.qp, core_.host))
-      continue;
-    delay = std::max(delay, flush.hold);
-    if (!flush.revokes(transfer, core_.host)) continue;
+    if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.revokes(transfer, core_.host)) continue;
 
     transfer.drop_front(transfer.bytes_done(now), now);
     const Translation found = core_.host.translate(transfer, now);

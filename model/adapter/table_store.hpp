@@ -22,7 +22,11 @@ class TableStore final : public Tables {
 
   bool map_icm(CardAddress icm, Extent host);
   bool unmap_icm(CardAddress icm, std::uint64_t length);
-  void unmap_all_icm() { icm_.clear(); }
+  /// After a reset no ICM is mapped, and the DDR is scrubbed.
+  void reset() {
+    icm_.clear();
+    ddr_ = SparseMemory(ddr_.size());
+  }
 
   /// BAR 4. False outside the DDR.
   bool post_write(std::uint64_t offset, ConstBytes data, Time arrival);

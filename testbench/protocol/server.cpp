@@ -53,10 +53,16 @@ bool Server::serve_next(std::uint32_t number) {
 }
 
 /// Each slot has its own part of the memory that was registered once.
-Extent Server::pool_buffer(const Request& request, std::uint32_t length) const {
+Extent Server::pool_buffer(const Request& request) const {
   const std::uint64_t half = platform_.memory_size() / 2;
   const std::uint64_t stride = std::min<std::uint64_t>(params_.protocol.max_transfer, half);
-  return {{half + request.exposure.slot % (half / stride) * stride}, length};
+  return {{half + request.exposure.slot % (half / stride) * stride}, request.length};
+}
+
+Extent Server::bounce_buffer(Worker& worker, std::uint32_t length) const {
+  if (worker.bounce.extent().length < length) worker.bounce = side_.driver.frames().allocate_dma(length);
+  if (!worker.bounce) throw InputError({"host.memory"}, "the server has no room for its bounce buffers");
+  return {worker.bounce.address(), length};
 }
 
 void Server::serve_inline(Request& request, Worker& worker) {
@@ -72,7 +78,7 @@ void Server::serve_inline(Request& request, Worker& worker) {
 }
 
 void Server::serve_from_pool(Request& request, Worker& worker) {
-  const Extent buffer = pool_buffer(request, request.length);
+  const Extent buffer = pool_buffer(request);
   const Chunk local{side_.local_key(), {buffer.address.value}, request.length};
   plan_rdma(request, worker, {&local, 1}, 0);
   request.end(Phase::server, platform_.now());
@@ -126,9 +132,10 @@ std::uint32_t Server::move_part(Request& request, Worker& worker, VirtualAddress
     return 0;
   }
 
-  const Extent bounce = pool_buffer(request, length);
-  const Chunk bounce_chunk{side_.local_key(), {bounce.address.value}, length};
   const bool copies = exposure.chunks.empty();
+  const Extent bounce = copies ? bounce_buffer(worker, length) : Extent{};
+  const Chunk bounce_chunk{side_.local_key(), {bounce.address.value}, length};
+  
   if (copies && sends) side_.copy(worker.extents, {&bounce, 1}, length);
   const IoId audited{++exposures_};
   report_shares(platform_.probe(), audited, exposure, worker.extents, worker.scratch);

@@ -26,6 +26,7 @@ class Server {
     std::vector<Chunk> gather;
     std::vector<SendRequest> wqes;
     Chunk reply;
+    DmaMemory bounce;
   };
 
   bool serve_next(std::uint32_t number);
@@ -39,7 +40,8 @@ class Server {
   static void post_and_wait(Worker& worker);
   void store_write(Request& request);
   void send_reply(Request& request, Worker& worker);
-  Extent pool_buffer(const Request& request, std::uint32_t length) const;
+  Extent pool_buffer(const Request& request) const;
+  Extent bounce_buffer(Worker& worker, std::uint32_t length) const;
 
   Side& side_;
   Platform& platform_;

@@ -120,6 +120,7 @@ TEST_CASE("random register writes leave a card that a reset brings back") {
         platform.mmio_write(bar, offset, ConstBytes(data).first(random.chance(0.9) ? 4 + 4 * random.below(2) : 1 + random.below(8)));
         if (i % 16 == 0) platform.mmio_read32(bar, offset);
       }
+      platform.clear_pages({{}, 64 * mib});  // As after a reboot.
       auto* again = new Driver(platform, a.driver->params());
       SIM_EQUAL(again->nop(), Errno::ok);
     });

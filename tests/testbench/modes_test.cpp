@@ -78,7 +78,7 @@ TEST_CASE("the audit tells what each mode leaves exposed") {
     CHECK(safety(lazy).linger_us_mean > 0);
     CHECK(safety(lazy).writable);
   }
-  CHECK_FALSE(run_mode("fmr", {"workload.ios=50", "workload.size=6000B", "workload.read_share=0"}).safety.writable);
+  CHECK_FALSE(run_mode("frwr", {"workload.ios=50", "workload.size=6000B", "workload.read_share=0"}).safety.writable);
 }
 
 TEST_CASE("a registration cache without coherence reaches the wrong pages, and each cure has its cost") {

@@ -1,0 +1,59 @@
+#include "studies/variation.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "testbench/result_json.hpp"
+
+namespace hcasim {
+
+Job shortened(Job job) {
+  constexpr std::uint64_t enough_ios = 2000;
+  if (job.config.setting("workload.ios").chosen_by_user) return job;
+  job.config.set_number("workload.ios", std::min<double>(job.config.number("workload.ios"), enough_ios));
+  const std::uint64_t limit = enough_ios + static_cast<std::uint64_t>(job.config.number("workload.warmup"));
+  if (job.trace && job.trace->summary.ios() > limit) {
+    job.trace->input.io_limit = limit;
+    job.trace->summary = summarize_trace(job.trace->input);
+  }
+  return job;
+}
+
+bool may_matter(std::string_view parameter, const Config& config, std::span<const RunResult> results) {
+  const auto any = [&](auto test) { return std::any_of(results.begin(), results.end(), test); };
+  const auto counted = [&](Counter counter) { return any([&](const RunResult& result) { return result.counter(counter) != 0; }); };
+  const std::vector<std::string> parts = split(parameter, '.');
+  const std::string& section = parts.front();
+  if (section == "sim" || section == "background") return false;
+  if (section == "os" || section == "pin_cache" || section == "odp") return config.text("protocol.space") == "user";
+  if (config.text("server.mode") != "once" && config.text("server.mode") != "same") return true;  // Results count only the client's work.
+  if (section == "firmware" && parts.size() == 3) return any([&](const RunResult& result) { return result.command_count(parts[1]) != 0; });
+  if (section == "bind") return counted(Counter::binds);
+  if (section == "fast_register") return counted(Counter::fast_registers);
+  return true;
+}
+
+std::vector<std::optional<RunResult>> run_variations(std::size_t count, const std::function<Job(std::size_t)>& job_for, unsigned parallel,
+                                                     const std::function<void(std::size_t)>& progress) {
+  std::vector<std::optional<RunResult>> results(count);
+  std::size_t ended = 0;
+  run_in_children(
+      count, parallel,
+      [&](std::size_t i) {
+        const Job job = job_for(i);
+        validate_config(job.config);
+        RunResult result = simulate_here(job);
+        // There may be thousands, and only their headlines are read.
+        result.commands.clear();
+        result.utilization.clear();
+        result.sample_ios.clear();
+        return serialize_result(result);
+      },
+      [&](std::size_t i, const ChildOutcome& outcome) {
+        if (outcome.kind != ChildOutcome::Kind::input_error) results[i] = parse_result(outcome.value());
+        progress(++ended);
+      });
+  return results;
+}
+
+}  // namespace hcasim
