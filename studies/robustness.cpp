@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <boost/math/statistics/bivariate_statistics.hpp>
 #include <cmath>
 #include <numeric>
+// Boost 1.74 needs <cmath> first.
+#include <boost/math/statistics/bivariate_statistics.hpp>
 
 #include "studies/plausible_draws.hpp"
 #include "studies/variation.hpp"
