@@ -1,10 +1,14 @@
 #include "testbench/known_modes.hpp"
 
 #include "base/text.hpp"
+#include "testbench/as_recorded.hpp"
 
 namespace hcasim {
 
-std::span<const ModeInfo> known_modes() { return all_modes(); }
+std::span<const ModeInfo> known_modes() {
+  if (find_mode(as_recorded_name) == nullptr) register_mode(as_recorded_mode());
+  return all_modes();
+}
 
 const ModeInfo& known_mode(std::string_view name, const Location& where) {
   std::vector<std::string> names;
