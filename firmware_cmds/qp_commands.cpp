@@ -29,6 +29,7 @@ Status take_path(Card& device, const QpContext& given, QpContext& kept) {
     return Status::bad_parameter;
   kept.mtu_code = given.mtu_code;
   kept.remote_qpn = given.remote_qpn;
+  kept.loopback = given.loopback;
   kept.log_responder_reads = given.log_responder_reads;
   kept.rnr_timer = given.rnr_timer;
   return Status::ok;

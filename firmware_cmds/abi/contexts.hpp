@@ -95,6 +95,7 @@ struct QpContext {
   // INIT2RTR takes these.
   std::uint8_t mtu_code = 0;  ///< 1 is 256 bytes, up to 4 for 2048.
   Qpn remote_qpn{};
+  bool loopback = false;  ///< The peer is on this adapter. The bit is this model's stand-in for a LID.
   std::uint8_t log_responder_reads = 0;
   std::uint8_t rnr_timer = 0;  ///< InfiniBand's code: 1 is 10 us, 12 is 640 us.
   // RTR2RTS takes these.
@@ -114,6 +115,7 @@ struct QpContext {
     io.bits(0x0C, 23, 0, qp.uar);
     io.bits(0x10, 23, 0, qp.local_qpn);
     io.bits(0x14, 23, 0, qp.remote_qpn);
+    io.bit(0x20, 31, qp.loopback);
     io.byte(0x24, 7, 5, qp.rnr_retries);
     io.byte(0x28, 7, 3, qp.ack_timeout);
     io.bits(0x64, 23, 0, qp.pd);

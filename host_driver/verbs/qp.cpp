@@ -98,6 +98,7 @@ QpContext Qp::context_for(QpState to, const QpAttributes& attributes) const {
                     .allow_remote_atomic = has_any(attributes.rights, Access::remote_atomic),
                     .mtu_code = static_cast<std::uint8_t>(std::bit_width(attributes.mtu / 256)),
                     .remote_qpn = attributes.remote,
+                    .loopback = attributes.loopback,
                     .log_responder_reads = log_of(attributes.responder_reads),
                     .rnr_timer = attributes.rnr_timer,
                     .log_requester_reads = log_of(attributes.requester_reads),

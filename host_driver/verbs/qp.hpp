@@ -28,6 +28,7 @@ struct QpAttributes {
   Access rights = Access::remote_read | Access::remote_write;
   // To RTR.
   Qpn remote{};
+  bool loopback = false;  ///< `remote` is on the same adapter.
   std::uint32_t mtu = 0;
   std::uint32_t responder_reads = 0;
   std::uint8_t rnr_timer = 0;

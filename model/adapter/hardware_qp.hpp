@@ -22,9 +22,13 @@ struct HardwareQp {
   RingRegion ring() const { return {context.ring_lkey, context.pd}; }
   std::uint32_t mtu() const { return 128U << context.mtu_code; }
   bool can_receive() const { return context.state == QpState::rtr || context.state == QpState::rts; }
+  bool is_from_peer(const Packet& packet) const {
+    return context.remote_qpn == packet.source && context.loopback == packet.loopback;
+  }
   /// A packet to the peer.
   Packet packet(PacketKind kind, std::uint32_t sequence) const {
     return {.kind = kind,
+            .loopback = context.loopback,
             .source = context.local_qpn,
             .destination = context.remote_qpn,
             .sequence = sequence,

@@ -50,7 +50,9 @@ void Receiver::cut_short(const Packet& cut) {
     const Packet& packet = burst.packet;
     const bool same_role =
         (packet.kind == PacketKind::read_response) == (cut.syndrome == Syndrome::remote_access);
-    if (packet.source != cut.source || packet.sequence != cut.sequence || !same_role) continue;
+    if (packet.source != cut.source || packet.loopback != cut.loopback || packet.sequence != cut.sequence ||
+        !same_role)
+      continue;
     burst.limit = std::min(burst.limit, cut.offset > packet.offset ? cut.offset - packet.offset : 0);
   }
 }
@@ -86,6 +88,7 @@ void Receiver::finish(Inbound& burst) {
   const bool stopped_since = burst.qp != nullptr && burst.qp->epoch != burst.epoch;
   if (burst.verdict == Verdict::stay_silent || (stopped_since && is_request)) {
     core_.sender.transmit({.kind = PacketKind::silence,
+                           .loopback = packet.loopback,
                            .source = packet.destination,
                            .destination = packet.source,
                            .sequence = packet.sequence},

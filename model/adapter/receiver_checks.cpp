@@ -21,7 +21,7 @@ void Receiver::check(Inbound& burst) {
   if (packet.kind <= PacketKind::read_request) {
     burst.verdict = check_request(burst, time);
   } else if (burst.qp == nullptr || burst.qp->context.state != QpState::rts ||
-             burst.qp->context.remote_qpn != packet.source) {
+             !burst.qp->is_from_peer(packet)) {
     burst.verdict = Verdict::drop;
   } else {
     burst.verdict = packet.kind == PacketKind::read_response ? check_response(burst, time) : Verdict::accept;
@@ -34,8 +34,7 @@ Receiver::Verdict Receiver::check_request(Inbound& burst, Time& time) {
   using Intake = HardwareQp::Intake;
   const Packet& packet = burst.packet;
   HardwareQp* qp = burst.qp;
-  if (qp == nullptr || !qp->can_receive() || qp->context.remote_qpn != packet.source)
-    return Verdict::stay_silent;
+  if (qp == nullptr || !qp->can_receive() || !qp->is_from_peer(packet)) return Verdict::stay_silent;
   if (qp->intake == Intake::closed) return Verdict::drop;
   if (packet.sequence != qp->expected_sequence || packet.offset != qp->expected_offset) {
     return qp->intake == Intake::awaiting_retry ? Verdict::drop : Verdict::stay_silent;
@@ -139,7 +138,7 @@ void Receiver::book(Inbound& burst, Time start, Translation found) {
     transfer.select({}, 0, 0, {}, {});
   }
   engine_.book(start, released - start);
-  if (released > packet.tail)
+  if (released > packet.tail && !packet.loopback)
     core_.sender.transmit({.kind = PacketKind::credit, .tail = released}, sim_now());
 }
 

@@ -169,7 +169,9 @@ void Sender::send_without_dma(Packet& packet, Time ready) {
 
 void Sender::put_on_link(Packet& packet, Time ready) {
   sc_core::sc_time delay = to_sc(ready - sim_now());
-  link_->b_transport(packet, delay);
+  if (!packet.loopback) return link_->b_transport(packet, delay);
+  packet.last_packet_leaves = packet.tail = std::max(packet.tail, ready);
+  core_.receiver.b_transport(packet, delay);
 }
 
 void Sender::occupy_until(Time time) {

@@ -29,6 +29,7 @@ struct Packet {
   bool has_immediate = false;
   bool invalidate = false;  ///< `immediate` is a key to invalidate.
   bool solicited = false;
+  bool loopback = false;               ///< It stays within the adapter.
   Syndrome syndrome = Syndrome::none;  ///< Of a NAK.
   std::uint8_t rnr_timer = 0;
   Qpn source{};

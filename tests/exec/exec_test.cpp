@@ -53,8 +53,8 @@ std::vector<std::string> account_row(const Finished& run, const std::string& nam
 }  // namespace
 
 TEST_CASE("verbs behave as their manual pages say") {
-  const std::string scenario = GENERATE("transfers", "bad_rkey", "other_errors", "windows", "events",
-                                        "refusals", "spinning", "late_peer");
+  const std::string scenario = GENERATE("transfers", "loopback", "bad_rkey", "other_errors", "windows",
+                                        "events", "refusals", "spinning", "late_peer");
   const std::string adapter = GENERATE("tavor", "arbel");
   const Finished run =
       Scratch().run(fmt::format("{} --config {} -- verbs_scenarios {}", guarded_exec, adapter, scenario));

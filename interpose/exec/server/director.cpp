@@ -136,7 +136,8 @@ void Director::release(Handle context) {
   const auto doomed =
       std::make_shared<std::shared_ptr<UserContext>>(std::move(machine_.contexts.extract(context).mapped()));
   Card& card = (*doomed)->card();
-  bereaved_.push_back({WallClock::now() + disconnect_delay, card.peer, (*doomed)->peers()});
+  for (const std::shared_ptr<QueuePair>& qp : (*doomed)->peers())
+    bereaved_.push_back({WallClock::now() + disconnect_delay, &qp->card().node, qp});
   ++released_contexts_;
   ++releasing_;
   card.node.start("exit", [this, doomed] {
@@ -147,12 +148,11 @@ void Director::release(Handle context) {
 
 void Director::disconnect_bereaved(WallClock::time_point now) {
   for (; !bereaved_.empty() && bereaved_.front().due <= now; bereaved_.pop_front()) {
-    bereaved_.front().card->node.start("disconnect", [qps = std::move(bereaved_.front().qps)] {
-      for (const std::weak_ptr<QueuePair>& survivor : qps) {
-        // One that has a target again has been connected anew, or its target's number has been reused.
-        const std::shared_ptr<QueuePair> qp = survivor.lock();
-        if (qp && !(qp->target() && qp->target()->target() == qp)) qp->disconnect();
-      }
+    if (bereaved_.front().qp.expired()) continue;
+    bereaved_.front().node->start("disconnect", [survivor = bereaved_.front().qp] {
+      // It may have been connected anew in the meantime.
+      const std::shared_ptr<QueuePair> qp = survivor.lock();
+      if (qp && !(qp->target() && qp->target()->target() == qp)) qp->disconnect();
     });
   }
 }

@@ -20,11 +20,11 @@ class Director {
   std::vector<std::string> notes() const;
 
  private:
-  /// QPs whose other end was in a process that died.
+  /// A QP whose other end was in a process that died.
   struct Bereaved {
     WallClock::time_point due;
-    Card* card = nullptr;
-    std::vector<std::weak_ptr<QueuePair>> qps;
+    Node* node = nullptr;
+    std::weak_ptr<QueuePair> qp;
   };
 
   void step();

@@ -1,7 +1,5 @@
 #include "interpose/exec/server/queue_pair.hpp"
 
-#include <fmt/core.h>
-
 #include "interpose/exec/server/qp_rules.hpp"
 
 namespace hcasim::exec {
@@ -23,12 +21,15 @@ QueuePair::~QueuePair() {
   --parts_.receive_cq->users;
 }
 
-bool QueuePair::reaches_peer(const ibv_qp_attr& attributes) const {
-  return attributes.port_num == cabled_port && attributes.ah_attr.dlid == lid_of(card_.peer->index);
+Card* QueuePair::destination(const ibv_qp_attr& attributes) const {
+  if (attributes.port_num != cabled_port) return nullptr;
+  if (attributes.ah_attr.dlid == lid_of(card_.index)) return &card_;
+  return attributes.ah_attr.dlid == lid_of(card_.peer->index) ? card_.peer : nullptr;
 }
 
 std::shared_ptr<QueuePair> QueuePair::target() const {
-  return reaches_peer(attributes_) ? card_.peer->find_qp(attributes_.dest_qp_num) : nullptr;
+  const Card* card = destination(attributes_);
+  return card != nullptr ? card->find_qp(attributes_.dest_qp_num) : nullptr;
 }
 
 Time QueuePair::patience() const {
@@ -41,14 +42,9 @@ int QueuePair::modify(const ModifyArguments& change) {
   attributes_.qp_state = verbs_state(qp_->state());
   const std::optional<ibv_qp_attr> next = modified(attributes_, change, card_.description);
   if (!next) return EINVAL;
-  if (next->qp_state == IBV_QPS_RTR && next->ah_attr.dlid == lid_of(card_.index)) {
-    fmt::print(stderr,
-               "hcasim: a QP of {0} cannot connect to {0} itself; give one end mthca0 and the other mthca1\n",
-               card_.account.name);
-    return EOPNOTSUPP;
-  }
   const QpAttributes attributes{.rights = static_cast<Access>(next->qp_access_flags & raw(remote_rights)),
-                                .remote = reaches_peer(*next) ? Qpn{next->dest_qp_num} : nobody,
+                                .remote = destination(*next) != nullptr ? Qpn{next->dest_qp_num} : nobody,
+                                .loopback = destination(*next) == &card_,
                                 .mtu = 128U << next->path_mtu,
                                 .responder_reads = next->max_dest_rd_atomic,
                                 .rnr_timer = next->min_rnr_timer,

@@ -28,6 +28,7 @@ class QueuePair {
   ~QueuePair();
 
   std::uint32_t number() const { return raw(qp_->number()); }
+  Card& card() const { return card_; }
   /// The QP that this one sends to, if there is one.
   std::shared_ptr<QueuePair> target() const;
   bool is_connecting() const { return qp_->state() == QpState::reset || qp_->state() == QpState::init; }
@@ -59,7 +60,8 @@ class QueuePair {
   Posted read_work(const Work& work, Message& list);
   void trace_post(const SendRequest& request, Posted& posted, Time begin);
   void trace_receive(ThreadName who, const Posted& posted, std::uint32_t bytes);
-  bool reaches_peer(const ibv_qp_attr& attributes) const;
+  /// Null if the path leads nowhere.
+  Card* destination(const ibv_qp_attr& attributes) const;
   Time now() const { return card_.node.cpu.now(); }
 
   Card& card_;

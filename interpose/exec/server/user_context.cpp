@@ -40,8 +40,8 @@ bool UserContext::take_notified() {
   return notified;
 }
 
-std::vector<std::weak_ptr<QueuePair>> UserContext::peers() const {
-  std::vector<std::weak_ptr<QueuePair>> found;
+std::vector<std::shared_ptr<QueuePair>> UserContext::peers() const {
+  std::vector<std::shared_ptr<QueuePair>> found;
   for (const auto& [handle, qp] : qps_) {
     const std::shared_ptr<QueuePair> target = qp->target();
     if (target && target->target() == qp) found.push_back(target);

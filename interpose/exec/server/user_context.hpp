@@ -41,7 +41,7 @@ class UserContext {
   bool polls_again(Handle cq) const;
   std::shared_ptr<QueuePair> find_qp(Handle handle) const { return find(qps_, handle); }
   /// The QPs at the other end of its connections.
-  std::vector<std::weak_ptr<QueuePair>> peers() const;
+  std::vector<std::shared_ptr<QueuePair>> peers() const;
 
  private:
   template <typename Object>

@@ -127,7 +127,7 @@ ibv_wc QueuePair::complete(ThreadName who, const Completion& completion) {
     return result;
   }
   result.src_qp = attributes_.dest_qp_num;
-  result.slid = lid_of(card_.peer->index);
+  result.slid = attributes_.ah_attr.dlid;
   if (completion.opcode != WqeOpcode::send) {
     result.wc_flags = IBV_WC_WITH_IMM;
     result.imm_data = htobe32(completion.immediate);

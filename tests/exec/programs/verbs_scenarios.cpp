@@ -82,6 +82,15 @@ void transfers() {
   transfers_between(ends);
 }
 
+void loopback() {
+  // The other device has QPs with the same numbers, which must get nothing.
+  Connected ends(7, 0);
+  const VerbsEnd first(1);
+  const VerbsEnd second(1);
+  transfers_between(ends);
+  expect(first.bytes[0] == 0 && second.bytes[0] == 0 && second.state() == IBV_QPS_INIT);
+}
+
 void bad_rkey() {
   auto [a, b] = Connected();
   ibv_sge local = a.piece(0, 100);
@@ -283,10 +292,10 @@ void dead_sender() {
 int main(int argc, char** argv) {
   using namespace hcasim::test;
   const std::map<std::string_view, void (*)()> scenarios{
-      {"transfers", transfers},    {"bad_rkey", bad_rkey},   {"other_errors", other_errors},
-      {"windows", windows},        {"events", events},       {"refusals", refusals},
-      {"spinning", spinning},      {"late_peer", late_peer}, {"dead_target", dead_target},
-      {"dead_sender", dead_sender}};
+      {"transfers", transfers},       {"loopback", loopback},      {"bad_rkey", bad_rkey},
+      {"other_errors", other_errors}, {"windows", windows},        {"events", events},
+      {"refusals", refusals},         {"spinning", spinning},      {"late_peer", late_peer},
+      {"dead_target", dead_target},   {"dead_sender", dead_sender}};
   expect(argc == 2 && scenarios.contains(argv[1]));
   scenarios.find(argv[1])->second();
 }
