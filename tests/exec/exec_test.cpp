@@ -53,18 +53,19 @@ std::vector<std::string> account_row(const Finished& run, const std::string& nam
 }  // namespace
 
 TEST_CASE("verbs behave as their manual pages say") {
-  const std::string scenario = GENERATE("transfers", "loopback", "bad_rkey", "other_errors", "windows",
-                                        "events", "refusals", "spinning", "late_peer");
+  const std::string scenario =
+      GENERATE("transfers", "loopback", "bad_rkey", "other_errors", "windows", "events", "refusals",
+               "spinning", "late_peer", "wrong_lid", "overrun");
   const std::string adapter = GENERATE("tavor", "arbel");
   const Finished run =
-      Scratch().run(fmt::format("{} --config {} -- verbs_scenarios {}", guarded_exec, adapter, scenario));
+      Scratch().run(fmt::format("{} --config {} -- exec_scenarios {}", guarded_exec, adapter, scenario));
   INFO(scenario << " on " << adapter << ": " << run.err);
   CHECK(run.status == 0);
 }
 
 TEST_CASE("a process that is killed has its resources released, and its peer gets an error") {
   const std::string scenario = GENERATE("dead_target", "dead_sender");
-  const Finished run = Scratch().run(fmt::format("{} -- verbs_scenarios {}", guarded_exec, scenario));
+  const Finished run = Scratch().run(fmt::format("{} -- exec_scenarios {}", guarded_exec, scenario));
   INFO(scenario << ": " << run.err);
   CHECK(run.status == 0);
   // Nobody called a verb to destroy anything, yet every CQ that was made has gone.
@@ -100,7 +101,7 @@ TEST_CASE("perftest's programs run to the end") {
 
 TEST_CASE("a parameter changes the simulated time of the verb that depends on it") {
   const Finished run = Scratch().run(
-      fmt::format("{} --set firmware.SW2HW_MPT.base=50ms -- verbs_scenarios transfers", guarded_exec));
+      fmt::format("{} --set firmware.SW2HW_MPT.base=50ms -- exec_scenarios transfers", guarded_exec));
   const std::vector<std::string> row = account_row(run, "ibv_reg_mr");
   CHECK(row.at(0) == "1");
   CHECK(std::stod(row.at(1)) == Approx(50).epsilon(0.1));
@@ -109,14 +110,14 @@ TEST_CASE("a parameter changes the simulated time of the verb that depends on it
 
 TEST_CASE("a recorded run holds its registrations, binds and I/Os, and replays") {
   const Scratch scratch;
-  REQUIRE(scratch.run(fmt::format("{} --record w.trace -- verbs_scenarios windows", guarded_exec)).status ==
+  REQUIRE(scratch.run(fmt::format("{} --record w.trace -- exec_scenarios windows", guarded_exec)).status ==
           0);
   for (const char* event : {" reg 300000 ", " bind 4096 ", " bind 0 ", " write 4096 ", " dereg "}) {
     CHECK_THAT(scratch.read("w.trace"), ContainsSubstring(event));
   }
 
   run_both_ends(scratch, "ibv_rc_pingpong -n 10 -s 8192", "--record p.trace");
-  const Finished replay = scratch.run("hcasim compare p.trace --modes pin_all,reg_mr,pin_cache --json");
+  const Finished replay = scratch.run("hcasim compare p.trace --modes as_recorded,reg_mr,pin_cache --json");
   INFO(replay.err);
   REQUIRE(replay.status == 0);
   const nlohmann::json results = nlohmann::json::parse(replay.out).at("results");
@@ -130,9 +131,8 @@ TEST_CASE("a recorded run holds its registrations, binds and I/Os, and replays")
 
 TEST_CASE("the timeline of a run shows its verbs and commands") {
   const Scratch scratch;
-  REQUIRE(
-      scratch.run(fmt::format("{} --timeline t.json -- verbs_scenarios transfers", guarded_exec)).status ==
-      0);
+  REQUIRE(scratch.run(fmt::format("{} --timeline t.json -- exec_scenarios transfers", guarded_exec)).status ==
+          0);
   const std::string timeline = scratch.read("t.json");
   CHECK(nlohmann::json::accept(timeline));
   for (const char* name : {"mthca1", "ibv_reg_mr", "SW2HW_MPT"})

@@ -1,4 +1,4 @@
-// Usage: verbs_scenarios NAME. It exits with 0 if the verbs behave as their manual pages say.
+// Usage: exec_scenarios NAME. It exits with 0 if the verbs behave as their manual pages say.
 
 #include <endian.h>
 #include <fcntl.h>
@@ -126,6 +126,32 @@ void other_errors() {
            send.opcode = IBV_WR_SEND;
            expect(b.post_receive(b.piece(0, 99)) == 0);
          }) == IBV_WC_REM_INV_REQ_ERR);
+}
+
+void wrong_lid() {
+  VerbsEnd a(0);
+  VerbsEnd b(1);
+  b.connect(a.address());
+  VerbsAddress elsewhere = b.address();
+  elsewhere.lid = 77;
+  a.connect(elsewhere);
+  ibv_sge local = a.piece(0, 8);
+  expect(a.run(a.request(IBV_WR_RDMA_WRITE, local)) == IBV_WC_RETRY_EXC_ERR);
+}
+
+/// Eight flushed receives meet a CQ that was made for one.
+void overrun() {
+  VerbsEnd end(0);
+  end.cq = ibv_create_cq(end.context, 1, nullptr, nullptr, 0);
+  ibv_qp_init_attr wanted{
+      .send_cq = end.cq, .recv_cq = end.cq, .cap = {1, 8, 1, 1, 0}, .qp_type = IBV_QPT_RC};
+  end.qp = ibv_create_qp(end.pd, &wanted);
+  ibv_qp_attr change{.qp_state = IBV_QPS_INIT, .port_num = 1};
+  expect(ibv_modify_qp(end.qp, &change,
+                       IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS) == 0);
+  for (int i = 0; i < 8; ++i) expect(end.post_receive(end.piece(0, 8)) == 0);
+  change.qp_state = IBV_QPS_ERR;
+  expect(ibv_modify_qp(end.qp, &change, IBV_QP_STATE) == 0 && next_async_event(end) == IBV_EVENT_CQ_ERR);
 }
 
 void windows() {
@@ -292,10 +318,11 @@ void dead_sender() {
 int main(int argc, char** argv) {
   using namespace hcasim::test;
   const std::map<std::string_view, void (*)()> scenarios{
-      {"transfers", transfers},       {"loopback", loopback},      {"bad_rkey", bad_rkey},
-      {"other_errors", other_errors}, {"windows", windows},        {"events", events},
-      {"refusals", refusals},         {"spinning", spinning},      {"late_peer", late_peer},
-      {"dead_target", dead_target},   {"dead_sender", dead_sender}};
+      {"transfers", transfers},    {"loopback", loopback},   {"wrong_lid", wrong_lid},
+      {"overrun", overrun},        {"bad_rkey", bad_rkey},   {"other_errors", other_errors},
+      {"windows", windows},        {"events", events},       {"refusals", refusals},
+      {"spinning", spinning},      {"late_peer", late_peer}, {"dead_target", dead_target},
+      {"dead_sender", dead_sender}};
   expect(argc == 2 && scenarios.contains(argv[1]));
   scenarios.find(argv[1])->second();
 }
