@@ -43,11 +43,11 @@ BENCHMARK_CAPTURE(overhead, irecv_send_wait,
                   "mpirun --allow-run-as-root -np 1 --mca pml ob1 --mca btl self --mca oob_tcp_if_include lo "
                   "\"$PROGRAMS\"/mpi_scenarios time_messages")
     ->Apply(nine_runs);
-BENCHMARK_CAPTURE(overhead, post_poll, "\"$PROGRAMS\"/verbs_scenarios time_work")->Apply(nine_runs);
-BENCHMARK_CAPTURE(overhead, empty_poll, "\"$PROGRAMS\"/verbs_scenarios time_empty_poll")->Apply(nine_runs);
-BENCHMARK_CAPTURE(overhead, reg_dereg, "\"$PROGRAMS\"/verbs_scenarios time_reg")->Apply(nine_runs);
-BENCHMARK_CAPTURE(overhead, mmap_munmap, "\"$PROGRAMS\"/verbs_scenarios time_mmap")->Apply(nine_runs);
-BENCHMARK_CAPTURE(overhead, malloc_free, "\"$PROGRAMS\"/verbs_scenarios time_malloc")->Apply(nine_runs);
+BENCHMARK_CAPTURE(overhead, post_poll, "\"$PROGRAMS\"/loopback_scenarios time_work")->Apply(nine_runs);
+BENCHMARK_CAPTURE(overhead, empty_poll, "\"$PROGRAMS\"/loopback_scenarios time_empty_poll")->Apply(nine_runs);
+BENCHMARK_CAPTURE(overhead, reg_dereg, "\"$PROGRAMS\"/loopback_scenarios time_reg")->Apply(nine_runs);
+BENCHMARK_CAPTURE(overhead, mmap_munmap, "\"$PROGRAMS\"/loopback_scenarios time_mmap")->Apply(nine_runs);
+BENCHMARK_CAPTURE(overhead, malloc_free, "\"$PROGRAMS\"/loopback_scenarios time_malloc")->Apply(nine_runs);
 
 }  // namespace
 

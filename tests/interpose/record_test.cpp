@@ -118,7 +118,7 @@ TEST_CASE("the recorder brings no other library into a program") {
 }
 
 TEST_CASE("an installation whose path has a blank records") {
-  const Recorded recorded("verbs_scenarios one_write",
+  const Recorded recorded("loopback_scenarios one_write",
                           fmt::format("mkdir -p 'a b/bin'; cp \"$(command -v hcasim)\" 'a b/bin'; cp -r '{}' "
                                       "'a b'; PATH=\"$PWD/a b/bin:$PATH\"",
                                       build_path("lib")));
@@ -126,7 +126,7 @@ TEST_CASE("an installation whose path has a blank records") {
 }
 
 TEST_CASE("verbs become registrations, binds, I/Os and waits") {
-  const Recorded recorded("verbs_scenarios verbs");
+  const Recorded recorded("loopback_scenarios verbs");
   // The refused write and the unused receive are absent. One completion ends two requests.
   CHECK(recorded.calls() ==
         "reg1048576#1 bind65536#2 w20000#3 r30000#4 wait#3 wait#4 w150#5 r100 r50 wait#5 bind0#2 dereg#1 ");
@@ -143,7 +143,7 @@ TEST_CASE("verbs become registrations, binds, I/Os and waits") {
 }
 
 TEST_CASE("changes of the address space are recorded, unless they fail or keep the pages") {
-  const Recorded recorded("verbs_scenarios mappings");
+  const Recorded recorded("loopback_scenarios mappings");
   const VirtualAddress first = recorded.told("first");
   const VirtualAddress second = recorded.told("second");
   CHECK(recorded.covering(EventKind::map, first).at(0).size == 3 * page_size);
@@ -157,7 +157,7 @@ TEST_CASE("changes of the address space are recorded, unless they fail or keep t
 }
 
 TEST_CASE("memory that free and realloc give back to the kernel is recorded") {
-  const Recorded recorded("verbs_scenarios heap");
+  const Recorded recorded("loopback_scenarios heap");
   // The block's header takes one more page.
   CHECK(recorded.covering(EventKind::map, recorded.told("small")).at(0).size == mib + page_size);
   const Event remap = recorded.covering(EventKind::remap, recorded.told("small")).at(0);
@@ -173,7 +173,7 @@ TEST_CASE("memory that free and realloc give back to the kernel is recorded") {
 }
 
 TEST_CASE("threads share their process's stream, and fork and exec each begin another") {
-  const Recorded recorded("verbs_scenarios threads_and_children");
+  const Recorded recorded("loopback_scenarios threads_and_children");
   CHECK(recorded.finished.status == 0);
   for (const std::uint64_t size : {10, 11, 12, 13}) CHECK(recorded.ios_of(size).size() == 5000);
   CHECK(recorded.where([](const Event& event) { return event.kind == EventKind::io && event.stream == 0; })
@@ -184,21 +184,21 @@ TEST_CASE("threads share their process's stream, and fork and exec each begin an
 }
 
 TEST_CASE("a killed program keeps all that it did, and record dies by the same signal") {
-  const Recorded recorded("verbs_scenarios killed; echo $?");
+  const Recorded recorded("loopback_scenarios killed; echo $?");
   CHECK(recorded.finished.out == fmt::format("{}\n", 128 + SIGKILL));
   CHECK(recorded.ios_of(5).size() == 3000);
 }
 
 TEST_CASE("a signal to record goes to the program") {
   const Recorded recorded(
-      "verbs_scenarios until_stopped > pipe & read ready < pipe; kill -TERM $!; wait $!; echo $?",
+      "loopback_scenarios until_stopped > pipe & read ready < pipe; kill -TERM $!; wait $!; echo $?",
       "mkfifo pipe;");
   CHECK(recorded.finished.out == fmt::format("{}\n", 128 + SIGTERM));
   CHECK(recorded.ios_of(5).size() == 1);
 }
 
 TEST_CASE("a log that cannot grow leaves the program running, and the trace says that it is incomplete") {
-  const Recorded recorded("sh -c 'ulimit -f 200; exec verbs_scenarios time_work'");
+  const Recorded recorded("sh -c 'ulimit -f 200; exec loopback_scenarios time_work'");
   CHECK(recorded.finished.status == 0);
   CHECK(mentions(recorded.finished.err, "INCOMPLETE"));
   CHECK(mentions(recorded.scratch.read("app.trace"), "note INCOMPLETE"));

@@ -119,7 +119,7 @@ void threads_and_children() {
     threads.emplace_back([size] { Connection().write(size, 5000); });
   if (fork() == 0) {
     c.write(2, 3);
-    execl("/proc/self/exe", "verbs_scenarios", "one_write", nullptr);
+    execl("/proc/self/exe", "loopback_scenarios", "one_write", nullptr);
     _exit(1);
   }
   wait(nullptr);
