@@ -51,8 +51,9 @@ void lay_out_tables(Device& device, const DriverParams& params, CardAddress star
     layout.log_uar_context_pages = order_for(icm_chunk_size / page_size);
     tables.push_back({&layout.uar_context_base, std::bit_ceil(device.uar() + 1) * icm_chunk_size});
   }
-  std::stable_sort(tables.begin(), tables.end(),
-                   [](const Table& a, const Table& b) { return a.bytes > b.bytes; });
+  std::sort(tables.begin(), tables.end(), [](const Table& a, const Table& b) {
+    return std::pair(a.bytes, a.base) > std::pair(b.bytes, b.base);
+  });
   for (const Table& table : tables) {
     *table.base = start + device.table_bytes;
     device.table_bytes += std::max(table.bytes, icm_chunk_size);
