@@ -17,6 +17,8 @@ foreach(folder base firmware_cmds model host_driver traces testbench studies rep
   endif()
 endforeach()
 
+include(Install)
+
 if(HCASIM_TESTS)
   enable_testing()
   add_subdirectory(tests)

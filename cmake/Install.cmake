@@ -1,0 +1,40 @@
+# What `cmake --install` lays out. The program looks for the preloaded libraries in ../lib/hcasim from itself,
+# so it always goes in bin/.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+install(TARGETS hcasim RUNTIME DESTINATION bin)
+# The program has these compiled in; the copies are there to be read and adapted.
+install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/hcasim USE_SOURCE_PERMISSIONS)
+install(DIRECTORY traces/samples DESTINATION ${CMAKE_INSTALL_DATADIR}/hcasim/traces)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME hcasim)
+
+# Written at install time, from the help of the very program that is installed.
+install(CODE "execute_process(COMMAND [[${PROJECT_SOURCE_DIR}/packaging/make-manual]] [[$<TARGET_FILE:hcasim>]]
+                              OUTPUT_FILE [[${PROJECT_BINARY_DIR}/hcasim.1]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${PROJECT_BINARY_DIR}/hcasim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+get_property(libraries GLOBAL PROPERTY HCASIM_LIBRARIES)
+install(TARGETS ${libraries} EXPORT hcasim ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR})
+foreach(folder base firmware_cmds model host_driver traces testbench studies report interpose)
+  file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${folder}/*.hpp)
+  foreach(header ${headers})
+    get_filename_component(place ${header} DIRECTORY)
+    install(FILES ${header} DESTINATION include/hcasim/${place})
+  endforeach()
+endforeach()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hcasim)
+install(EXPORT hcasim NAMESPACE hcasim:: FILE hcasimTargets.cmake DESTINATION ${package_folder})
+configure_file(cmake/hcasimConfig.cmake.in package/hcasimConfig.cmake @ONLY)
+write_basic_package_version_file(package/hcasimConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/package/hcasimConfig.cmake ${PROJECT_BINARY_DIR}/package/hcasimConfigVersion.cmake
+              cmake/SystemC.cmake
+        DESTINATION ${package_folder})
+
+include(Package)
