@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/study_options.hpp"
+#include "report/html/reports.hpp"
 #include "report/sweep_data.hpp"
 #include "report/sweep_text.hpp"
 #include "studies/sweep/gather.hpp"
@@ -98,6 +99,7 @@ void tell_of_sweep(const std::string& news) { fmt::print(stderr, "hcasim: {}\n",
 
 ExitStatus publish_sweep(const SweepResult& sweep, const SweepFolder& folder, bool as_json) {
   folder.publish(SweepFolder::table_name, sweep_csv(sweep));
+  folder.publish(SweepFolder::report_name, sweep_page(sweep));
   fmt::print("{}", as_json ? sweep_json(sweep)
                            : fmt::format("{}\nWrote {} and {}.\n", sweep_text(sweep),
                                          folder.path(SweepFolder::table_name),

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/comparison_text.hpp"
+#include "report/html/comparison_sections.hpp"
+#include "report/html/page.hpp"
+#include "report/text_table.hpp"
+
+namespace hcasim {
+namespace html {
+namespace {
+
+/// By mode and then by config, so that one mode's adapters stand side by side.
+Entries entries_of(const Comparison& comparison) {
+  Entries entries;
+  ModeColours colours;
+  std::vector<std::string> modes;
+  for (const RunResult& result : comparison.results) {
+    if (std::find(modes.begin(), modes.end(), result.mode) == modes.end()) modes.push_back(result.mode);
+  }
+  for (const std::string& mode : modes) {
+    for (const RunResult& result : comparison.results) {
+      if (result.mode != mode) continue;
+      const std::string place = comparison.configs.size() > 1 ? " on " + result.config : "";
+      entries.push_back({result, shown_mode(result) + place, colours.of(mode)});
+    }
+  }
+  return entries;
+}
+
+std::vector<std::string> comparison_finding(const ComparisonFindings& findings) {
+  const Comparison& comparison = findings.comparison;
+  if (comparison.results.size() == 1) {
+    const RunResult& result = comparison.results.front();
+    std::vector<std::string> sentences{
+        fmt::format("{} moves {} MB/s, at a mean latency of {} and {} µs of CPU for each I/O.",
+                    shown_mode(result), rounded_number(result.throughput_mb_s),
+                    time_text(result.latency_us.mean), rounded_number(result.cpu_us_per_io)),
+        fmt::format("It is {}.", explain(result))};
+    if (!findings.verdicts.empty() && !findings.verdicts.front().terms.empty())
+      sentences.push_back(verdict_sentences(findings.verdicts.front()).back());
+    return sentences;
+  }
+  if (findings.verdicts.size() == 1) return verdict_sentences(findings.verdicts.front());
+  std::vector<std::string> sentences;
+  for (std::size_t i = 0; i < findings.verdicts.size(); ++i)
+    sentences.push_back(fmt::format("On {}. {}", comparison.configs[i].name,
+                                    join(verdict_sentences(findings.verdicts[i]), " ")));
+  return sentences;
+}
+
+/// What makes a mode's figures unfit for comparison. It is said at the top.
+std::vector<std::string> faults_of(const Entries& entries) {
+  std::vector<std::string> faults;
+  for (const auto& [result, label, colour] : entries) {
+    if (result.failed_ios != 0) faults.push_back(fmt::format("{} failed {} I/Os.", label, result.failed_ios));
+    if (result.verify && result.verify->wrong_bytes != 0)
+      faults.push_back(fmt::format("{} moved {} wrong bytes.", label, result.verify->wrong_bytes));
+  }
+  return faults;
+}
+
+Page page_of(const ComparisonFindings& findings) {
+  const Comparison& comparison = findings.comparison;
+  const Entries entries = entries_of(comparison);
+  const bool single = entries.size() == 1;
+  std::vector<std::string> configs;
+  for (const NamedConfig& named : comparison.configs) configs.push_back(named.name);
+
+  Page page{.title = fmt::format("{} on {}", single ? entries.front().label : "Registration modes",
+                                 join(configs, ", ")),
+            .subtitle = describe_workload(comparison),
+            .finding = comparison_finding(findings),
+            .command = findings.command};
+  if (const std::vector<std::string> faults = faults_of(entries); !faults.empty()) {
+    page.finding.push_back(join(faults, " "));
+    page.bad_news = true;
+  }
+  page.body = speed_section(entries, comparison) + breakdown_section(entries) +
+              distribution_section(entries) + exposure_section(entries, comparison) +
+              samples_section(entries);
+  if (single) page.body += detail_section(entries.front().result);
+  if (findings.robustness != nullptr) page.body += robustness_section(entries, *findings.robustness);
+  page.body += sensitivity_section(entries, findings.sensitivities);
+
+  std::vector<std::string> notes = workload_assumptions(comparison);
+  for (const Entry& entry : entries) {
+    for (const std::string& note : entry.result.notes)
+      notes.push_back(fmt::format("{}: {}.", entry.label, note));
+  }
+  for (const auto& [mode, reason] : comparison.skipped)
+    notes.push_back(fmt::format("Left out {}: {}.", mode, reason));
+  for (std::string& note : trust_notes(comparison)) notes.push_back(std::move(note));
+  page.body += assumptions_section(notes, comparison.configs);
+  return page;
+}
+
+}  // namespace
+}  // namespace html
+
+std::string comparison_page(const ComparisonFindings& findings) {
+  return html::render(html::page_of(findings));
+}
+
+}  // namespace hcasim

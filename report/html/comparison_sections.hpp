@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/html/charts.hpp"
+#include "report/html/reports.hpp"
+
+// The parts of the page for `compare` and `run`. One that has nothing to show is empty.
+
+namespace hcasim::html {
+
+/// A result, and how the page shows it.
+struct Entry {
+  const RunResult& result;
+  std::string label;  ///< The mode, marked if it is a what-if; with the config if there are several.
+  Colour colour;
+
+  ChartRow row(std::vector<double> values, std::string text) const {
+    return {label, colour, result.what_if, std::move(values), std::move(text)};
+  }
+  Markup key() const { return keyed(colour, label, result.what_if); }
+};
+
+using Entries = std::vector<Entry>;
+
+Markup speed_section(const Entries& entries, const Comparison& comparison);
+Markup breakdown_section(const Entries& entries);
+Markup distribution_section(const Entries& entries);
+Markup exposure_section(const Entries& entries, const Comparison& comparison);
+Markup samples_section(const Entries& entries);
+
+Markup robustness_section(const Entries& entries, const Robustness& robustness);
+Markup sensitivity_section(const Entries& entries, std::span<const ModeSensitivity> sensitivities);
+Markup detail_section(const RunResult& result);
+
+}  // namespace hcasim::html

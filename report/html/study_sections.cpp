@@ -1,0 +1,103 @@
+// What only some runs have: the studies of uncertain parameters, and the detail of a single mode.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "report/html/comparison_sections.hpp"
+#include "report/html/page.hpp"
+#include "report/text_table.hpp"
+
+namespace hcasim::html {
+namespace {
+
+const Entry& entry_of(const Entries& entries, const std::string& mode) {
+  const auto found = std::find_if(entries.begin(), entries.end(),
+                                  [&](const Entry& entry) { return entry.result.mode == mode; });
+  invariant(found != entries.end(), "a study names a mode that was not compared");
+  return *found;
+}
+
+Markup orderings_table(const Entries& entries, const Robustness& robustness) {
+  Table table("llrrrw", {"Ahead", "Behind", "Holds", "Ties", "Flips", "Decided by (rank correlation)"});
+  for (const Ordering& ordering : robustness.orderings) {
+    std::vector<std::string> causes;
+    for (const Influence& influence : ordering.decided_by)
+      causes.push_back(fmt::format("{} ({:+.2f})", influence.parameter, influence.correlation));
+    table.add({entry_of(entries, ordering.ahead).key(), entry_of(entries, ordering.behind).key(),
+               std::to_string(ordering.holds), std::to_string(ordering.ties), std::to_string(ordering.flips),
+               join(causes, ", ")},
+              ordering.flips != 0 ? "bad" : "");
+  }
+  return table.markup();
+}
+
+Markup commands_of(const RunResult& result) {
+  std::vector<Markup> headings{"Command", "Count", "Mean"};
+  for (const MetricSpec& phase : command_phase_specs()) headings.emplace_back(std::string(phase.name));
+  Table table("lrr" + std::string(count_of<CommandPhase>, 'r'), headings);
+  for (const auto& [name, command] : result.commands) {
+    std::vector<Markup> cells{name, std::to_string(command.count), time_text(command.mean_us)};
+    for (const double phase : command.phases_us) cells.emplace_back(time_text(phase));
+    table.add(cells);
+  }
+  return table.markup();
+}
+
+}  // namespace
+
+Markup robustness_section(const Entries& entries, const Robustness& robustness) {
+  const bool by_latency = robustness.metric.find("latency") != std::string::npos;
+  RowChart chart{RowChart::Kind::ranges,
+                 {by_latency ? "Mean latency (µs)" : "Throughput (MB/s)", by_latency}};
+  for (const ModeSpread& spread : robustness.spreads) {
+    chart.rows.push_back(
+        entry_of(entries, spread.mode)
+            .row({spread.min, spread.min, spread.nominal, spread.max, spread.max},
+                 fmt::format("{} to {}", rounded_number(spread.min), rounded_number(spread.max))));
+  }
+  const std::string note = fmt::format(
+      "Boxes span {} draws of {} uncertain parameters; the mark is at the nominal values. {} further draws "
+      "disagreed with the {} measurements and were rejected. Modes within 1% of each other tie.",
+      robustness.draws, robustness.parameters.size(), robustness.rejected, robustness.measurements);
+  return section("How far to trust the order", figure("Range over plausible parameters", chart, note) +
+                                                   orderings_table(entries, robustness));
+}
+
+Markup sensitivity_section(const Entries& entries, std::span<const ModeSensitivity> sensitivities) {
+  Table table("lllrr", {"Mode", "Parameter", "Change", "Speed gained", "CPU saved"});
+  for (const auto& [mode, levers] : sensitivities) {
+    const Markup key = entry_of(entries, mode).key();
+    if (levers.empty()) table.add({key, "no single change helps", "", "", ""});
+    for (const Lever& lever : levers) {
+      table.add({&lever == levers.data() ? key : Markup(), element("code", lever.parameter),
+                 lever.from + " → " + lever.to, change_text(lever.gain), change_text(lever.cpu_gain)});
+    }
+  }
+  return section("What would help", table.markup());
+}
+
+Markup detail_section(const RunResult& result) {
+  constexpr double least_shown = 0.005;
+  RowChart resources{.axis = {"Busy (% of the run)"}};
+  for (const auto& [name, share] : result.utilization) {
+    if (share >= least_shown)
+      resources.rows.push_back(
+          {name, name == result.bottleneck ? alarm : neutral, false, {100 * share}, percent_text(share)});
+  }
+  std::stable_sort(resources.rows.begin(), resources.rows.end(),
+                   [](const ChartRow& a, const ChartRow& b) { return a.values > b.values; });
+
+  Table counters("lrrw", {"Counter", "Total", "Per I/O", "Meaning"});
+  for (std::size_t i = 0; i < result.counters.size(); ++i) {
+    if (result.counters[i] == 0) continue;
+    counters.add({std::string(counter_specs()[i].name), std::to_string(result.counters[i]),
+                  rounded_number(result.per_io(result.counters[i])),
+                  std::string(counter_specs()[i].meaning)});
+  }
+  return section("Resources", resources.rows.empty() ? Markup() : figure("Utilization", resources)) +
+         section("The client's commands and counters", commands_of(result) + counters.markup());
+}
+
+}  // namespace hcasim::html
