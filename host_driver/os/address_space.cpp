@@ -5,7 +5,10 @@
 namespace hcasim {
 
 AddressSpace::AddressSpace(Driver& driver)
-    : driver_(driver), params_(driver.params().os), lock_limit_(params_.lock_limit) {}
+    : driver_(driver),
+      params_(driver.params().os),
+      lock_limit_(params_.lock_limit),
+      changing_(driver.platform(), 1) {}
 
 AddressSpace::~AddressSpace() {
   table_.remove_if(all_user_pages.first, all_user_pages.end, [&](std::uint64_t, BusAddress frame) {
@@ -15,7 +18,7 @@ AddressSpace::~AddressSpace() {
 }
 
 Result<VirtualAddress> AddressSpace::map(std::uint64_t length, std::optional<VirtualAddress> at) {
-  enter_kernel();
+  const Turn turn = enter_kernel();
   const VirtualAddress wanted = at.value_or(VirtualAddress{});
   if (!is_user_range(wanted, length)) return Errno::einval;
   const auto range = place(wanted.pages_spanned(length), at);
@@ -25,7 +28,7 @@ Result<VirtualAddress> AddressSpace::map(std::uint64_t length, std::optional<Vir
 }
 
 Errno AddressSpace::unmap(VirtualAddress address, std::uint64_t length) {
-  enter_kernel();
+  const Turn turn = enter_kernel();
   if (!is_user_range(address, length)) return Errno::einval;
   remove(PageRange::of(address, length));
   return Errno::ok;
@@ -33,7 +36,7 @@ Errno AddressSpace::unmap(VirtualAddress address, std::uint64_t length) {
 
 Result<VirtualAddress> AddressSpace::remap(VirtualAddress address, std::uint64_t length,
                                            std::uint64_t new_length, std::optional<VirtualAddress> to) {
-  enter_kernel();
+  const Turn turn = enter_kernel();
   const VirtualAddress wanted = to.value_or(address);
   if (!is_user_range(wanted, new_length) || wanted.page_offset() != address.page_offset())
     return Errno::einval;
@@ -63,7 +66,7 @@ Result<VirtualAddress> AddressSpace::remap(VirtualAddress address, std::uint64_t
 }
 
 Errno AddressSpace::set_break(VirtualAddress end) {
-  enter_kernel();
+  const Turn turn = enter_kernel();
   if (end < heap_start || end > map_start) return Errno::enomem;
   const std::uint64_t old_end = ceil_div(heap_end_.value, page_size);
   const std::uint64_t new_end = ceil_div(end.value, page_size);
@@ -75,7 +78,7 @@ Errno AddressSpace::set_break(VirtualAddress end) {
 }
 
 Errno AddressSpace::discard(VirtualAddress address, std::uint64_t length) {
-  enter_kernel();
+  const Turn turn = enter_kernel();
   if (!is_user_range(address, length)) return Errno::einval;
   drop_frames(MappingChange::discarded, PageRange::of(address, length));
   return Errno::ok;
@@ -83,13 +86,16 @@ Errno AddressSpace::discard(VirtualAddress address, std::uint64_t length) {
 
 Errno AddressSpace::ensure_mapped(VirtualAddress address, std::uint64_t length) {
   if (!is_user_range(address, length)) return Errno::einval;
+  if (is_mapped(address, length)) return Errno::ok;
+  const Turn turn = take_turn();
   while (const auto hole = mappings_.first_hole(PageRange::of(address, length))) add(*hole);
   return Errno::ok;
 }
 
-void AddressSpace::enter_kernel() const {
+Turn AddressSpace::enter_kernel() {
   driver_.charge_system_call();
   driver_.platform().spend(params_.map_call);
+  return take_turn();
 }
 
 std::optional<PageRange> AddressSpace::reserved_in(PageRange range) const {
@@ -108,8 +114,7 @@ std::optional<PageRange> AddressSpace::obstacle_in(PageRange range) const {
 std::optional<PageRange> AddressSpace::place(std::uint64_t pages, std::optional<VirtualAddress> wanted) {
   if (wanted) {
     const PageRange range{wanted->page_number(), wanted->page_number() + pages};
-    // Another thread may map there while an observer sleeps.
-    while (mappings_.first_in(range)) remove(range);
+    remove(range);
     if (!reserved_in(range)) return range;
   }
   const std::uint64_t alignment =

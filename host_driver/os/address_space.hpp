@@ -83,7 +83,9 @@ class AddressSpace {
   void forget(MappingObserver& observer) { std::erase(observers_, &observer); }
 
  private:
-  void enter_kernel() const;
+  /// Changes go one at a time, or two threads could undo each other's for ever while observers sleep.
+  Turn take_turn() { return {changing_, "another change to the address space"}; }
+  Turn enter_kernel();
   std::optional<PageRange> reserved_in(PageRange range) const;
   std::optional<PageRange> obstacle_in(PageRange range) const;
   /// Room for `pages`: at `wanted` unless that is reserved, and then cleared of what was there.
@@ -102,6 +104,7 @@ class AddressSpace {
   VirtualAddress heap_end_ = heap_start;
   std::uint64_t search_from_ = map_start.page_number();
   std::uint64_t lock_limit_;
+  Semaphore changing_;
   std::shared_ptr<std::uint64_t> locked_bytes_ = std::make_shared<std::uint64_t>(0);
   std::vector<MappingObserver*> observers_;
 };

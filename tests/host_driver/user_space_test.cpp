@@ -77,6 +77,34 @@ TEST_CASE("the heap grows and shrinks, and ensure_mapped fills only holes") {
   });
 }
 
+TEST_CASE("two threads that map the same page take turns, though an observer sleeps") {
+  struct SlowObserver : MappingObserver {
+    explicit SlowObserver(Platform& host) : platform(host) {}
+    void on_change(MappingChange /*change*/, PageRange /*range*/) override {
+      invariant(++changes < 10, "the threads keep undoing each other's work");
+      platform.sleep_for(Time::from_us(20));
+    }
+    Platform& platform;
+    int changes = 0;
+  };
+  in_user_space({}, [](Bench& bench, AddressSpace& process) {
+    const VirtualAddress address = *process.map(page_size);
+    SlowObserver observer(bench.platform());
+    process.observe(observer);
+    bench.in_parallel(2, [&](std::uint32_t thread) {
+      if (thread == 0) {
+        SIM_CHECK(process.map(page_size, address));
+      } else {
+        bench.platform().sleep_for(Time::from_us(10));
+        process.ensure_mapped(address, page_size);
+      }
+    });
+    // One unmap and one map; the second thread then finds no hole.
+    SIM_EQUAL(observer.changes, 2);
+    process.forget(observer);
+  });
+}
+
 TEST_CASE("a pinned frame outlives its mapping") {
   in_user_space({}, [](Bench& bench, AddressSpace& process) {
     const VirtualAddress address = *process.map(page_size);
