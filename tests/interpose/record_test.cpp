@@ -205,6 +205,29 @@ TEST_CASE("a log that cannot grow leaves the program running, and the trace says
   CHECK_FALSE(recorded.ios_of(1).empty());
 }
 
+#ifdef HCASIM_HAS_EXEC
+TEST_CASE("a verbs program is recorded on the simulated adapters, inside or outside exec") {
+  // The server takes any free port, which is then looked up by its socket.
+  const Scratch scripts;
+  const std::string pair = "sh " + scripts.write("pair.sh", R"sh(
+    ibv_rc_pingpong -n 10 -s 16384 -d mthca0 -p 0 &
+    until [ -n "$port" ]; do
+      sleep 0.02; kill -0 $! || exit 1
+      port=$(ls -l /proc/$!/fd | sed -n 's/.*socket:.//p' | tr -d ']' | grep -wFf - /proc/net/tcp |
+             awk '$4 == "0A" { print substr($2, 10) }')
+    done
+    ibv_rc_pingpong -n 10 -s 16384 -d mthca1 -p 0x$port 127.0.0.1 && wait $!)sh");
+  const std::string exec = "timeout 60 hcasim exec -- ";
+  const bool inside = GENERATE(true, false);
+  const Recorded recorded(inside ? pair : exec + pair, inside ? exec : "");
+  CHECK(recorded.finished.status == 0);
+  CHECK(recorded.ios_of(16 * kib).size() == 4 * 10);
+  CHECK(recorded.of_kind(EventKind::wait).size() == 2 * 10);
+  CHECK(recorded.of_kind(EventKind::dereg).size() == 2);
+  CHECK(recorded.replay("--mode as_recorded")["counters"]["fallbacks"] == 0);
+}
+#endif
+
 #endif
 #ifdef HCASIM_RECORDS_MPI
 

@@ -92,7 +92,7 @@ void unmap_part(ThreadLog& log) {
 }
 
 void store(LogEntry& slot, LogEntry entry) {
-  const EntryKind kind = entry.kind;
+  EntryKind kind = entry.kind;
   entry.kind = EntryKind::none;
   slot = entry;
   __atomic_store(&slot.kind, &kind, __ATOMIC_RELEASE);

@@ -20,3 +20,8 @@ if(HCASIM_RECORD AND HCASIM_RECORD_MPI AND MPI_C_FOUND)
   target_link_libraries(mpi_scenarios PRIVATE MPI::MPI_C)
   add_dependencies(interpose_tests mpi_scenarios)
 endif()
+
+add_dependencies(interpose_tests hcasim)
+if(TARGET hcasim_exec)
+  target_compile_definitions(interpose_tests PRIVATE HCASIM_HAS_EXEC)
+endif()
