@@ -240,7 +240,7 @@ void spinning() {
   constexpr std::uint8_t rounds = 10;
   Connected ends;
   const auto play = [](VerbsEnd* end, bool serves) {
-    const volatile std::uint8_t& flag = end->bytes[0] = 0;
+    const volatile std::uint8_t& flag = end->bytes[0];
     ibv_sge local = end->piece(1, 1);
     for (std::uint8_t round = 2; round < 2 + rounds; ++round) {
       while (!serves && flag != round) continue;
