@@ -30,7 +30,7 @@ class Cq {
 
   /// Takes what had arrived when the thread last yielded, and returns how many. Does not yield.
   std::size_t poll(std::span<Completion> completions);
-  /// Asks for one event, which comes at once if completions are waiting.
+  /// Asks for one event, which comes at once if completions have come since the last one and are waiting.
   void arm(bool solicited_only = false);
   /// The handler runs in interrupt context, for `completion` and `cq_error`.
   void on_event(std::function<void(EventType)> handler) { handler_ = std::move(handler); }

@@ -51,7 +51,10 @@ void CompletionUnit::post(Cqn cqn, const Cqe& entry, bool solicited, Time ready)
 void CompletionUnit::notify_if_due(Queue& queue) {
   if (queue.armed == Armed::no) return;
   const std::uint32_t newest = queue.armed == Armed::for_any ? queue.producer : queue.last_solicited;
-  if (static_cast<std::int32_t>(newest - queue.consumer) <= 0) return;
+  // No entry is announced twice: programs arm a CQ again before they poll it.
+  const auto is_after = [&](std::uint32_t index) { return static_cast<std::int32_t>(newest - index) > 0; };
+  if (!is_after(queue.consumer) || !is_after(queue.announced)) return;
+  queue.announced = queue.producer;
   queue.armed = Armed::no;
   events_.post_to(queue.context.completion_eq, {.queue = raw(queue.context.cqn)},
                   std::max(queue.last_written, sim_now()));

@@ -37,6 +37,7 @@ class CompletionUnit {
     std::uint32_t producer = 0;
     std::uint32_t consumer = 0;
     std::uint32_t last_solicited = 0;  ///< `producer` just after that entry.
+    std::uint32_t announced = 0;       ///< `producer` at the last event.
     Time last_written;
   };
 

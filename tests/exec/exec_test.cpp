@@ -93,7 +93,8 @@ TEST_CASE("ibv_rc_pingpong gets its bytes, by polling and by events") {
 }
 
 TEST_CASE("perftest's programs run to the end") {
-  const std::string program = GENERATE("ib_write_bw", "ib_read_lat", "ib_send_bw", "ib_write_lat");
+  const std::string program =
+      GENERATE("ib_write_bw", "ib_read_lat", "ib_read_lat -e", "ib_send_bw", "ib_write_lat");
   const Finished run = run_both_ends(Scratch(), program + " -F -n 40");
   CHECK_THAT(run.out, ContainsSubstring("#iterations"));
   CHECK_THAT(run.err, !ContainsSubstring("that failed"));
