@@ -11,7 +11,8 @@ namespace hcasim {
 
 inline Time from_sc(const sc_core::sc_time& time) { return {static_cast<std::int64_t>(time.value())}; }
 inline sc_core::sc_time to_sc(Time time) {
-  // from_value is a call into the library, on every transaction; scaling is inline, and exact up to 37 minutes.
+  // from_value is a call into the library, on every transaction; scaling is inline, and exact up to 37
+  // minutes.
   static const sc_core::sc_time picosecond = sc_core::sc_time::from_value(1);
   if (time.ps >> 51 == 0) return picosecond * static_cast<double>(time.ps);
   return sc_core::sc_time::from_value(static_cast<sc_dt::uint64>(time.ps));

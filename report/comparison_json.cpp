@@ -105,9 +105,13 @@ std::string comparison_json(const Comparison& comparison, std::span<const Verdic
     json["verdicts"].push_back(verdict_json(verdicts[i], comparison.configs[i].name));
   json["trust"] = trust_notes(comparison);
   if (robustness) {
-    json["robustness"] = {{"metric", robustness->metric},         {"draws", robustness->draws},
-                          {"rejected", robustness->rejected}, {"ios", robustness->ios},     {"measurements", robustness->measurements},
-                          {"parameters", robustness->parameters}, {"spreads", robustness->spreads},
+    json["robustness"] = {{"metric", robustness->metric},
+                          {"draws", robustness->draws},
+                          {"rejected", robustness->rejected},
+                          {"ios", robustness->ios},
+                          {"measurements", robustness->measurements},
+                          {"parameters", robustness->parameters},
+                          {"spreads", robustness->spreads},
                           {"orderings", robustness->orderings}};
   }
   for (const ModeSensitivity& mode : sensitivity) json["sensitivity"].push_back(mode);

@@ -132,7 +132,8 @@ std::string commands_table(const RunResult& result) {
 
 }  // namespace
 
-std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts, const std::string& further_sections) {
+std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts,
+                            const std::string& further_sections) {
   std::string text = heading(comparison);
   const NamedConfig& first = comparison.configs.front();
   for (const NamedConfig& named : comparison.configs) {

@@ -19,7 +19,8 @@ std::string explain(const RunResult& result);
 std::vector<std::string> trust_notes(const Comparison& comparison);
 
 /// What `compare` prints, with one verdict for each config; and what `run` prints.
-std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts, const std::string& further_sections = "");
+std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts,
+                            const std::string& further_sections = "");
 std::string run_text(const Comparison& comparison);
 
 }  // namespace hcasim

@@ -22,26 +22,35 @@ std::string flips_table(const Robustness& robustness) {
     any = true;
     std::vector<std::string> causes;
     causes.reserve(ordering.decided_by.size());
-    for (const Influence& influence : ordering.decided_by) causes.push_back(fmt::format("{} {:+.2f}", influence.parameter, influence.correlation));
-    table.add({marked(ordering.ahead), marked(ordering.behind), fmt::format("{}/{}", ordering.flips, robustness.draws), join(causes, ", ")});
+    for (const Influence& influence : ordering.decided_by)
+      causes.push_back(fmt::format("{} {:+.2f}", influence.parameter, influence.correlation));
+    table.add({marked(ordering.ahead), marked(ordering.behind),
+               fmt::format("{}/{}", ordering.flips, robustness.draws), join(causes, ", ")});
   }
-  return any ? "\nOrderings that can flip by more than 1%\n" + table.text("  ") : "\nNo ordering flipped by more than 1% in any draw.\n";
+  return any ? "\nOrderings that can flip by more than 1%\n" + table.text("  ")
+             : "\nNo ordering flipped by more than 1% in any draw.\n";
 }
 
 }  // namespace
 
 std::string robustness_text(const Robustness& robustness) {
-  std::string text = "\n" + wrapped(fmt::format("Robustness: {} draws of {} assumed and fitted parameters, each in agreement with {} published figures ({} that "
-                                                "were not were replaced), over {} I/Os each",
-                                                robustness.draws, robustness.parameters.size(), robustness.measurements, robustness.rejected, robustness.ios));
+  std::string text =
+      "\n" + wrapped(fmt::format("Robustness: {} draws of {} assumed and fitted parameters, each in "
+                                 "agreement with {} published figures ({} that "
+                                 "were not were replaced), over {} I/Os each",
+                                 robustness.draws, robustness.parameters.size(), robustness.measurements,
+                                 robustness.rejected, robustness.ios));
   TextTable spreads("lrrrrl");
-  spreads.add({robustness.metric == "throughput_mb_s" ? "mode, MB/s" : "mode, mean us", "nominal", "min", "median", "max", "always ahead of"});
+  spreads.add({robustness.metric == "throughput_mb_s" ? "mode, MB/s" : "mode, mean us", "nominal", "min",
+               "median", "max", "always ahead of"});
   for (const ModeSpread& spread : robustness.spreads) {
     std::vector<std::string> beaten;
     for (const Ordering& ordering : robustness.orderings) {
-      if (ordering.ahead == spread.mode && ordering.holds == robustness.draws) beaten.push_back(marked(ordering.behind));
+      if (ordering.ahead == spread.mode && ordering.holds == robustness.draws)
+        beaten.push_back(marked(ordering.behind));
     }
-    spreads.add({marked(spread.mode), rounded_number(spread.nominal), rounded_number(spread.min), rounded_number(spread.median), rounded_number(spread.max), join(beaten, ", ")});
+    spreads.add({marked(spread.mode), rounded_number(spread.nominal), rounded_number(spread.min),
+                 rounded_number(spread.median), rounded_number(spread.max), join(beaten, ", ")});
   }
   return text + spreads.text("  ") + flips_table(robustness);
 }
@@ -54,8 +63,9 @@ std::string sensitivity_text(std::span<const ModeSensitivity> modes) {
   for (const ModeSensitivity& mode : modes) {
     if (mode.levers.empty()) table.add({marked(mode.mode), "no single change gains anything"});
     for (const Lever& lever : std::span(mode.levers).first(std::min(shown, mode.levers.size()))) {
-      table.add({&lever == mode.levers.data() ? marked(mode.mode) : "", lever.parameter, fmt::format("{} -> {}", lever.from, lever.to),
-                 fmt::format("{:+.1f}%", 100 * lever.gain), fmt::format("{:+.1f}%", -100 * lever.cpu_gain)});
+      table.add({&lever == mode.levers.data() ? marked(mode.mode) : "", lever.parameter,
+                 fmt::format("{} -> {}", lever.from, lever.to), fmt::format("{:+.1f}%", 100 * lever.gain),
+                 fmt::format("{:+.1f}%", -100 * lever.cpu_gain)});
     }
   }
   return "\nSensitivity: the most that halving or doubling one cost or size gains\n" + table.text("  ");

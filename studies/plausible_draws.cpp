@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
 
 #include "base/random.hpp"
 #include "studies/check.hpp"
@@ -13,89 +13,124 @@ namespace {
 
 double allowed_value(const UncertainParameter& parameter, double value) {
   if (parameter.spec.power_of_two) value = std::exp2(std::round(std::log2(value)));
-  const bool whole = parameter.spec.dimension == Dimension::count || parameter.spec.dimension == Dimension::size;
+  const bool whole =
+      parameter.spec.dimension == Dimension::count || parameter.spec.dimension == Dimension::size;
   return std::clamp(whole ? std::round(value) : value, parameter.spec.min, parameter.spec.max);
 }
 
 double random_value(const UncertainParameter& parameter, Random& random) {
   const double u = random.uniform();
-  return allowed_value(parameter, parameter.low > 0 ? parameter.low * std::pow(parameter.high / parameter.low, u) : u * parameter.high);
+  return allowed_value(parameter, parameter.low > 0
+                                      ? parameter.low * std::pow(parameter.high / parameter.low, u)
+                                      : u * parameter.high);
+}
+
+/// Time goes with a cost, and against a rate or a size.
+double linear_form(const UncertainParameter& parameter, double value) {
+  const bool inverse = parameter.low > 0 && parameter.spec.dimension != Dimension::time &&
+                       parameter.spec.dimension != Dimension::fraction &&
+                       !parameter.spec.name.ends_with("overhead");
+  return inverse ? 1 / value : value;
 }
 
 /// The adapter's own figures, and the registration figures of any, since all share their costs.
 std::vector<Measurement> rows_for(const Config& config) {
   std::vector<Measurement> rows = shipped_measurements();
   const bool tavor = config.text("adapter.chip") == "tavor";
-  std::erase_if(rows, [&](const Measurement& row) { return group_of(row) == RowGroup::data_path && (row.config == "tavor") != tavor; });
+  std::erase_if(rows, [&](const Measurement& row) {
+    return group_of(row) == RowGroup::data_path && (row.config == "tavor") != tavor;
+  });
   return rows;
 }
 
-/// The measurements as a function of the draw. It works with times, and with rates as their inverse, because costs add up.
+/// The measurements as a function of the draw. It works with times, and with rates as their inverse, because
+/// costs add up.
 class Agreement {
  public:
-  Agreement(std::span<const UncertainParameter> parameters, const Config& config, unsigned parallel, const StudyProgress& progress)
-      : parameters_(parameters), rows_(rows_for(config)), predictor_(rows_), parallel_(parallel), progress_(progress) {
+  Agreement(std::span<const UncertainParameter> parameters, const Config& config, unsigned parallel,
+            const StudyProgress& progress)
+      : parameters_(parameters),
+        rows_(rows_for(config)),
+        predictor_(rows_),
+        parallel_(parallel),
+        progress_(progress) {
     for (const UncertainParameter& parameter : parameters) nominal_.push_back(parameter.nominal);
     std::vector<Draw> probes(parameters.size() + 1, nominal_);
     for (std::size_t p = 0; p < parameters.size(); ++p) {
       const UncertainParameter& one = parameters[p];
-      probes[p][p] = allowed_value(one, (one.nominal + (one.high - one.nominal > one.nominal - one.low ? one.high : one.low)) / 2);
+      probes[p][p] = allowed_value(
+          one, (one.nominal + (one.high - one.nominal > one.nominal - one.low ? one.high : one.low)) / 2);
     }
     slopes_ = simulate(probes, "finding what the measurements constrain");
     base_ = slopes_.back();
     for (std::size_t p = 0; p < parameters.size(); ++p) {
-      const double step = probes[p][p] - nominal_[p];
-      for (std::size_t r = 0; r < rows_.size(); ++r) slopes_[p][r] = step != 0 ? (slopes_[p][r] - base_[r]) / step : 0;
+      const double step = linear_form(parameters[p], probes[p][p]) - linear_form(parameters[p], nominal_[p]);
+      for (std::size_t r = 0; r < rows_.size(); ++r)
+        slopes_[p][r] = step != 0 ? (slopes_[p][r] - base_[r]) / step : 0;
     }
-    position_ = nominal_;
-    estimate_ = base_;
   }
 
-  const Draw& nominal() const { return nominal_; }
   std::size_t rows() const { return rows_.size(); }
 
-  /// Redraws each parameter in turn, many times over, and keeps what the linear model accepts.
-  Draw walk(Random& random) {
-    constexpr int sweeps = 200;
-    constexpr double margin = 0.75;  // For what the model cannot see.
-    std::vector<double> next(rows_.size());
-    for (std::size_t step = 0; step < sweeps * parameters_.size(); ++step) {
-      const std::size_t p = step % parameters_.size();
-      const double value = random_value(parameters_[p], random);
-      for (std::size_t r = 0; r < next.size(); ++r) next[r] = estimate_[r] + slopes_[p][r] * (value - position_[p]);
-      if (!agrees(next, margin)) continue;
-      position_[p] = value;
-      estimate_ = next;
-    }
-    return position_;
+  /// Redraws one parameter after another, many times over, and keeps what the linear model accepts.
+  Draw wander(Random& random) const {
+    Draw draw = nominal_;
+    walk(draw, base_, random, false);
+    return draw;
+  }
+  /// The same from a draw whose simulated `times` disagree, and only until the model says that they agree.
+  void repair(Draw& draw, const std::vector<double>& times, Random& random) const {
+    walk(draw, times, random, true);
   }
 
   std::vector<std::vector<double>> simulate(const std::vector<Draw>& draws, std::string_view stage) const {
     auto predictions = predictor_.predict(
-        draws.size(), [&](std::size_t i, Config& config) { apply_draw(parameters_, draws[i], config); }, parallel_,
-        [&](std::size_t done, std::size_t total) { progress_(stage, done, total); });
+        draws.size(), [&](std::size_t i, Config& config) { apply_draw(parameters_, draws[i], config); },
+        parallel_, [&](std::size_t done, std::size_t total) { progress_(stage, done, total); });
     for (std::vector<double>& predicted : predictions) {
       for (std::size_t r = 0; r < rows_.size(); ++r) predicted[r] = inverted_if_rate(r, predicted[r]);
     }
     return predictions;
   }
 
-  bool agrees(const std::vector<double>& times, double margin) const {
+  /// How far the rows are beyond their limits, in all; 0 if they agree.
+  double disagreement(const std::vector<double>& times, double margin) const {
     constexpr double slack = 0.01;
-    const auto error = [&](std::size_t r, double time) { return std::abs(rows_[r].error_of(inverted_if_rate(r, time))); };
+    double sum = 0;
+    const auto error = [&](std::size_t r, double time) {
+      return std::abs(rows_[r].error_of(inverted_if_rate(r, time)));
+    };
     for (std::size_t r = 0; r < rows_.size(); ++r) {
-      const double limit = std::max(rows_[r].tolerance.value_or(default_tolerance) * margin, error(r, base_[r]) + slack * margin);
-      if (times[r] <= 0 || error(r, times[r]) > limit) return false;
+      const double limit = std::max(rows_[r].tolerance.value_or(default_tolerance) * margin,
+                                    error(r, base_[r]) + slack * margin);
+      if (times[r] <= 0) return std::numeric_limits<double>::infinity();
+      sum += std::max(error(r, times[r]) - limit, 0.0);
     }
-    return true;
-  }
-
-  bool constrains(std::size_t p) const {
-    return std::any_of(slopes_[p].begin(), slopes_[p].end(), [](double slope) { return slope != 0; });
+    return sum;
   }
 
  private:
-  double inverted_if_rate(std::size_t row, double value) const { return rows_[row].unit.is_rate ? 1 / value : value; }
+  void walk(Draw& draw, std::vector<double> estimate, Random& random, bool until_it_agrees) const {
+    constexpr int sweeps = 100;
+    constexpr double margin = 0.75;  // For what the model cannot see.
+    std::vector<double> next(rows_.size());
+    double beyond = disagreement(estimate, margin);
+    for (std::size_t step = 0; step < sweeps * draw.size() && (beyond > 0 || !until_it_agrees); ++step) {
+      const std::size_t p = random.below(draw.size());
+      const double value = random_value(parameters_[p], random);
+      const double change = linear_form(parameters_[p], value) - linear_form(parameters_[p], draw[p]);
+      for (std::size_t r = 0; r < next.size(); ++r) next[r] = estimate[r] + slopes_[p][r] * change;
+      const double then = disagreement(next, margin);
+      if (then > 0 && then >= beyond) continue;
+      draw[p] = value;
+      estimate = next;
+      beyond = then;
+    }
+  }
+
+  double inverted_if_rate(std::size_t row, double value) const {
+    return rows_[row].unit.is_rate ? 1 / value : value;
+  }
 
   std::span<const UncertainParameter> parameters_;
   std::vector<Measurement> rows_;
@@ -105,8 +140,6 @@ class Agreement {
   Draw nominal_;
   std::vector<double> base_;
   std::vector<std::vector<double>> slopes_;
-  Draw position_;
-  std::vector<double> estimate_;
 };
 
 }  // namespace
@@ -117,12 +150,17 @@ std::vector<UncertainParameter> uncertain_parameters(const Comparison& compariso
   for (const ParamSpec& spec : config.schema().specs()) {
     const Setting& setting = config.setting(spec.name);
     const bool uncertain = setting.basis == Basis::assumed || setting.basis == Basis::fitted;
-    if (!spec.dimension || !uncertain || !setting.range || setting.chosen_by_user || !may_matter(spec.name, config, comparison.results)) continue;
-    const UncertainParameter parameter{spec, setting.origin, config.number(spec.name), config.number_from(spec.name, setting.range->low), config.number_from(spec.name, setting.range->high)};
-    if (parameter.low < parameter.high) parameters.push_back(parameter);
+    if (!spec.dimension || !uncertain || !setting.range || setting.chosen_by_user ||
+        !may_matter(spec.name, config, comparison.results))
+      continue;
+    const UncertainParameter parameter{spec, setting.origin, config.number(spec.name),
+                                       config.number_from(spec.name, setting.range->low),
+                                       config.number_from(spec.name, setting.range->high)};
+    // The range of each cost in cycles already allows for the clock.
+    if (parameter.low < parameter.high && spec.dimension != Dimension::frequency)
+      parameters.push_back(parameter);
   }
-  // Costs in cycles are drawn at the nominal clock, so the clock changes last.
-  std::stable_partition(parameters.begin(), parameters.end(), [](const UncertainParameter& parameter) { return parameter.spec.dimension != Dimension::frequency; });
+
   return parameters;
 }
 
@@ -130,35 +168,39 @@ void apply_draw(std::span<const UncertainParameter> parameters, const Draw& draw
   for (std::size_t p = 0; p < parameters.size(); ++p) {
     const UncertainParameter& parameter = parameters[p];
     const Location& origin = config.setting(parameter.spec.name).origin;
-    if (draw[p] == parameter.nominal || origin.file != parameter.origin.file || origin.line != parameter.origin.line) continue;
+    if (draw[p] == parameter.nominal || origin.file != parameter.origin.file ||
+        origin.line != parameter.origin.line)
+      continue;
     // A cost in cycles is another time on another card, so such a card gets the same factor.
     const double scale = parameter.nominal > 0 ? config.number(parameter.spec.name) / parameter.nominal : 1;
     config.set_number(parameter.spec.name, allowed_value(parameter, draw[p] * scale));
   }
 }
 
-PlausibleDraws draw_plausibly(std::span<const UncertainParameter> parameters, const Config& config, std::uint32_t count, unsigned parallel,
-                              const StudyProgress& progress) {
-  constexpr int most_pulls = 6;
-  Agreement agreement(parameters, config, parallel, progress);
+PlausibleDraws draw_plausibly(std::span<const UncertainParameter> parameters, const Config& config,
+                              std::uint32_t count, unsigned parallel, const StudyProgress& progress) {
+  constexpr int most_repairs = 5;
+  constexpr int most_rounds = 40;
+  const Agreement agreement(parameters, config, parallel, progress);
   Random random(static_cast<std::uint64_t>(config.number("workload.seed")), "robustness draws");
   PlausibleDraws result{.measurements = static_cast<std::uint32_t>(agreement.rows())};
   std::vector<Draw> pending(count);
-  for (Draw& draw : pending) draw = agreement.walk(random);
+  for (Draw& draw : pending) draw = agreement.wander(random);
 
-  for (int pulls = 0; !pending.empty(); ++pulls) {
+  for (int round = 1; !pending.empty() && round <= most_rounds; ++round) {
     const auto predictions = agreement.simulate(pending, "checking draws against the measurements");
     std::vector<Draw> again;
     for (std::size_t i = 0; i < pending.size(); ++i) {
-      if (pulls > most_pulls || agreement.agrees(predictions[i], 1)) {
+      if (agreement.disagreement(predictions[i], 1) == 0) {
         result.draws.push_back(pending[i]);
         continue;
       }
       ++result.rejected;
       Draw& draw = again.emplace_back(pending[i]);
-      for (std::size_t p = 0; p < draw.size(); ++p) {
-        const double kept = pulls == most_pulls ? 0 : 0.6;
-        if (agreement.constrains(p) || pulls >= most_pulls / 2) draw[p] = allowed_value(parameters[p], std::lerp(agreement.nominal()[p], draw[p], kept));
+      if (round % most_repairs == 0) {
+        draw = agreement.wander(random);
+      } else {
+        agreement.repair(draw, predictions[i], random);
       }
     }
     pending = std::move(again);

@@ -32,9 +32,10 @@ struct PlausibleDraws {
 };
 
 /// Draws within the ranges that keep every published measurement within its tolerance, or no further out than
-/// it already is. Independent draws almost never would, so a random walk on a linear model of the measurements
-/// proposes them. Each is then simulated, and pulled towards the nominal values until it agrees.
-PlausibleDraws draw_plausibly(std::span<const UncertainParameter> parameters, const Config& config, std::uint32_t count, unsigned parallel,
-                              const StudyProgress& progress);
+/// it already is. Independent draws almost never would, so a random walk on a linear model of the
+/// measurements proposes them. Each is then simulated, and repaired or replaced until it agrees. Fewer than
+/// `count` come back if that keeps failing.
+PlausibleDraws draw_plausibly(std::span<const UncertainParameter> parameters, const Config& config,
+                              std::uint32_t count, unsigned parallel, const StudyProgress& progress);
 
 }  // namespace hcasim

@@ -14,14 +14,20 @@ struct Change {
 
 /// Costs are halved, rates doubled, and sizes go both ways. The workload is what it is.
 std::vector<double> factors_for(const ParamSpec& spec) {
-  if (!spec.dimension || spec.name.starts_with("workload.") || spec.name == "driver.rnr_timer" || spec.name == "host.memory") return {};
+  if (!spec.dimension || spec.name.starts_with("workload.") || spec.name == "driver.rnr_timer" ||
+      spec.name == "host.memory")
+    return {};
   switch (*spec.dimension) {
-    case Dimension::time: return {0.5};
+    case Dimension::time:
+      return {0.5};
     case Dimension::rate:
-    case Dimension::frequency: return {2};
+    case Dimension::frequency:
+      return {2};
     case Dimension::size:
-    case Dimension::count: return {0.5, 2};
-    case Dimension::fraction: break;
+    case Dimension::count:
+      return {0.5, 2};
+    case Dimension::fraction:
+      break;
   }
   return {};
 }
@@ -32,24 +38,28 @@ void add_changes(std::size_t number, const Job& job, const RunResult& nominal, s
     if (!may_matter(spec.name, job.config, {&nominal, 1})) continue;
     for (const double factor : factors_for(spec)) {
       const double value = job.config.number(spec.name) * factor;
-      if (value >= std::max(spec.min, 1.0) && value <= spec.max) changes.push_back({number, spec.name, value});
+      if (value >= std::max(spec.min, 1.0) && value <= spec.max)
+        changes.push_back({number, spec.name, value});
     }
   }
 }
 
 }  // namespace
 
-std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, unsigned parallel, const StudyProgress& progress) {
+std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, unsigned parallel,
+                                               const StudyProgress& progress) {
   constexpr double least_gain = 0.005;
   std::vector<Job> jobs;
   std::vector<Change> changes;
-  for (std::size_t i = 0; i < comparison.jobs.size(); ++i) add_changes(i, jobs.emplace_back(shortened(comparison.jobs[i])), comparison.results[i], changes);
+  for (std::size_t i = 0; i < comparison.jobs.size(); ++i)
+    add_changes(i, jobs.emplace_back(shortened(comparison.jobs[i])), comparison.results[i], changes);
   const auto job_for = [&](std::size_t i) {
     Job job = jobs[changes[i].job];
     if (!changes[i].parameter.empty()) job.config.set_number(changes[i].parameter, changes[i].value);
     return job;
   };
-  const auto results = run_variations(changes.size(), job_for, parallel, [&](std::size_t done) { progress("changes", done, changes.size()); });
+  const auto results = run_variations(changes.size(), job_for, parallel,
+                                      [&](std::size_t done) { progress("changes", done, changes.size()); });
 
   const Ranking ranking = ranking_for(comparison.configs.front().config);
   std::vector<ModeSensitivity> modes;
@@ -61,15 +71,20 @@ std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, uns
       modes.push_back({comparison.results[changes[i].job].mode});
     } else if (results[i] && results[i]->failed_ios <= nominal.failed_ios && nominal.bytes != 0) {
       const double gain = score_of(*results[i], ranking) / score_of(nominal, ranking) - 1;
-      const double cpu_gain = nominal.cpu_us_per_io > 0 ? 1 - results[i]->cpu_us_per_io / nominal.cpu_us_per_io : 0;
+      const double cpu_gain =
+          nominal.cpu_us_per_io > 0 ? 1 - results[i]->cpu_us_per_io / nominal.cpu_us_per_io : 0;
       if (gain < least_gain && (gain < -least_gain || cpu_gain < 2 * least_gain)) continue;
-      modes.back().levers.push_back({parameter, jobs[changes[i].job].config.text(parameter), job_for(i).config.text(parameter), gain, cpu_gain});
+      modes.back().levers.push_back({parameter, jobs[changes[i].job].config.text(parameter),
+                                     job_for(i).config.text(parameter), gain, cpu_gain});
     }
   }
   // Where speed does not move, the CPU time that is saved decides.
-  const auto merit = [&](const Lever& lever) { return std::pair(lever.gain >= least_gain ? lever.gain : 0, lever.cpu_gain); };
+  const auto merit = [&](const Lever& lever) {
+    return std::pair(lever.gain >= least_gain ? lever.gain : 0, lever.cpu_gain);
+  };
   for (ModeSensitivity& mode : modes) {
-    std::stable_sort(mode.levers.begin(), mode.levers.end(), [&](const Lever& a, const Lever& b) { return merit(a) > merit(b); });
+    std::stable_sort(mode.levers.begin(), mode.levers.end(),
+                     [&](const Lever& a, const Lever& b) { return merit(a) > merit(b); });
   }
   return modes;
 }

@@ -67,7 +67,9 @@ inline constexpr std::uint32_t max_draws = 10'000;
 
 /// Both take a comparison on one config that has been run. Unless the user set `workload.ios`, their own runs
 /// are cut to 2,000 I/Os.
-Robustness study_robustness(const Comparison& comparison, std::uint32_t draws, unsigned parallel, const StudyProgress& progress);
-std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, unsigned parallel, const StudyProgress& progress);
+Robustness study_robustness(const Comparison& comparison, std::uint32_t draws, unsigned parallel,
+                            const StudyProgress& progress);
+std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, unsigned parallel,
+                                               const StudyProgress& progress);
 
 }  // namespace hcasim

@@ -21,19 +21,26 @@ Job shortened(Job job) {
 
 bool may_matter(std::string_view parameter, const Config& config, std::span<const RunResult> results) {
   const auto any = [&](auto test) { return std::any_of(results.begin(), results.end(), test); };
-  const auto counted = [&](Counter counter) { return any([&](const RunResult& result) { return result.counter(counter) != 0; }); };
+  const auto counted = [&](Counter counter) {
+    return any([&](const RunResult& result) { return result.counter(counter) != 0; });
+  };
   const std::vector<std::string> parts = split(parameter, '.');
   const std::string& section = parts.front();
   if (section == "sim" || section == "background") return false;
-  if (section == "os" || section == "pin_cache" || section == "odp") return config.text("protocol.space") == "user";
-  if (config.text("server.mode") != "once" && config.text("server.mode") != "same") return true;  // Results count only the client's work.
-  if (section == "firmware" && parts.size() == 3) return any([&](const RunResult& result) { return result.command_count(parts[1]) != 0; });
+  if (section == "os" || section == "pin_cache" || section == "odp")
+    return config.text("protocol.space") == "user";
+  if (config.text("server.mode") != "once" && config.text("server.mode") != "same")
+    return true;  // Results count only the client's work.
+  if (section == "firmware" && parts.size() == 3)
+    return any([&](const RunResult& result) { return result.command_count(parts[1]) != 0; });
   if (section == "bind") return counted(Counter::binds);
   if (section == "fast_register") return counted(Counter::fast_registers);
   return true;
 }
 
-std::vector<std::optional<RunResult>> run_variations(std::size_t count, const std::function<Job(std::size_t)>& job_for, unsigned parallel,
+std::vector<std::optional<RunResult>> run_variations(std::size_t count,
+                                                     const std::function<Job(std::size_t)>& job_for,
+                                                     unsigned parallel,
                                                      const std::function<void(std::size_t)>& progress) {
   std::vector<std::optional<RunResult>> results(count);
   std::size_t ended = 0;

@@ -102,9 +102,11 @@ Verdict judge(std::span<const RunResult> results, Ranking ranking,
     verdict.fastest_safe_real = best(true, true);
   for (const RunResult& result : results) {
     const bool rival = verdict.fastest != nullptr && &result != verdict.fastest && is_sound(result);
-    if (rival && score_of(result, ranking) >= 0.99 * score_of(*verdict.fastest, ranking)) verdict.close_behind.push_back(&result);
+    if (rival && score_of(result, ranking) >= 0.99 * score_of(*verdict.fastest, ranking))
+      verdict.close_behind.push_back(&result);
   }
-  for (const Requirement& term : requirements) verdict.terms += (verdict.terms.empty() ? "" : ", ") + term.text;
+  for (const Requirement& term : requirements)
+    verdict.terms += (verdict.terms.empty() ? "" : ", ") + term.text;
   return verdict;
 }
 

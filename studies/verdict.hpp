@@ -40,7 +40,7 @@ struct Verdict {
   const RunResult* fastest_real = nullptr;
   const RunResult* fastest_safe_real = nullptr;
   std::vector<const RunResult*> close_behind;  ///< Within 1% of the fastest.
-  std::string terms;  ///< The requirements; empty if there were none.
+  std::string terms;                           ///< The requirements; empty if there were none.
 };
 
 Verdict judge(std::span<const RunResult> results, Ranking ranking,

@@ -35,7 +35,7 @@ void LatencyHistogram::add(Time latency) {
   Bucket& bucket = buckets_[(std::uint64_t{dropped} << fraction_bits) + (value >> dropped)];
   bucket = {bucket.count + 1, std::max(bucket.longest, latency)};
   ++total_;
-  
+
   max_ = std::max(max_, latency);
 }
 

@@ -26,7 +26,7 @@ class LatencyHistogram {
 
   std::vector<Bucket> buckets_ = std::vector<Bucket>(std::size_t{64} << fraction_bits);
   std::uint64_t total_ = 0;
-  
+
   Time max_;
 };
 

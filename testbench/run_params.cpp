@@ -45,6 +45,8 @@ ProtocolParams read_protocol_params(ParamReader& p) {
       .io_cost = p.time("protocol.io_cost", "Client CPU time for each I/O"),
       .request_cost = p.time("protocol.request_cost", "Client CPU time to make each request"),
       .reply_cost = p.time("protocol.reply_cost", "Client CPU time to take in each reply"),
+      .quantum =
+          p.time("sim.quantum", "How far a thread may be ahead of the simulation when it posts a request"),
   };
   p.require(protocol.total_slots() <= most_slots, {"protocol.slots", "workload.connections"},
             "together they may give at most 4096 slots");

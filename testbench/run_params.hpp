@@ -29,6 +29,7 @@ struct ProtocolParams {
   Time io_cost;
   Time request_cost;
   Time reply_cost;
+  Time quantum;
 
   std::uint32_t total_slots() const { return connections * slots; }
 };

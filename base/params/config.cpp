@@ -74,7 +74,9 @@ void Config::set_number(std::string_view name, double value) {
   const Dimension dimension = dimension_of(spec(name));
   Setting changed = setting(name);
   const bool in_cycles = parse_quantity(changed.text, dimension, {}).in_cycles;
-  changed.text = format_quantity({in_cycles ? value / cycle_ps() : value, in_cycles}, dimension);
+  const bool in_bits = dimension == Dimension::rate && lower_case(changed.text).ends_with("bit/s");
+  changed.text = in_bits ? fmt::format("{:.9g}Mbit/s", value * 8 / 1e6)
+                         : format_quantity({in_cycles ? value / cycle_ps() : value, in_cycles}, dimension);
   put(name, changed);
 }
 

@@ -52,7 +52,8 @@ class Config {
   void set(std::string_view pattern, std::string_view value, const Location& origin);
   /// The same for "KEY=VALUE".
   void assign(std::string_view assignment, const Location& origin);
-  /// Changes a numeric value, given in its base unit, and keeps its basis and range. Cycles stay cycles.
+  /// Changes a numeric value, given in its base unit, and keeps its basis and range. Cycles stay cycles, and
+  /// bits bits.
   void set_number(std::string_view name, double value);
 
  private:

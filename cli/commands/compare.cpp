@@ -14,8 +14,10 @@ void declare_compare(OptionSet& options) {
   declare_modes_option(options);
   options.value("require", "TERMS",
                 "Your own terms for the verdict, as in 'linger_us_max=0,excess_bytes_max<4KiB'");
-  options.value("robustness", "N", "Run again with N draws of the uncertain parameters, and show which orderings hold");
-  options.flag("sensitivity", "Rank the costs and sizes by what each mode gains from halving or doubling them");
+  options.value("robustness", "N",
+                "Run again with N draws of the uncertain parameters, and show which orderings hold");
+  options.flag("sensitivity",
+               "Rank the costs and sizes by what each mode gains from halving or doubling them");
   options.flag("json", "Print JSON");
   declare_jobs_option(options);
   declare_workload_options(options, true);
@@ -25,7 +27,8 @@ std::uint32_t draws_from(const Arguments& arguments) {
   const std::optional<std::string> given = arguments.value("robustness");
   if (!given) return 0;
   const std::uint64_t draws = parse_count(*given, {"--robustness"});
-  if (draws < 1 || draws > max_draws) throw InputError({"--robustness"}, *given, fmt::format("a number from 1 to {}", max_draws));
+  if (draws < 1 || draws > max_draws)
+    throw InputError({"--robustness"}, *given, fmt::format("a number from 1 to {}", max_draws));
   return static_cast<std::uint32_t>(draws);
 }
 
@@ -57,14 +60,19 @@ ExitStatus run_compare(const Arguments& arguments) {
   std::vector<ModeSensitivity> sensitivity;
   {
     Stages stages;
-    const StudyProgress progress = [&](std::string_view stage, std::size_t done, std::size_t total) { stages.show(stage, done, total); };
-    comparison.results = run_jobs(comparison.jobs, parallel, [&](std::size_t done) { progress("modes", done, comparison.jobs.size()); });
+    const StudyProgress progress = [&](std::string_view stage, std::size_t done, std::size_t total) {
+      stages.show(stage, done, total);
+    };
+    comparison.results = run_jobs(comparison.jobs, parallel,
+                                  [&](std::size_t done) { progress("modes", done, comparison.jobs.size()); });
     if (draws != 0) robustness = study_robustness(comparison, draws, parallel, progress);
     if (arguments.has("sensitivity")) sensitivity = study_sensitivity(comparison, parallel, progress);
   }
   const std::vector<Verdict> verdicts = judge(comparison, requirements);
   fmt::print("{}", arguments.has("json") ? comparison_json(comparison, verdicts, robustness, sensitivity)
-                                        : comparison_text(comparison, verdicts, (robustness ? robustness_text(*robustness) : "") + sensitivity_text(sensitivity)));
+                                         : comparison_text(comparison, verdicts,
+                                                           (robustness ? robustness_text(*robustness) : "") +
+                                                               sensitivity_text(sensitivity)));
   return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;
 }
 

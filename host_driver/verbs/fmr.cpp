@@ -82,6 +82,7 @@ Errno Fmr::unmap(std::span<Fmr* const> fmrs) {
     if (!fmr->pd_ || &fmr->pd_->driver() != &fmrs.front()->pd_->driver()) return Errno::einval;
   }
   Driver& driver = fmrs.front()->pd_->driver();
+  if (driver.running()) driver.platform().settle();
   MptTable& mpt = driver.mpt();
   const DriverBugs& bugs = driver.params().bugs;
   for (Fmr* fmr : fmrs) {

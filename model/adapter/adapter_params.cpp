@@ -50,8 +50,9 @@ KeyOperationParams read_key_operation_params(ParamReader& p) {
       .bind =
           p.time("bind.execute", "Time to check and carry out a window bind, apart from its table accesses"),
       .bind_flush = p.time("bind.dma_flush", "How long a bind holds its queue once DMA has drained"),
-      .bind_scope = p.choice<FlushScope>("bind.flush_scope", "Whose DMA a bind waits for; with adapter, all DMA also stops during the flush",
-                                         {"key", "qp", "adapter"}),
+      .bind_scope = p.choice<FlushScope>(
+          "bind.flush_scope", "Whose DMA a bind waits for; with adapter, all DMA also stops during the flush",
+          {"key", "qp", "adapter"}),
       .bind_fence = p.choice<ImplicitFence>("bind.implicit_fence",
                                             "Which earlier WQEs a bind waits for even without its fence bit",
                                             {"none", "reads", "all"}),

@@ -45,6 +45,7 @@ void CompletionUnit::post(Cqn cqn, const Cqe& entry, bool solicited, Time ready)
   ++queue.producer;
   if (solicited || entry.failed()) queue.last_solicited = queue.producer;
   queue.last_written = std::max(queue.last_written, time);
+  if (queue.armed != Armed::for_any) events_.note_unannounced();
   notify_if_due(queue);
 }
 

@@ -24,6 +24,9 @@ class CompletionUnit {
 
   /// An armed CQ raises one event, at once if it holds an entry that software has not consumed.
   void arm(Cqn cqn, bool solicited_only);
+  bool has_unconsumed(Cqn cqn) const {
+    return is_open(cqn) && queues_[raw(cqn)].producer != queues_[raw(cqn)].consumer;
+  }
   void consume(Cqn cqn, std::uint32_t count);
   void set_consumer(Cqn cqn, std::uint32_t index);
 

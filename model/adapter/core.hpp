@@ -22,7 +22,7 @@ struct AdapterCore {
       : params(std::move(settings)),
         probe(reports),
         dma(bus),
-        events(params, host, interrupt),
+        events(params, host, registers, interrupt),
         sender(*this, link) {}
 
   HardwareQp* find_qp(Qpn qpn) const { return raw(qpn) < qps.size() ? qps[raw(qpn)].get() : nullptr; }

@@ -20,7 +20,7 @@ Time DmaFlush::apply(const Flush& flush) {
     core_.probe.count(Counter::cache_wipes);
     core_.probe.span(track_, "cache wipe", sim_now(), resumes);
   }
-  
+
   core_.receiver.recheck(flush);
   core_.sender.recheck(flush);
   return resumes;

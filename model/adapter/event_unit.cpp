@@ -4,8 +4,9 @@
 
 namespace hcasim {
 
-EventUnit::EventUnit(const AdapterParams& params, HostAccess& host, sc_core::sc_out<bool>& line)
-    : params_(params.engines), host_(host), line_(line) {}
+EventUnit::EventUnit(const AdapterParams& params, HostAccess& host, RegisterFile& registers,
+                     sc_core::sc_out<bool>& line)
+    : params_(params.engines), host_(host), registers_(registers), line_(line) {}
 
 void EventUnit::open(Eqn eqn, const EqContext& context) {
   queues_[raw(eqn)] = {.context = context, .open = true};
@@ -36,7 +37,7 @@ void EventUnit::post_to(Eqn eqn, const Eqe& event, Time ready) {
   host_.write_ring({queue.context.lkey, queue.context.pd}, queue.context.start + slot * Eqe::size,
                    encode(event), time);
   queue.last_written = std::max(queue.last_written, time);
-  if (queue.context.armed) fire(queue);
+  queue.context.armed ? fire(queue) : note_unannounced();
 }
 
 void EventUnit::fire(Queue& queue) {
@@ -51,7 +52,19 @@ void EventUnit::arm(Eqn eqn, bool always) {
   Queue& queue = queues_[raw(eqn)];
   queue.context.armed = true;
   queue.always_armed = always;
-  if (((queue.producer - queue.consumer) & ((1U << queue.context.log_size) - 1)) != 0) fire(queue);
+  if (has_unconsumed(queue)) fire(queue);
+}
+
+bool EventUnit::any_unconsumed(std::uint32_t eqs) const {
+  for (; eqs != 0; eqs &= eqs - 1) {
+    if (has_unconsumed(queues_[static_cast<std::size_t>(std::countr_zero(eqs))])) return true;
+  }
+  return false;
+}
+
+void EventUnit::expect_clear(Time due) {
+  last_clear_ = due;
+  timer_.run_at(due);
 }
 
 void EventUnit::consume(Eqn eqn, std::uint32_t count) {
@@ -64,12 +77,16 @@ void EventUnit::set_consumer(Eqn eqn, std::uint32_t index) {
 
 void EventUnit::lower_line() {
   raised_ = false;
-  timer_.run_at(sim_now());
+  if (!driving_) timer_.run_at(sim_now());
 }
 
 // Only this process writes the signal. It never lowers and raises it in one delta cycle, which would hide the
 // edge.
 void EventUnit::drive_line() {
+  driving_ = true;
+  registers_.catch_up();
+  driving_ = false;
+  if (last_clear_ > sim_now()) timer_.run_at(last_clear_);
   const bool lowering = !raised_ && line_.read();
   for (std::uint32_t rest = firing_; rest != 0; rest &= rest - 1) {
     const int number = std::countr_zero(rest);

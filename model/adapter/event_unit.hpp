@@ -6,6 +6,7 @@
 #include "firmware_cmds/abi/completions.hpp"
 #include "firmware_cmds/abi/contexts.hpp"
 #include "model/adapter/host_access.hpp"
+#include "model/adapter/registers.hpp"
 
 namespace hcasim {
 
@@ -14,7 +15,8 @@ class EventUnit {
  public:
   static constexpr std::uint32_t max_eqs = 32;
 
-  EventUnit(const AdapterParams& params, HostAccess& host, sc_core::sc_out<bool>& line);
+  EventUnit(const AdapterParams& params, HostAccess& host, RegisterFile& registers,
+            sc_core::sc_out<bool>& line);
 
   bool is_open(Eqn eqn) const { return raw(eqn) < max_eqs && queues_[raw(eqn)].open; }
   void open(Eqn eqn, const EqContext& context);
@@ -39,6 +41,12 @@ class EventUnit {
   std::uint32_t cause() const { return cause_; }
   void clear_cause(std::uint32_t bits) { cause_ &= ~bits; }
   void lower_line();
+  /// A write that lowers the line is due then.
+  void expect_clear(Time due);
+  /// Of the EQs whose bits are set.
+  bool any_unconsumed(std::uint32_t eqs) const;
+  /// An entry has gone to a queue that is not armed.
+  void note_unannounced() { registers_.expect_news(); }
 
  private:
   struct Queue {
@@ -51,17 +59,23 @@ class EventUnit {
     Time fires = Time::never();
   };
 
+  static bool has_unconsumed(const Queue& queue) {
+    return ((queue.producer - queue.consumer) & ((1U << queue.context.log_size) - 1)) != 0;
+  }
   void fire(Queue& queue);
   void drive_line();
 
   const EngineParams& params_;
   HostAccess& host_;
+  RegisterFile& registers_;
   sc_core::sc_out<bool>& line_;
   std::array<Queue, max_eqs> queues_;
   std::array<std::optional<Eqn>, 64> routes_;
   std::uint32_t firing_ = 0;  ///< The EQs whose `fires` is set.
   std::uint32_t cause_ = 0;
   bool raised_ = false;
+  Time last_clear_;
+  bool driving_ = false;
   Timer timer_{[this] { drive_line(); }};
 };
 

@@ -37,6 +37,7 @@ void HardwareQp::enter_error() {
   stop_responding();
   send_queue.flush();
   receive_queue.flush();
+  core.registers.wake_all();
 }
 
 void HardwareQp::refuse(std::uint32_t sequence, Syndrome syndrome) {

@@ -47,7 +47,6 @@ struct HardwareQp {
   HardwareRq receive_queue;
   /// Goes up when the QP stops, so that work in flight can tell that it is no longer wanted.
   std::uint32_t epoch = 0;
-  
 
   // As responder.
   enum class Intake : std::uint8_t { open, awaiting_retry, closed };

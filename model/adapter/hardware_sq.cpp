@@ -124,7 +124,8 @@ bool HardwareSq::start_next() {
   if (started_ == wqes_.size() && !fetch(sim_now())) return false;
   FetchedWqe& wqe = wqes_[started_];
   // One key change that follows another is booked at once, which saves an event.
-  const bool books_ahead = key_step_ == KeyStep::none && wqe.changes_a_key() && wqe.syndrome == Syndrome::none && wqe.done == Time::never();
+  const bool books_ahead = key_step_ == KeyStep::none && wqe.changes_a_key() &&
+                           wqe.syndrome == Syndrome::none && wqe.done == Time::never();
   if (resume_at_ > sim_now() && !books_ahead) {
     timer_.run_at(resume_at_);
     return false;
@@ -159,7 +160,7 @@ bool HardwareSq::change_key(FetchedWqe& wqe) {
     case KeyStep::none:
       key_step_ = KeyStep::executing;
       key_step_began_ = std::max(now, resume_at_);
- resume_at_ = unit.book(wqe, key_step_began_);
+      resume_at_ = unit.book(wqe, key_step_began_);
       break;
     case KeyStep::executing:
       held_ += now - began;

@@ -177,7 +177,7 @@ void Receiver::recheck(const Flush& flush) {
     Inbound& burst = bursts_[i];
     Transfer& transfer = burst.transfer;
     if (burst.verdict != Verdict::accept || burst.epoch != burst.qp->epoch) continue;
-    
+
     if (transfer.length != 0 && flush.revokes(transfer, core_.host)) {
       const std::uint32_t done = transfer.bytes_done(now);
       place(burst, done);

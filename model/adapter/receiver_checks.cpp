@@ -14,8 +14,7 @@ void Receiver::check(Inbound& burst) {
   burst.nak = burst.local = Syndrome::none;
   burst.transfer.select({}, 0, 0, {}, {});
 
-  const Time start =
-      std::max(sim_now(), engine_.free_at());
+  const Time start = std::max(sim_now(), engine_.free_at());
   Time time = packet.offset == 0 ? start + core_.params.engines.receive_message : start;
   translation_ = {};
   if (packet.kind <= PacketKind::read_request) {

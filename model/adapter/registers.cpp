@@ -30,46 +30,90 @@ bool RegisterFile::post_write(Bar bar, std::uint64_t offset, ConstBytes data, Ti
   return true;
 }
 
+// A consumer index says only what software has already done, so it can be believed before it arrives.
+bool RegisterFile::take_consumer_index(Bar bar, std::uint64_t offset, ConstBytes data) {
+  if (bar == Bar::control) {
+    const std::uint64_t into = offset - memfree_eq_consumer_index;
+    if (!core_.memfree || into >= 8ULL * EventUnit::max_eqs || into % 8 != 0) return false;
+    core_.events.set_consumer(static_cast<Eqn>(into / 8), load_be32(data));
+    return true;
+  }
+  core_.probe.count(Counter::doorbells);
+  if (offset % page_size == TavorCqDoorbell::offset && core_.memfree) {
+    const auto doorbell = decode<MemfreeCqDoorbell>(data);
+    core_.completions.set_consumer(doorbell.cqn, doorbell.consumer_index);
+  } else if (offset % page_size == TavorCqDoorbell::offset) {
+    using enum TavorCqDoorbell::Action;
+    const auto doorbell = decode<TavorCqDoorbell>(data);
+    if (doorbell.action == consume) core_.completions.consume(doorbell.cqn, doorbell.argument + 1);
+    if (doorbell.action == set_index) core_.completions.set_consumer(doorbell.cqn, doorbell.argument);
+    return doorbell.action != arm && doorbell.action != arm_solicited;
+  } else if (offset % page_size == EqDoorbell::offset) {
+    // A CQ disarms itself when it raises its event, so the doorbell for that has nothing left to do.
+    using enum EqDoorbell::Action;
+    const auto doorbell = decode<EqDoorbell>(data);
+    if (core_.memfree) return true;
+    if (doorbell.action == consume) core_.events.consume(doorbell.eqn, doorbell.argument + 1);
+    if (doorbell.action == set_index) core_.events.set_consumer(doorbell.eqn, doorbell.argument);
+    return doorbell.action != arm && doorbell.action != always_armed;
+  }
+  return false;
+}
+
 void RegisterFile::queue(Bar bar, std::uint64_t offset, ConstBytes data) {
+  if (take_consumer_index(bar, offset, data)) return;
   PostedWrite& write = posted_.push();
   write.due = last_arrival_;
   write.bar = bar;
   write.offset = static_cast<std::uint32_t>(offset);
-  bar == Bar::uar ? std::memcpy(write.data.data(), data.data(), doorbell_size) : std::memcpy(write.data.data(), data.data(), word_size);
-  write.acts = acts(write);
-  if (write.acts) timer_.run_at(write.due);
+  std::memcpy(write.data.data(), data.data(), word_size);
+  if (bar == Bar::uar) std::memcpy(write.data.data(), data.data(), doorbell_size);
+  write.urgency = urgency_of(write);
+  if (write.urgency == Urgency::on_time) timer_.run_at(write.due);
+  if (write.urgency == Urgency::idle_arming) ++idle_armings_;
+  if (bar == Bar::control && is_within(offset, reg::interrupt_clear, 8)) core_.events.expect_clear(write.due);
 }
 
-bool RegisterFile::acts(const PostedWrite& write) const {
+RegisterFile::Urgency RegisterFile::urgency_of(const PostedWrite& write) const {
+  const auto arming = [](bool finds_entries) {
+    return finds_entries ? Urgency::on_time : Urgency::idle_arming;
+  };
   if (write.bar == Bar::control) {
-    return write.offset == reg::hcr_control || write.offset == reg::reset ||
-           is_within(write.offset, reg::interrupt_clear, 8) || is_within(write.offset, memfree_eq_arm, 8);
+    if (write.offset == memfree_eq_arm + word_size)
+      return arming(core_.events.any_unconsumed(load_be32(write.data)));
+    return write.offset == reg::hcr_control || write.offset == reg::reset ? Urgency::on_time : Urgency::none;
   }
   switch (write.offset % page_size) {
     case ReceiveDoorbell::offset: {
       const HardwareQp* qp = core_.find_qp(decode<ReceiveDoorbell>(write.data).qpn);
-      return qp != nullptr && qp->context.state != QpState::rts;
+      return qp != nullptr && qp->context.state != QpState::rts ? Urgency::on_time : Urgency::none;
     }
     case TavorCqDoorbell::offset:
-      return core_.memfree || decode<TavorCqDoorbell>(write.data).action != TavorCqDoorbell::Action::consume;
-    case EqDoorbell::offset: {
-      const EqDoorbell::Action action = decode<EqDoorbell>(write.data).action;
-      return action == EqDoorbell::Action::arm || action == EqDoorbell::Action::always_armed;
-    }
+      return arming(core_.completions.has_unconsumed(decode<TavorCqDoorbell>(write.data).cqn));
+    case EqDoorbell::offset:
+      return arming(
+          core_.events.any_unconsumed(1U << raw(decode<EqDoorbell>(write.data).eqn) % EventUnit::max_eqs));
     default:
-      return true;
+      return Urgency::on_time;
   }
+}
+
+void RegisterFile::wake_all() {
+  idle_armings_ = 0;
+  for (std::size_t i = 0; i < posted_.size(); ++i) posted_[i].urgency = Urgency::on_time;
+  if (!posted_.empty()) timer_.run_at(posted_.front().due);
 }
 
 void RegisterFile::apply_due() {
   while (!posted_.empty() && posted_.front().due <= sim_now()) {
     const PostedWrite write = posted_.front();
     posted_.pop();
+    if (write.urgency == Urgency::idle_arming) --idle_armings_;
     write.bar == Bar::control ? write_control(write.offset, load_be32(write.data))
                               : ring_doorbell(write.offset, write.data);
   }
   for (std::size_t i = 0; i < posted_.size(); ++i) {
-    if (posted_[i].acts) return timer_.run_at(posted_[i].due);
+    if (posted_[i].urgency == Urgency::on_time) return timer_.run_at(posted_[i].due);
   }
 }
 
@@ -85,13 +129,10 @@ void RegisterFile::write_control(std::uint64_t offset, std::uint32_t word) {
     if (offset == reg::event_cause_clear) events.clear_cause(word);
   } else if (offset == memfree_eq_arm + word_size) {
     for (; word != 0; word &= word - 1) events.arm(static_cast<Eqn>(std::countr_zero(word)));
-  } else if (is_within(offset, memfree_eq_consumer_index, 8ULL * EventUnit::max_eqs) && offset % 8 == 0) {
-    events.set_consumer(static_cast<Eqn>((offset - memfree_eq_consumer_index) / 8), word);
   }
 }
 
 void RegisterFile::ring_doorbell(std::uint32_t offset, ConstBytes data) {
-  core_.probe.count(Counter::doorbells);
   // A QP answers only to the UAR page that it was given.
   const auto owned_qp = [&](Qpn qpn) {
     HardwareQp* qp = core_.find_qp(qpn);
@@ -102,39 +143,18 @@ void RegisterFile::ring_doorbell(std::uint32_t offset, ConstBytes data) {
     const auto doorbell = decode<SendDoorbell>(data, core_.params.card.chip);
     if (HardwareQp* qp = owned_qp(doorbell.qpn)) qp->send_queue.ring(doorbell);
   } else if (which == TavorCqDoorbell::offset) {
-    ring_cq(data);
+    const auto doorbell = decode<TavorCqDoorbell>(data);
+    core_.completions.arm(
+        doorbell.cqn, core_.memfree
+                          ? decode<MemfreeCqDoorbell>(data).action == MemfreeCqDoorbell::Action::arm_solicited
+                          : doorbell.action == TavorCqDoorbell::Action::arm_solicited);
   } else if (which == ReceiveDoorbell::offset && !core_.memfree) {
     const auto doorbell = decode<ReceiveDoorbell>(data);
     if (HardwareQp* qp = owned_qp(doorbell.qpn)) qp->receive_queue.ring(doorbell);
-  } else if (which == EqDoorbell::offset && !core_.memfree) {
-    ring_eq(data);
+  } else if (which == EqDoorbell::offset) {
+    const auto doorbell = decode<EqDoorbell>(data);
+    core_.events.arm(doorbell.eqn, doorbell.action == EqDoorbell::Action::always_armed);
   }
-}
-
-void RegisterFile::ring_cq(ConstBytes data) {
-  CompletionUnit& completions = core_.completions;
-  if (core_.memfree) {
-    const auto doorbell = decode<MemfreeCqDoorbell>(data);
-    completions.set_consumer(doorbell.cqn, doorbell.consumer_index);
-    completions.arm(doorbell.cqn, doorbell.action == MemfreeCqDoorbell::Action::arm_solicited);
-    return;
-  }
-  using enum TavorCqDoorbell::Action;
-  const auto doorbell = decode<TavorCqDoorbell>(data);
-  if (doorbell.action == consume) completions.consume(doorbell.cqn, doorbell.argument + 1);
-  if (doorbell.action == set_index) completions.set_consumer(doorbell.cqn, doorbell.argument);
-  if (doorbell.action == arm || doorbell.action == arm_solicited)
-    completions.arm(doorbell.cqn, doorbell.action == arm_solicited);
-}
-
-// A CQ disarms itself when it raises its event, so the doorbell for that has nothing left to do.
-void RegisterFile::ring_eq(ConstBytes data) {
-  using enum EqDoorbell::Action;
-  const auto doorbell = decode<EqDoorbell>(data);
-  if (doorbell.action == consume) core_.events.consume(doorbell.eqn, doorbell.argument + 1);
-  if (doorbell.action == set_index) core_.events.set_consumer(doorbell.eqn, doorbell.argument);
-  if (doorbell.action == arm || doorbell.action == always_armed)
-    core_.events.arm(doorbell.eqn, doorbell.action == always_armed);
 }
 
 bool RegisterFile::read(Bar bar, std::uint64_t offset, Bytes into) {

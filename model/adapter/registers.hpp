@@ -26,26 +26,39 @@ class RegisterFile {
     if (!posted_.empty() && posted_.front().due <= sim_now()) apply_due();
   }
 
+  /// An arming that would find nothing is given no event. Call this when it might now find something.
+  void expect_news() {
+    if (idle_armings_ != 0) wake_all();
+  }
+  /// Has every write on its way applied on time: a QP has failed, so a receive posted to it must be flushed.
+  void wake_all();
+
  private:
+  enum class Urgency : std::uint8_t {
+    none,
+    idle_arming,  ///< It starts something only if an entry comes first.
+    on_time,
+  };
   struct PostedWrite {
     Time due;
     Bar bar = Bar::control;
-    bool acts = false;  ///< It starts something, so it must be applied on time.
+    Urgency urgency = Urgency::none;
     std::uint32_t offset = 0;
     std::array<std::byte, 8> data{};
   };
 
   void queue(Bar bar, std::uint64_t offset, ConstBytes data);
-  bool acts(const PostedWrite& write) const;
+  Urgency urgency_of(const PostedWrite& write) const;
+  bool take_consumer_index(Bar bar, std::uint64_t offset, ConstBytes data);
+
   void apply_due();
   void write_control(std::uint64_t offset, std::uint32_t word);
   void ring_doorbell(std::uint32_t offset, ConstBytes data);
-  void ring_cq(ConstBytes data);
-  void ring_eq(ConstBytes data);
 
   AdapterCore& core_;
   Fifo<PostedWrite> posted_;
   Time last_arrival_;
+  std::uint32_t idle_armings_ = 0;
   Timer timer_{[this] { apply_due(); }};
 };
 

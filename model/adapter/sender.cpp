@@ -144,7 +144,7 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   packet.tail = dma.done + later_lookups;
   transfer.mtu = packet.mtu;
   transfer.begin = dma.started;
-  
+
   burst.qp = &qp;
   burst.epoch = qp.epoch;
   burst.packet = packet;
@@ -199,7 +199,8 @@ void Sender::recheck(const Flush& flush) {
   for (std::size_t i = 0; i < in_flight_.size(); ++i) {
     Outbound& burst = in_flight_[i];
     Transfer& transfer = burst.transfer;
-    if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.revokes(transfer, core_.host)) continue;
+    if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.revokes(transfer, core_.host))
+      continue;
 
     transfer.drop_front(transfer.bytes_done(now), now);
     const Translation found = core_.host.translate(transfer, now);

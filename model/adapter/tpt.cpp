@@ -52,7 +52,8 @@ const Mpt* Tpt::fetch_mpt(const TptCache::Tag& tag, Time& time) {
   const std::optional<Mpt> entry = tables_.read_mpt(tag.index);
   time = tables_.clock;
   probe_.span(track_, "MPT miss", begin, time);
-  if (!entry || !is_valid(*entry) || entry->key != tag.key || entry->page_code > max_page_code) return nullptr;
+  if (!entry || !is_valid(*entry) || entry->key != tag.key || entry->page_code > max_page_code)
+    return nullptr;
 
   const TptCache::Line line = mpt_tags_.fill(tag);
   if (line >= mpt_lines_.size()) mpt_lines_.resize(line + 1);
@@ -70,7 +71,8 @@ inline const MttEntry* Tpt::find_mtt_line(const TptCache::Tag& tag, std::uint32_
   return fetch_mtt_line(tag, needed, line, time);
 }
 
-const MttEntry* Tpt::fetch_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, TptCache::Line line, Time& time) {
+const MttEntry* Tpt::fetch_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, TptCache::Line line,
+                                    Time& time) {
   const std::size_t entries = mtt_tags_.line_entries();
   probe_.count(Counter::mtt_misses);
   const Time begin = time;

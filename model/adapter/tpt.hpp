@@ -55,7 +55,8 @@ class Tpt {
   const MttEntry* find_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, Time& time);
   const Mpt* fetch_mpt(const TptCache::Tag& tag, Time& time);
   /// Into `line`, if the tag has one already.
-  const MttEntry* fetch_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, TptCache::Line line, Time& time);
+  const MttEntry* fetch_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, TptCache::Line line,
+                                 Time& time);
   Translation translate_pages(const Mpt& entry, const TptAccess& access, Time start,
                               std::vector<Extent>& ranges);
   void occupy(Time duration, Time& time) { time = unit_.book_ahead(sim_now(), time, duration) + duration; }

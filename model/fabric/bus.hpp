@@ -42,8 +42,12 @@ class Bus : public sc_core::sc_module {
 
   /// Most transactions are short, and their times are looked up.
   static constexpr std::uint32_t tabulated = 256;
-  Transit control_write(std::uint32_t length) const { return length < tabulated ? short_writes_[length] : write_transit(0, length); }
-  Transit control_read(std::uint32_t length) const { return length < tabulated ? short_reads_[length] : read_transit(0, length); }
+  Transit control_write(std::uint32_t length) const {
+    return length < tabulated ? short_writes_[length] : write_transit(0, length);
+  }
+  Transit control_read(std::uint32_t length) const {
+    return length < tabulated ? short_reads_[length] : read_transit(0, length);
+  }
 
   BusParams params_;
   std::array<Transit, tabulated> short_writes_;

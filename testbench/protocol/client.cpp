@@ -77,6 +77,7 @@ bool Client::work_on_next(std::uint32_t slot) {
   if (part.offset == 0) open(*part.io);
   take_part(request, part);
   platform_.spend(protocol_.request_cost);
+  platform_.settle();  // Or the mode's posted writes would hold up those that other threads make sooner.
   request.end(Phase::client, platform_.now());
 
   request.failed = !part.io->acquired || !expose(request);
@@ -148,8 +149,10 @@ void Client::exchange(Request& request) {
       side_.outgoing(exposure.slot, protocol_.header + chunks * chunk_descriptor_size + data);
   request.thread = platform_.this_thread();
   request.replied = false;
-  exposure.endpoint->post(
-      {.opcode = WqeOpcode::send_immediate, .gather = {&message, 1}, .immediate = exposure.slot});
+  const SendRequest send{
+      .opcode = WqeOpcode::send_immediate, .gather = {&message, 1}, .immediate = exposure.slot};
+  if (platform_.now() - sim_now() > protocol_.quantum) platform_.settle();
+  exposure.endpoint->post_or_queue({&send, 1});
   while (!request.replied) platform_.sleep("a reply");
   platform_.spend(protocol_.reply_cost);
   request.end(Phase::reply, platform_.now());

@@ -127,6 +127,7 @@ std::uint32_t Server::move_part(Request& request, Worker& worker, VirtualAddress
       static_cast<std::uint32_t>(side_.mode->reach(exposure.buffer, params_.protocol.max_chunks));
   if (length != exposure.buffer.length) describe(length);
   if (verifier_ != nullptr && sends) verifier_->fill(platform_, worker.extents, request, skip);
+  platform_.settle();
   if (!side_.mode->expose(exposure)) {
     request.failed = true;
     return 0;
@@ -135,7 +136,7 @@ std::uint32_t Server::move_part(Request& request, Worker& worker, VirtualAddress
   const bool copies = exposure.chunks.empty();
   const Extent bounce = copies ? bounce_buffer(worker, length) : Extent{};
   const Chunk bounce_chunk{side_.local_key(), {bounce.address.value}, length};
-  
+
   if (copies && sends) side_.copy(worker.extents, {&bounce, 1}, length);
   const IoId audited{++exposures_};
   report_shares(platform_.probe(), audited, exposure, worker.extents, worker.scratch);
@@ -222,7 +223,7 @@ void Server::add_reply(Request& request, Worker& worker) {
 void Server::send_reply(Request& request, Worker& worker) {
   if (!request.is_read()) store_write(request);
   add_reply(request, worker);
-  side_.endpoint(request.connection).post(worker.wqes);
+  side_.endpoint(request.connection).post_or_queue(worker.wqes);
   worker.wqes.clear();
 }
 

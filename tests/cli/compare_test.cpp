@@ -15,7 +15,9 @@ nlohmann::json printed_json(const Scratch& scratch, const std::string& command) 
   return nlohmann::json::parse(finished.out);
 }
 
-nlohmann::json first_result(const Scratch& scratch, const std::string& command) { return printed_json(scratch, command).at("results").at(0); }
+nlohmann::json first_result(const Scratch& scratch, const std::string& command) {
+  return printed_json(scratch, command).at("results").at(0);
+}
 
 }  // namespace
 
@@ -25,7 +27,9 @@ TEST_CASE("compare prints the fixed JSON fields, and phases that add up") {
   CHECK(json.at("config").at("bind.execute") == "3us");
   CHECK(json.at("results").size() == 11);
   for (const nlohmann::json& result : json.at("results")) {
-    for (const char* field : {"/sim_seconds", "/setup_us", "/pinned_bytes_max", "/mtt_entries_max", "/cpu_us_per_io", "/latency_us/p99", "/utilization/link", "/counters/mpt_hits", "/safety/linger_us_max"}) {
+    for (const char* field :
+         {"/sim_seconds", "/setup_us", "/pinned_bytes_max", "/mtt_entries_max", "/cpu_us_per_io",
+          "/latency_us/p99", "/utilization/link", "/counters/mpt_hits", "/safety/linger_us_max"}) {
       CHECK(result.at(nlohmann::json::json_pointer(field)).is_number());
     }
     CHECK(result.at("bytes") == 100 * 32768);
@@ -40,7 +44,8 @@ TEST_CASE("the output depends on the seed, and not on the number of jobs") {
   const Scratch scratch;
   const std::string command = "hcasim compare srp --ios 100 --json ";
   CHECK(scratch.run(command + "-j1").out == scratch.run(command + "-j3").out);
-  CHECK(first_result(scratch, "hcasim run srp --mode fmr --ios 100").at("bytes") != first_result(scratch, "hcasim run srp --mode fmr --ios 100 --seed 2").at("bytes"));
+  CHECK(first_result(scratch, "hcasim run srp --mode fmr --ios 100").at("bytes") !=
+        first_result(scratch, "hcasim run srp --mode fmr --ios 100 --seed 2").at("bytes"));
 }
 
 TEST_CASE("a mistake gives status 2 and names its file, line and cause") {
@@ -53,10 +58,12 @@ TEST_CASE("a mistake gives status 2 and names its file, line and cause") {
   scratch.write("newer.toml", "format = 2\n");
   scratch.write("bad.trace", "1000 0 8 8 1\n2000 0 16 8 1\n3000 0 24 eight 1\n4000 0 32 8 1\n");
   const auto [arguments, message] = GENERATE(table<std::string, std::string>({
-      {"compare --config typo.toml", "typo.toml:3: unknown parameter 'fmr_pool.watremark'; did you mean 'fmr_pool.watermark'?"},
+      {"compare --config typo.toml",
+       "typo.toml:3: unknown parameter 'fmr_pool.watremark'; did you mean 'fmr_pool.watermark'?"},
       {"compare --config unit.toml", "unit.toml:3: bind.execute: found '12', expected a time with its unit"},
       {"compare --config bare.toml", "bare.toml:1: "},
-      {"compare --config zero.toml", "zero.toml:3: tpt.mpt_cache.entries: found '0', expected a value from 1"},
+      {"compare --config zero.toml",
+       "zero.toml:3: tpt.mpt_cache.entries: found '0', expected a value from 1"},
       {"compare --config loop.toml", "loop.toml:1: configs extend each other in a circle"},
       {"compare --config newer.toml", "newer.toml:1: found '2', expected format 1"},
       {"compare --config arbl", "did you mean 'arbel'?"},
@@ -82,8 +89,13 @@ TEST_CASE("a mistake gives status 2 and names its file, line and cause") {
 TEST_CASE("a config saved on Windows extends another, and a preset table applies to its preset alone") {
   const Scratch scratch;
   scratch.write("chips/base.toml", "extends = \"Sinai\"\nbus.lanes = 4\n[preset.srp]\nserver.threads = 3\n");
-  scratch.write("chips/next.toml", "\xEF\xBB\xBF" "extends = \"base.toml\"\r\n[Bind]\r\nExecute = \"2 \u00B5s\"\r\n");
-  const auto config = [&](const std::string& workload) { return printed_json(scratch, "hcasim run " + workload + " --mode fmr --ios 1 --config chips/next.toml").at("config"); };
+  scratch.write("chips/next.toml",
+                "\xEF\xBB\xBF"
+                "extends = \"base.toml\"\r\n[Bind]\r\nExecute = \"2 \u00B5s\"\r\n");
+  const auto config = [&](const std::string& workload) {
+    return printed_json(scratch, "hcasim run " + workload + " --mode fmr --ios 1 --config chips/next.toml")
+        .at("config");
+  };
   const nlohmann::json srp = config("srp");
   CHECK(srp.at("adapter.chip") == "sinai");
   CHECK(srp.at("bus.lanes") == 4);
@@ -95,7 +107,9 @@ TEST_CASE("a config saved on Windows extends another, and a preset table applies
 TEST_CASE("the verdict names the fastest mode, and the fastest that meets the terms") {
   const Scratch scratch;
   const auto verdict = [&](const std::string& terms) {
-    return printed_json(scratch, "hcasim compare --ios 300 --modes reg_phys_mr,fmr_pool,mw " + terms).at("verdicts").at(0);
+    return printed_json(scratch, "hcasim compare --ios 300 --modes reg_phys_mr,fmr_pool,mw " + terms)
+        .at("verdicts")
+        .at(0);
   };
   CHECK(verdict("").at("fastest") == "fmr_pool");
   CHECK(verdict("").at("fastest_safe") == "reg_phys_mr");
@@ -105,12 +119,16 @@ TEST_CASE("the verdict names the fastest mode, and the fastest that meets the te
 
 TEST_CASE("variants and configs stand side by side, and user space says what it leaves out") {
   const Scratch scratch;
-  const nlohmann::json results = printed_json(scratch, "hcasim compare --ios 600 --config tavor,arbel --modes fmr_pool,fmr_pool:fmr.max_remaps=1").at("results");
+  const nlohmann::json results =
+      printed_json(scratch,
+                   "hcasim compare --ios 600 --config tavor,arbel --modes fmr_pool,fmr_pool:fmr.max_remaps=1")
+          .at("results");
   CHECK(results.at(3).at("config") == "arbel");
   CHECK(results.at(3).at("mode") == "fmr_pool:fmr.max_remaps=1");
   CHECK(results.at(2).at("counters").at("pool_flushes") == 0);
   CHECK(results.at(3).at("counters").at("pool_flushes") > 0);
-  CHECK_THAT(scratch.run("hcasim compare dat --ios 10").out, ContainsSubstring("Left out fmr, fmr_pool, fmr_hw2sw: user space cannot use FMRs"));
+  CHECK_THAT(scratch.run("hcasim compare dat --ios 10").out,
+             ContainsSubstring("Left out fmr, fmr_pool, fmr_hw2sw: user space cannot use FMRs"));
 }
 
 TEST_CASE("a trace replays the same from a file, a pipe and its converted form") {
@@ -120,7 +138,9 @@ TEST_CASE("a trace replays the same from a file, a pipe and its converted form")
   const nlohmann::json results = printed_json(scratch, "hcasim compare " + trace + options).at("results");
   CHECK(results.at(0).at("ios") == 300);
   CHECK(printed_json(scratch, "gzip -c " + trace + " | hcasim compare -" + options).at("results") == results);
-  CHECK(printed_json(scratch, "hcasim convert " + trace + " -o native.trace >&2 && hcasim compare native.trace" + options).at("results") == results);
+  CHECK(printed_json(scratch, "hcasim convert " + trace +
+                                  " -o native.trace >&2 && hcasim compare native.trace" + options)
+            .at("results") == results);
 }
 
 TEST_CASE("every shared sample replays, and its converted form gives the same result") {
@@ -136,36 +156,50 @@ TEST_CASE("every shared sample replays, and its converted form gives the same re
     const nlohmann::json result = first_result(scratch, "hcasim run --mode mw_async " + trace);
     CHECK(result.at("ios") == reads + writes);
     CHECK(result.at("failed_ios") == 0);
-    CHECK(first_result(scratch, "hcasim convert " + trace + " -o n.trace >&2 && hcasim run --mode mw_async n.trace") == result);
+    CHECK(first_result(scratch, "hcasim convert " + trace +
+                                    " -o n.trace >&2 && hcasim run --mode mw_async n.trace") == result);
   }
 }
 
 TEST_CASE("each pace keeps its own part of a trace's timing") {
   const Scratch scratch;
   scratch.write("days.trace", "hcasim-trace 1\n0 a read 32KiB\n172800s a read 32KiB\n");
-  scratch.write("burst.trace", "hcasim-trace 1\n0 a read 32KiB\n0 a read 32KiB\n0 a read 32KiB\n0 a read 32KiB\n");
-  scratch.write("program.trace", "hcasim-trace 1\npace dependent\n0 a read 32KiB duration=5s\n6s a read 32KiB async tag=1\n6s a read 32KiB async tag=2\n6s a wait duration=7s\n15s a write 32KiB\n");
-  const auto run = [&](const std::string& arguments) { return first_result(scratch, "hcasim run --mode reg_phys_mr " + arguments); };
-  const auto seconds = [&](const std::string& arguments) { return run(arguments).at("sim_seconds").get<double>(); };
+  scratch.write("burst.trace",
+                "hcasim-trace 1\n0 a read 32KiB\n0 a read 32KiB\n0 a read 32KiB\n0 a read 32KiB\n");
+  scratch.write("program.trace",
+                "hcasim-trace 1\npace dependent\n0 a read 32KiB duration=5s\n6s a read 32KiB async tag=1\n6s "
+                "a read 32KiB async tag=2\n6s a wait duration=7s\n15s a write 32KiB\n");
+  const auto run = [&](const std::string& arguments) {
+    return first_result(scratch, "hcasim run --mode reg_phys_mr " + arguments);
+  };
+  const auto seconds = [&](const std::string& arguments) {
+    return run(arguments).at("sim_seconds").get<double>();
+  };
   CHECK(seconds("days.trace") < 0.001);
   CHECK(seconds("days.trace --pace recorded") == Approx(172800).margin(0.001));
   CHECK(seconds("days.trace --pace recorded --speed 4") == Approx(43200).margin(0.001));
   // With one slot the fourth I/O waits for the other three.
   const nlohmann::json queued = run("burst.trace --pace recorded --set protocol.slots=1");
-  CHECK(queued.at("latency_us").at("max").get<double>() == Approx(queued.at("sim_seconds").get<double>() * 1e6));
+  CHECK(queued.at("latency_us").at("max").get<double>() ==
+        Approx(queued.at("sim_seconds").get<double>() * 1e6));
   // One second of compute and then two; the twelve that the calls took are replaced.
   CHECK(seconds("program.trace") == Approx(3).margin(0.002));
   CHECK(run("burst.trace --warmup 3").at("ios") == 1);
 }
 
 TEST_CASE("sensitivity finds what limits each mode") {
-  const nlohmann::json modes = printed_json(Scratch(), "hcasim compare --ios 100 --modes mw,reg_phys_mr --sensitivity").at("sensitivity");
+  const nlohmann::json modes =
+      printed_json(Scratch(), "hcasim compare --ios 100 --modes mw,reg_phys_mr --sensitivity")
+          .at("sensitivity");
   CHECK_THAT(modes.at(0).at("levers").at(0).at("parameter").get<std::string>(), ContainsSubstring("bind."));
   CHECK(modes.at(1).at("levers").at(0).at("parameter") == "firmware.processors");
 }
 
 TEST_CASE("robustness varies uncertain parameters, but not so far that windows overtake FMRs") {
-  const nlohmann::json found = printed_json(Scratch(), "hcasim compare --ios 200 --modes fmr,mw --robustness 4 --set host.interrupt=3us").at("robustness");
+  const nlohmann::json found =
+      printed_json(Scratch(),
+                   "hcasim compare --ios 200 --modes fmr,mw --robustness 4 --set host.interrupt=3us")
+          .at("robustness");
   const nlohmann::json& varied = found.at("parameters");
   CHECK(std::count(varied.begin(), varied.end(), "workload.reuse") == 1);
   CHECK(std::count(varied.begin(), varied.end(), "host.interrupt") == 0);

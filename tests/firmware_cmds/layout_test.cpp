@@ -16,17 +16,34 @@ std::vector<std::uint32_t> words_of(ConstBytes bytes) {
 
 struct PlainTables : Tables {
   PlainTables() { layout.log_mpts = 5; }
-  bool read(CardAddress address, Bytes into) override { return std::copy_n(bytes.begin() + static_cast<std::ptrdiff_t>(address.value), into.size(), into.begin()) == into.end(); }
-  bool write(CardAddress address, ConstBytes data) override { return std::copy(data.begin(), data.end(), bytes.begin() + static_cast<std::ptrdiff_t>(address.value)) <= bytes.end(); }
+  bool read(CardAddress address, Bytes into) override {
+    return std::copy_n(bytes.begin() + static_cast<std::ptrdiff_t>(address.value), into.size(),
+                       into.begin()) == into.end();
+  }
+  bool write(CardAddress address, ConstBytes data) override {
+    return std::copy(data.begin(), data.end(), bytes.begin() + static_cast<std::ptrdiff_t>(address.value)) <=
+           bytes.end();
+  }
   std::vector<std::byte> bytes = std::vector<std::byte>(4096);
 };
 
 }  // namespace
 
 TEST_CASE("a region's MPT entry has the hardware's layout") {
-  const Mpt entry{.status = MptStatus::software, .memory_io = true, .remote_write = true, .remote_read = true, .local_write = true, .local_read = true, .region = true,
-                  .key = {0x00020011}, .pd = Pd{5}, .start = {0x70000200}, .length = 0x1F00, .mtt_address = {0xFC'E000'0400}};
-  CHECK(words_of(encode(entry)) == std::vector<std::uint32_t>{0xF0023D00, 0, 0x00020011, 5, 0, 0x70000200, 0, 0x1F00, 0, 0, 0, 0xFC, 0xE0000400, 0, 0, 0});
+  const Mpt entry{.status = MptStatus::software,
+                  .memory_io = true,
+                  .remote_write = true,
+                  .remote_read = true,
+                  .local_write = true,
+                  .local_read = true,
+                  .region = true,
+                  .key = {0x00020011},
+                  .pd = Pd{5},
+                  .start = {0x70000200},
+                  .length = 0x1F00,
+                  .mtt_address = {0xFC'E000'0400}};
+  CHECK(words_of(encode(entry)) == std::vector<std::uint32_t>{0xF0023D00, 0, 0x00020011, 5, 0, 0x70000200, 0,
+                                                              0x1F00, 0, 0, 0, 0xFC, 0xE0000400, 0, 0, 0});
   CHECK(encode(decode<Mpt>(encode(entry))) == encode(entry));
   CHECK(entry.covers({0x700020FF}, 1));
   CHECK_FALSE(entry.covers({0x700001FF}, 1));
@@ -35,7 +52,8 @@ TEST_CASE("a region's MPT entry has the hardware's layout") {
 
 TEST_CASE("the HCR's last word holds go, event, modifier and opcode") {
   const auto last_word = [](Opcode opcode, std::uint8_t modifier, bool event) {
-    return words_of(encode(Hcr{.go = true, .event = event, .op_modifier = modifier, .opcode = opcode})).back();
+    return words_of(encode(Hcr{.go = true, .event = event, .op_modifier = modifier, .opcode = opcode}))
+        .back();
   };
   CHECK(last_word(Opcode::SW2HW_MPT, 0, true) == 0x00C0000D);
   CHECK(last_word(Opcode::HW2SW_MPT, 1, true) == 0x00C0100F);
@@ -45,9 +63,20 @@ TEST_CASE("the HCR's last word holds go, event, modifier and opcode") {
 }
 
 TEST_CASE("a bind is refused for each rule that it alone breaks") {
-  Mpt region{.bind_enable = true, .local_write = true, .region = true, .key = {17}, .pd = Pd{1}, .start = {0x1000}, .length = 0x4000, .mtt_address = {0x800}};
+  Mpt region{.bind_enable = true,
+             .local_write = true,
+             .region = true,
+             .key = {17},
+             .pd = Pd{1},
+             .start = {0x1000},
+             .length = 0x4000,
+             .mtt_address = {0x800}};
   Mpt window{.key = {18}, .pd = Pd{1}};
-  BindSegment bind{.remote_write = true, .new_rkey = {0x100 | 18}, .region_lkey = {17}, .start = {0x3010}, .length = 0x1FF0};
+  BindSegment bind{.remote_write = true,
+                   .new_rkey = {0x100 | 18},
+                   .region_lkey = {17},
+                   .start = {0x3010},
+                   .length = 0x1FF0};
   const int broken = GENERATE(range(0, 9));
   region.bind_enable = broken != 1;
   region.local_write = broken != 2;
@@ -68,7 +97,8 @@ TEST_CASE("a bind is refused for each rule that it alone breaks") {
 
 TEST_CASE("a cost table is flat before its first point, linear between, and keeps its last slope") {
   Random random(1, "test");
-  const CommandCost cost{.base = Time::from_us(999), .table = {{8, Time::from_us(10)}, {16, Time::from_us(18)}, {32, Time::from_us(50)}}};
+  const CommandCost cost{.base = Time::from_us(999),
+                         .table = {{8, Time::from_us(10)}, {16, Time::from_us(18)}, {32, Time::from_us(50)}}};
   CHECK(cost.draw(1, random) == Time::from_us(10));
   CHECK(cost.draw(12, random) == Time::from_us(14));
   CHECK(cost.draw(42, random) == Time::from_us(70));

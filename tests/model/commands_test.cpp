@@ -10,13 +10,16 @@ struct CommandLog : ProbeListener {
   std::vector<CommandRecord> records;
 };
 
-Time phase_of(const CommandRecord& record, CommandPhase phase) { return record.phases[static_cast<std::size_t>(phase)]; }
+Time phase_of(const CommandRecord& record, CommandPhase phase) {
+  return record.phases[static_cast<std::size_t>(phase)];
+}
 
 /// Random bytes, most of them zero or small, which get past more checks than noise does.
 void scramble(Bytes bytes, Random& random) {
   const double density = random.uniform();
   for (std::byte& byte : bytes) {
-    if (random.chance(density)) byte = static_cast<std::byte>(random.chance(0.5) ? random.below(4) : random.next());
+    if (random.chance(density))
+      byte = static_cast<std::byte>(random.chance(0.5) ? random.below(4) : random.next());
   }
 }
 
@@ -38,9 +41,11 @@ TEST_CASE("commands answer each mistake with its status") {
     SIM_EQUAL(a.command({RTR2RTS, raw(a.qp->number())}, std::array<std::byte, 264>{}), Status::bad_qp_state);
     SIM_EQUAL(a.command({SW2HW_CQ, raw(a.cq->number())}, encode(CqContext{})), Status::bad_resource_state);
     SIM_EQUAL(a.command({INIT_IB, 3}), Status::bad_parameter);
-    if (adapter == "arbel") SIM_EQUAL(a.command({UNMAP_ICM, 64, 0, std::uint64_t{1} << 40}), Status::bad_resource_state);
+    if (adapter == "arbel")
+      SIM_EQUAL(a.command({UNMAP_ICM, 64, 0, std::uint64_t{1} << 40}), Status::bad_resource_state);
 
-    const Mpt entry{.memory_io = true, .physical = true, .region = true, .key = {0x20000 | 1000}, .length = 4096};
+    const Mpt entry{
+        .memory_io = true, .physical = true, .region = true, .key = {0x20000 | 1000}, .length = 4096};
     SIM_EQUAL(a.command({SW2HW_MPT, 1001}, encode(entry)), Status::bad_parameter);
     SIM_EQUAL(a.command({SW2HW_MPT, 1000}, encode(entry)), Status::ok);
     SIM_EQUAL(a.command({SW2HW_MPT, 1000}, encode(entry)), Status::bad_resource_state);
@@ -53,51 +58,66 @@ TEST_CASE("commands answer each mistake with its status") {
 
 TEST_CASE("outstanding commands queue for the firmware processors") {
   const int processors = GENERATE(1, 2);
-  on_wired("tavor", {"firmware.NOP.base=100us", "firmware.processors=" + std::to_string(processors)}, [&](WiredEnd& a, WiredEnd& /*b*/) {
-    CommandLog log;
-    a.node.probe.listen(log);
-    const Time start = sim_now();
-    std::vector<std::shared_ptr<Task>> callers(4);
-    for (std::shared_ptr<Task>& caller : callers) caller = a.node.start("caller", [&] { a.driver->nop(); });
-    for (const std::shared_ptr<Task>& caller : callers) caller->join();
-    SIM_EQUAL((sim_now() - start).ps / Time::from_us(100).ps, 4 / processors);
-    for (const CommandRecord& record : log.records) SIM_EQUAL(phase_of(record, CommandPhase::execute), Time::from_us(100));
-    SIM_CHECK(phase_of(log.records.back(), CommandPhase::queue) > Time::from_us(80));
-  });
+  on_wired("tavor", {"firmware.NOP.base=100us", "firmware.processors=" + std::to_string(processors)},
+           [&](WiredEnd& a, WiredEnd& /*b*/) {
+             CommandLog log;
+             a.node.probe.listen(log);
+             const Time start = sim_now();
+             std::vector<std::shared_ptr<Task>> callers(4);
+             for (std::shared_ptr<Task>& caller : callers)
+               caller = a.node.start("caller", [&] { a.driver->nop(); });
+             for (const std::shared_ptr<Task>& caller : callers) caller->join();
+             SIM_EQUAL((sim_now() - start).ps / Time::from_us(100).ps, 4 / processors);
+             for (const CommandRecord& record : log.records)
+               SIM_EQUAL(phase_of(record, CommandPhase::execute), Time::from_us(100));
+             SIM_CHECK(phase_of(log.records.back(), CommandPhase::queue) > Time::from_us(80));
+           });
 }
 
 TEST_CASE("a polled command takes no interrupt") {
   const bool polled = GENERATE(false, true);
-  on_wired("arbel", {polled ? "driver.poll_commands=true" : "driver.poll_commands=false"}, [&](WiredEnd& a, WiredEnd& /*b*/) {
-    NodePair::pass(Time::from_us(100));
-    const std::uint64_t before = a.node.probe.counted(Counter::interrupts);
-    SIM_EQUAL(a.command({Opcode::SYNC_TPT}), Status::ok);
-    SIM_EQUAL(a.node.probe.counted(Counter::interrupts) - before, polled ? 0U : 1U);
-  });
+  on_wired("arbel", {polled ? "driver.poll_commands=true" : "driver.poll_commands=false"},
+           [&](WiredEnd& a, WiredEnd& /*b*/) {
+             NodePair::pass(Time::from_us(100));
+             const std::uint64_t before = a.node.probe.counted(Counter::interrupts);
+             SIM_EQUAL(a.command({Opcode::SYNC_TPT}), Status::ok);
+             SIM_EQUAL(a.node.probe.counted(Counter::interrupts) - before, polled ? 0U : 1U);
+           });
 }
 
 TEST_CASE("random mailboxes get a status, and the card still answers") {
   const std::uint64_t seed = GENERATE(range(0, 6));
-  on_wired(seed % 2 == 0 ? "tavor" : "arbel", {"driver.poll_commands=true", "firmware.*.base=0", "firmware.*.per_entry=0"}, [&](WiredEnd& a, WiredEnd& /*b*/) {
-    Random random(seed, "mailboxes");
-    a.on([&] {
-      a.node.platform.on_interrupt({});  // The driver would not survive what its card is about to be told.
-      int refused = 0;
-      for (int i = 0; i < 3000; ++i) {
-        std::array<std::byte, mailbox_size> input{};
-        std::array<std::byte, mailbox_size> output{};
-        scramble(Bytes(input).first(512), random);
-        const std::array<std::uint64_t, 5> modifiers{random.below(40), 128 + random.below(4), 1024 + random.below(4), random.below(600), random.next()};
-        const Command command{firmware_commands()[random.below(firmware_commands().size())].opcode,
-                              static_cast<std::uint32_t>(modifiers[random.below(modifiers.size())]), static_cast<std::uint8_t>(random.chance(0.9) ? 0 : random.below(16)),
-                              random.chance(0.5) ? random.next() : random.below(64) * page_size};
-        if (command.opcode == Opcode::CLOSE_HCA && i < 2000) continue;
-        refused += a.driver->commands().run(command, random.chance(0.9) ? ConstBytes(input) : ConstBytes{}, output).status != Status::ok ? 1 : 0;
-      }
-      SIM_CHECK(refused > 1000);
-      SIM_EQUAL(a.driver->nop(), Errno::ok);
-    });
-  });
+  on_wired(seed % 2 == 0 ? "tavor" : "arbel",
+           {"driver.poll_commands=true", "firmware.*.base=0", "firmware.*.per_entry=0"},
+           [&](WiredEnd& a, WiredEnd& /*b*/) {
+             Random random(seed, "mailboxes");
+             a.on([&] {
+               a.node.platform.on_interrupt(
+                   {});  // The driver would not survive what its card is about to be told.
+               int refused = 0;
+               for (int i = 0; i < 3000; ++i) {
+                 std::array<std::byte, mailbox_size> input{};
+                 std::array<std::byte, mailbox_size> output{};
+                 scramble(Bytes(input).first(512), random);
+                 const std::array<std::uint64_t, 5> modifiers{random.below(40), 128 + random.below(4),
+                                                              1024 + random.below(4), random.below(600),
+                                                              random.next()};
+                 const Command command{firmware_commands()[random.below(firmware_commands().size())].opcode,
+                                       static_cast<std::uint32_t>(modifiers[random.below(modifiers.size())]),
+                                       static_cast<std::uint8_t>(random.chance(0.9) ? 0 : random.below(16)),
+                                       random.chance(0.5) ? random.next() : random.below(64) * page_size};
+                 if (command.opcode == Opcode::CLOSE_HCA && i < 2000) continue;
+                 refused +=
+                     a.driver->commands()
+                                 .run(command, random.chance(0.9) ? ConstBytes(input) : ConstBytes{}, output)
+                                 .status != Status::ok
+                         ? 1
+                         : 0;
+               }
+               SIM_CHECK(refused > 1000);
+               SIM_EQUAL(a.driver->nop(), Errno::ok);
+             });
+           });
 }
 
 TEST_CASE("random register writes leave a card that a reset brings back") {
@@ -109,15 +129,23 @@ TEST_CASE("random register writes leave a card that a reset brings back") {
     b.node.platform.on_interrupt({});
     a.on([&] {
       platform.on_interrupt({});
-      const std::array<std::pair<Bar, std::uint64_t>, 6> places{{{Bar::control, reg::hcr}, {Bar::control, reg::event_cause}, {Bar::control, memfree_eq_arm}, {Bar::control, memfree_eq_consumer_index},
-                                                                 {Bar::uar, a.driver->device().doorbell_page() + 0x10}, {Bar::ddr, (a.driver->device().layout.mpt_base.value + 1024) % (256 * mib)}}};
+      const std::array<std::pair<Bar, std::uint64_t>, 6> places{
+          {{Bar::control, reg::hcr},
+           {Bar::control, reg::event_cause},
+           {Bar::control, memfree_eq_arm},
+           {Bar::control, memfree_eq_consumer_index},
+           {Bar::uar, a.driver->device().doorbell_page() + 0x10},
+           {Bar::ddr, (a.driver->device().layout.mpt_base.value + 1024) % (256 * mib)}}};
       for (int i = 0; i < 20'000; ++i) {
         auto [bar, offset] = places[random.below(places.size())];
         std::array<std::byte, 8> data{};
         scramble(data, random);
-        if (bar == Bar::uar && random.chance(0.5)) store_be32(data, 4, raw(a.qp->number()) << 8 | static_cast<std::uint32_t>(random.below(64)));
+        if (bar == Bar::uar && random.chance(0.5))
+          store_be32(data, 4, raw(a.qp->number()) << 8 | static_cast<std::uint32_t>(random.below(64)));
         offset = random.chance(0.05) ? random.next() : offset + 4 * random.below(bar == Bar::ddr ? 256 : 8);
-        platform.mmio_write(bar, offset, ConstBytes(data).first(random.chance(0.9) ? 4 + 4 * random.below(2) : 1 + random.below(8)));
+        platform.mmio_write(
+            bar, offset,
+            ConstBytes(data).first(random.chance(0.9) ? 4 + 4 * random.below(2) : 1 + random.below(8)));
         if (i % 16 == 0) platform.mmio_read32(bar, offset);
       }
       platform.clear_pages({{}, 64 * mib});  // As after a reboot.
@@ -136,16 +164,27 @@ TEST_CASE("a random WQE always ends in a CQE") {
     a.driver->commands().use_events(false);
     const Ring* ring = nullptr;
     a.on([&] { ring = new Ring(*Ring::create(*a.driver, a.pd->number(), page_size, Access::local_write)); });
-    const QpContext context{.uar = a.driver->device().uar(), .pd = a.pd->number(), .ring_lkey = ring->lkey(), .send_cq = a.cq->number(), .receive_cq = a.cq->number(),
-                            .signal_every_send = true, .mtu_code = 3, .remote_qpn = b.qp->number(), .ack_timeout = 1};
+    const QpContext context{.uar = a.driver->device().uar(),
+                            .pd = a.pd->number(),
+                            .ring_lkey = ring->lkey(),
+                            .send_cq = a.cq->number(),
+                            .receive_cq = a.cq->number(),
+                            .signal_every_send = true,
+                            .mtu_code = 3,
+                            .remote_qpn = b.qp->number(),
+                            .ack_timeout = 1};
     std::array<std::byte, qp_context_offset + QpContext::size> mailbox{};
     encode_into(Bytes(mailbox).subspan(qp_context_offset), context);
     const std::array<std::uint8_t, 10> opcodes{0x00, 0x01, 0x08, 0x09, 0x0A, 0x10, 0x11, 0x18, 0x19, 0x1B};
 
     for (std::uint32_t i = 0; i < 150; ++i) {
       a.command({Opcode::ERR2RST, raw(a.qp->number()), 3});
-      for (const Opcode step : {Opcode::RST2INIT, Opcode::INIT2RTR, Opcode::RTR2RTS}) a.command({step, raw(a.qp->number())}, mailbox);
-      b.on([&] { b.qp->modify(QpState::reset), b.qp->connect(default_qp_attributes(b.driver->params(), a.qp->number())); });
+      for (const Opcode step : {Opcode::RST2INIT, Opcode::INIT2RTR, Opcode::RTR2RTS})
+        a.command({step, raw(a.qp->number())}, mailbox);
+      b.on([&] {
+        b.qp->modify(QpState::reset),
+            b.qp->connect(default_qp_attributes(b.driver->params(), a.qp->number()));
+      });
 
       std::array<std::byte, max_wqe_size> wqe{};
       scramble(Bytes(wqe).subspan(WqeLink::size, 56), random);
@@ -153,7 +192,12 @@ TEST_CASE("a random WQE always ends in a CQE") {
         if (random.chance(0.5)) store_be32(wqe, key, a.region.key().value);
       }
       for (const std::size_t length : {16U, 32U}) wqe[length] &= std::byte{0x80}, wqe[length + 1] = {};
-      const SendDoorbell doorbell{a.qp->number(), static_cast<WqeOpcode>(opcodes[random.below(opcodes.size())]), random.chance(0.5), static_cast<std::uint8_t>(random.below(6)), 0, 1};
+      const SendDoorbell doorbell{a.qp->number(),
+                                  static_cast<WqeOpcode>(opcodes[random.below(opcodes.size())]),
+                                  random.chance(0.5),
+                                  static_cast<std::uint8_t>(random.below(6)),
+                                  0,
+                                  1};
       const BusAddress entry = a.cq->memory().address + i * Cqe::size;
       Encoded<Cqe> cqe{};
       a.on([&] {

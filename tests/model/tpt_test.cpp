@@ -5,11 +5,16 @@
 namespace hcasim::test {
 namespace {
 
-TptCache::Tag tag_of(std::uint32_t index, std::uint32_t generation = 0) { return {{generation << 17 | index}, MptIndex{index}, index}; }
+TptCache::Tag tag_of(std::uint32_t index, std::uint32_t generation = 0) {
+  return {{generation << 17 | index}, MptIndex{index}, index};
+}
 
 Fmr& new_fmr(WiredEnd& end, std::uint32_t pages) {
   Fmr* fmr = nullptr;
-  end.on([&] { fmr = new Fmr(*Fmr::allocate(*end.pd, {pages, 32, page_shift, Access::local_write | Access::remote_read | Access::remote_write})); });
+  end.on([&] {
+    fmr = new Fmr(*Fmr::allocate(
+        *end.pd, {pages, 32, page_shift, Access::local_write | Access::remote_read | Access::remote_write}));
+  });
   return *fmr;
 }
 
@@ -82,7 +87,8 @@ TEST_CASE("other regions miss again after SYNC_TPT, and not after HW2SW_MPT") {
       const Probe& probe = b.node.probe;
       const std::array before{probe.counted(Counter::mpt_misses), probe.counted(Counter::mtt_misses)};
       a.rdma(WqeOpcode::rdma_write, {key, {0}, 65536});
-      return std::array{probe.counted(Counter::mpt_misses) - before[0], probe.counted(Counter::mtt_misses) - before[1]};
+      return std::array{probe.counted(Counter::mpt_misses) - before[0],
+                        probe.counted(Counter::mtt_misses) - before[1]};
     };
     const std::array<std::uint64_t, 2> cold{1, 2};  // 16 pages are two lines of eight.
     SIM_CHECK(misses_of_a_write() == cold);

@@ -28,7 +28,12 @@ TEST_CASE("a send is retried until the receiver is ready, and what follows it ke
   on_wired(GENERATE("tavor", "arbel"), {}, [](WiredEnd& a, WiredEnd& b) {
     a.fill(0, 64, 1);
     const Chunk data = a.chunk(0, 64);
-    a.post({{.gather = {&data, 1}}, {.opcode = rdma_write, .signalled = true, .gather = {&data, 1}, .key = b.region.key(), .address = b.chunk(4096, 64).iova}});
+    a.post({{.gather = {&data, 1}},
+            {.opcode = rdma_write,
+             .signalled = true,
+             .gather = {&data, 1},
+             .key = b.region.key(),
+             .address = b.chunk(4096, 64).iova}});
     NodePair::pass(Time::from_us(1000));
     SIM_CHECK(a.node.probe.counted(Counter::rnr_retries) >= 2);
     SIM_EQUAL(b.count(4096, 64, 1), 0U);
@@ -57,7 +62,11 @@ TEST_CASE("a bad rkey puts both QPs in the error state, and flushes what follows
   on_wired(GENERATE("tavor", "arbel"), {}, [](WiredEnd& a, WiredEnd& b) {
     b.receive(b.chunk(0, 64));
     const Chunk data = a.chunk(0, 64);
-    a.post({{.opcode = rdma_write, .signalled = true, .gather = {&data, 1}, .key = b.region.key(), .address = b.chunk(0, 64).iova},
+    a.post({{.opcode = rdma_write,
+             .signalled = true,
+             .gather = {&data, 1},
+             .key = b.region.key(),
+             .address = b.chunk(0, 64).iova},
             {.opcode = rdma_write, .gather = {&data, 1}, .key = {b.region.key().value ^ 0x4000'0000}},
             {.gather = {&data, 1}}});
     SIM_EQUAL(a.next().status, Syndrome::none);
@@ -113,7 +122,8 @@ TEST_CASE("each protection check refuses the access that breaks it alone") {
     SIM_EQUAL(outcome(rdma_write, {writable, {0x7000'01FF}, 1}), Syndrome::remote_access);
     SIM_EQUAL(outcome(rdma_write, {writable, {0x7000'0201}, 5000}), Syndrome::remote_access);
     SIM_EQUAL(outcome(rdma_read, {writable, {0x7000'0200}, 1}), Syndrome::remote_access);
-    SIM_EQUAL(outcome(rdma_write, {region(*b.pd, Access::remote_read), {0x7000'0200}, 1}), Syndrome::remote_access);
+    SIM_EQUAL(outcome(rdma_write, {region(*b.pd, Access::remote_read), {0x7000'0200}, 1}),
+              Syndrome::remote_access);
     SIM_EQUAL(outcome(rdma_write, {region(*other, all_rights), {0x7000'0200}, 1}), Syndrome::remote_access);
     SIM_EQUAL(outcome(rdma_write, {{0xDEAD}, {0}, 0}), Syndrome::none);  // No bytes, so no check.
 
@@ -125,7 +135,8 @@ TEST_CASE("each protection check refuses the access that breaks it alone") {
 TEST_CASE("the limit on outstanding reads serialises them, and exceeding the responder's is an error") {
   on_wired("arbel", {"link.latency=50us"}, [](WiredEnd& a, WiredEnd& b) {
     const Chunk sink = a.chunk(0, 4096);
-    std::vector<SendRequest> reads(4, {.opcode = rdma_read, .gather = {&sink, 1}, .key = b.region.key(), .address = b.chunk(0, 1).iova});
+    std::vector<SendRequest> reads(
+        4, {.opcode = rdma_read, .gather = {&sink, 1}, .key = b.region.key(), .address = b.chunk(0, 1).iova});
     reads.back().signalled = true;
     const auto round_trips = [&](std::uint32_t limit) {
       rewire(a, b, [&](QpAttributes& attributes) { attributes.requester_reads = limit; });
@@ -149,8 +160,14 @@ TEST_CASE("only with the fence bit does a write carry what the read before it fe
   on_wired("tavor", {}, [&](WiredEnd& a, WiredEnd& b) {
     b.fill(0, 64, 5);
     const Chunk local = a.chunk(0, 64);
-    a.post({{.opcode = rdma_read, .gather = {&local, 1}, .key = b.region.key(), .address = b.chunk(0, 64).iova},
-            {.opcode = rdma_write, .signalled = true, .fence = fence, .gather = {&local, 1}, .key = b.region.key(), .address = b.chunk(64, 64).iova}});
+    a.post(
+        {{.opcode = rdma_read, .gather = {&local, 1}, .key = b.region.key(), .address = b.chunk(0, 64).iova},
+         {.opcode = rdma_write,
+          .signalled = true,
+          .fence = fence,
+          .gather = {&local, 1},
+          .key = b.region.key(),
+          .address = b.chunk(64, 64).iova}});
     a.next();
     SIM_EQUAL(b.count(64, 64, 5), fence ? 64U : 0U);
     SIM_EQUAL(a.node.probe.counted(Counter::fence_stalls), fence ? 1U : 0U);

@@ -44,7 +44,11 @@ Completion WiredEnd::next() const {
 
 Syndrome WiredEnd::rdma(WqeOpcode opcode, Chunk remote) const {
   const Chunk local = chunk(0, remote.length);
-  post({{.opcode = opcode, .signalled = true, .gather = {&local, 1}, .key = remote.key, .address = remote.iova}});
+  post({{.opcode = opcode,
+         .signalled = true,
+         .gather = {&local, 1},
+         .key = remote.key,
+         .address = remote.iova}});
   return next().status;
 }
 
@@ -57,7 +61,8 @@ Status WiredEnd::command(const Command& command, ConstBytes input, Bytes output)
 void rewire(WiredEnd& a, WiredEnd& b, const std::function<void(QpAttributes&)>& adjust) {
   for (WiredEnd* end : {&a, &b}) {
     end->on([&] {
-      QpAttributes attributes = default_qp_attributes(end->driver->params(), (end == &a ? b : a).qp->number());
+      QpAttributes attributes =
+          default_qp_attributes(end->driver->params(), (end == &a ? b : a).qp->number());
       if (adjust) adjust(attributes);
       end->qp->modify(QpState::reset);
       invariant(end->qp->connect(attributes) == Errno::ok, "a QP did not connect");
@@ -65,7 +70,8 @@ void rewire(WiredEnd& a, WiredEnd& b, const std::function<void(QpAttributes&)>& 
   }
 }
 
-void on_wired(const std::string& adapter, const std::vector<std::string>& overrides, const std::function<void(WiredEnd&, WiredEnd&)>& body) {
+void on_wired(const std::string& adapter, const std::vector<std::string>& overrides,
+              const std::function<void(WiredEnd&, WiredEnd&)>& body) {
   const Config config = config_of(adapter, overrides);
   on_nodes(config, [&](NodePair& nodes) {
     // Left to the end of the process: a verb's object can be destroyed only on its own node.

@@ -6,14 +6,17 @@
 
 namespace hcasim::test {
 
-inline constexpr Access all_rights = Access::local_write | Access::remote_read | Access::remote_write | Access::bind;
+inline constexpr Access all_rights =
+    Access::local_write | Access::remote_read | Access::remote_write | Access::bind;
 
 /// A node that is up, with a QP and a buffer under an all-memory key. Its methods are for the director.
 struct WiredEnd {
   WiredEnd(Node& host, const Config& config);
 
   void on(const std::function<void()>& body) const { node.call(body); }
-  Chunk chunk(std::uint32_t offset, std::uint32_t length) const { return {region.key(), {buffer.address().value + offset}, length}; }
+  Chunk chunk(std::uint32_t offset, std::uint32_t length) const {
+    return {region.key(), {buffer.address().value + offset}, length};
+  }
   void fill(std::uint32_t offset, std::uint32_t length, int value) const;
   /// How many bytes of a range have that value.
   std::size_t count(std::uint32_t offset, std::uint32_t length, int value) const;
@@ -37,6 +40,7 @@ struct WiredEnd {
 };
 
 void rewire(WiredEnd& a, WiredEnd& b, const std::function<void(QpAttributes&)>& adjust = {});
-void on_wired(const std::string& adapter, const std::vector<std::string>& overrides, const std::function<void(WiredEnd&, WiredEnd&)>& body);
+void on_wired(const std::string& adapter, const std::vector<std::string>& overrides,
+              const std::function<void(WiredEnd&, WiredEnd&)>& body);
 
 }  // namespace hcasim::test

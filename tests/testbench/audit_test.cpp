@@ -6,7 +6,9 @@ namespace hcasim {
 namespace {
 
 struct Audited {
-  void grant(std::uint32_t id, std::uint32_t key, std::uint64_t bytes) { probe.grant({GrantId{id}, {key}, bytes, Access::remote_write, {}}); }
+  void grant(std::uint32_t id, std::uint32_t key, std::uint64_t bytes) {
+    probe.grant({GrantId{id}, {key}, bytes, Access::remote_write, {}});
+  }
   void share(std::uint64_t io, std::uint32_t key, Extent pages) { probe.share(IoId{io}, {key}, {&pages, 1}); }
   void touch(std::uint32_t key, Extent range) { probe.touch({{key}, {&range, 1}, true, true, {}}); }
 

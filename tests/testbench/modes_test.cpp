@@ -35,7 +35,12 @@ TEST_CASE("cheaper binds speed up windows, and move no mode that has none") {
 TEST_CASE("every byte arrives in the right place, in every mode on every adapter") {
   const std::string adapter = GENERATE("tavor", "arbel", "sinai");
   const std::string workload = GENERATE("nfs", "mpi");
-  const std::vector<std::string> overrides{"workload.ios=40", "workload.read_share=0.5", "workload.size=loguniform:1B:200KiB", "workload.buffer_offset=1000B", "workload.reuse=0", "workload.footprint=16MiB"};
+  const std::vector<std::string> overrides{"workload.ios=40",
+                                           "workload.read_share=0.5",
+                                           "workload.size=loguniform:1B:200KiB",
+                                           "workload.buffer_offset=1000B",
+                                           "workload.reuse=0",
+                                           "workload.footprint=16MiB"};
   for (const std::string& mode : modes_for(config_of(adapter, {}, workload))) {
     INFO(adapter << " " << workload << " " << mode);
     const RunResult result = run_mode(mode, overrides, adapter, workload, true);
@@ -46,9 +51,12 @@ TEST_CASE("every byte arrives in the right place, in every mode on every adapter
 }
 
 TEST_CASE("each mode does the commands, binds and RDMAs that its steps call for") {
-  const auto run = [](const std::string& mode, const std::string& extra = "workload.seed=1") { return run_mode(mode, {"workload.ios=100", extra}); };
+  const auto run = [](const std::string& mode, const std::string& extra = "workload.seed=1") {
+    return run_mode(mode, {"workload.ios=100", extra});
+  };
   const RunResult registered = run("reg_phys_mr");
-  for (const char* command : {"WRITE_MTT", "SW2HW_MPT", "HW2SW_MPT"}) CHECK(registered.command_count(command) == 100);
+  for (const char* command : {"WRITE_MTT", "SW2HW_MPT", "HW2SW_MPT"})
+    CHECK(registered.command_count(command) == 100);
   CHECK(run("reg_direct").command_count("WRITE_MTT") == 0);
   CHECK(run("fmr").command_count("SYNC_TPT") == 100);
   CHECK(run("fmr_hw2sw").command_count("SYNC_TPT") == 0);
@@ -69,8 +77,11 @@ TEST_CASE("the default run sees the pool flush recur, and a short one says that 
 }
 
 TEST_CASE("the audit tells what each mode leaves exposed") {
-  const auto safety = [](const std::string& mode) { return run_mode(mode, {"workload.ios=300", "workload.size=6000B", "workload.reuse=0"}).safety; };
-  for (const char* tight : {"reg_phys_mr", "reg_direct", "mw", "bounce"}) CHECK(safety(tight).leaves_nothing_exposed());
+  const auto safety = [](const std::string& mode) {
+    return run_mode(mode, {"workload.ios=300", "workload.size=6000B", "workload.reuse=0"}).safety;
+  };
+  for (const char* tight : {"reg_phys_mr", "reg_direct", "mw", "bounce"})
+    CHECK(safety(tight).leaves_nothing_exposed());
   CHECK(safety("fmr").excess_bytes_max == 8192 - 6000);
   CHECK(safety("fmr").linger_us_max == 0);
   CHECK(safety("all_physical").excess_bytes_max == 16 * gib - 6000);
@@ -78,12 +89,16 @@ TEST_CASE("the audit tells what each mode leaves exposed") {
     CHECK(safety(lazy).linger_us_mean > 0);
     CHECK(safety(lazy).writable);
   }
-  CHECK_FALSE(run_mode("frwr", {"workload.ios=50", "workload.size=6000B", "workload.read_share=0"}).safety.writable);
+  CHECK_FALSE(
+      run_mode("frwr", {"workload.ios=50", "workload.size=6000B", "workload.read_share=0"}).safety.writable);
 }
 
 TEST_CASE("a registration cache without coherence reaches the wrong pages, and each cure has its cost") {
   const auto run = [](const std::string& coherence) {
-    return run_mode("pin_cache", {"workload.ios=200", "workload.size=64KiB", "workload.remap_share=0.5", "workload.footprint=16MiB", "pin_cache.coherence=" + coherence}, "tavor", "mpi", true);
+    return run_mode("pin_cache",
+                    {"workload.ios=200", "workload.size=64KiB", "workload.remap_share=0.5",
+                     "workload.footprint=16MiB", "pin_cache.coherence=" + coherence},
+                    "tavor", "mpi", true);
   };
   const RunResult none = run("none");
   CHECK(none.safety.wrong_page_accesses > 0);
@@ -100,23 +115,34 @@ TEST_CASE("a registration cache without coherence reaches the wrong pages, and e
 
 TEST_CASE("SYNC_TPT slows a neighbour more than HW2SW_MPT does") {
   const auto slowdown = [](const std::string& mode) {
-    return run_mode(mode, {"workload.ios=300", "workload.size=1KiB", "workload.depth=1", "background.depth=4"}).background->slowdown;
+    return run_mode(mode,
+                    {"workload.ios=300", "workload.size=1KiB", "workload.depth=1", "background.depth=4"})
+        .background->slowdown;
   };
   CHECK(slowdown("fmr") > slowdown("fmr_hw2sw") + 0.005);
 }
 
 TEST_CASE("a fence holds only its own QP, so windows gain from more connections") {
-  const auto speed = [](const char* connections) { return run_mode("mw", {"workload.ios=300", "bind.execute=3us", "bind.dma_flush=10us", connections}).throughput_mb_s; };
+  const auto speed = [](const char* connections) {
+    return run_mode("mw", {"workload.ios=300", "bind.execute=3us", "bind.dma_flush=10us", connections})
+        .throughput_mb_s;
+  };
   CHECK(speed("workload.connections=2") > 1.6 * speed("workload.connections=1"));
 }
 
 TEST_CASE("a server that registers for each request becomes the bottleneck") {
-  CHECK(run_mode("fmr_pool", {"workload.ios=300", "server.mode=reg_phys_mr"}).bottleneck == "server_firmware");
+  CHECK(run_mode("fmr_pool", {"workload.ios=300", "server.mode=reg_phys_mr"}).bottleneck ==
+        "server_firmware");
 }
 
 TEST_CASE("bursts of one packet change the presets by less than 5%") {
   const std::string adapter = GENERATE("tavor", "arbel");
-  const auto [workload, mode] = GENERATE(table<std::string, std::string>({{"nfs", "fmr"}, {"nfs", "mw"}, {"srp", "fmr_pool"}, {"sdp", "fmr_pool"}, {"mpi", "pin_cache"}, {"dat", "mw"}}));
+  const auto [workload, mode] = GENERATE(table<std::string, std::string>({{"nfs", "fmr"},
+                                                                          {"nfs", "mw"},
+                                                                          {"srp", "fmr_pool"},
+                                                                          {"sdp", "fmr_pool"},
+                                                                          {"mpi", "pin_cache"},
+                                                                          {"dat", "mw"}}));
   INFO(adapter << " " << workload << " " << mode);
   const RunResult coarse = run_mode(mode, {"workload.ios=400"}, adapter, workload);
   const RunResult fine = run_mode(mode, {"workload.ios=400", "sim.burst=256B"}, adapter, workload);

@@ -8,25 +8,32 @@
 namespace hcasim::test {
 namespace {
 
-void check_invariants(const std::string& adapter, const std::string& workload, const std::string& mode, const std::vector<std::string>& overrides, bool verify = true) {
-  INFO("hcasim run " << workload << " --config " << adapter << " --mode " << mode << (verify ? " --verify" : "") << " --set " << join(overrides, " --set "));
+void check_invariants(const std::string& adapter, const std::string& workload, const std::string& mode,
+                      const std::vector<std::string>& overrides, bool verify = true) {
+  INFO("hcasim run " << workload << " --config " << adapter << " --mode " << mode
+                     << (verify ? " --verify" : "") << " --set " << join(overrides, " --set "));
   const Config config = config_of(adapter, overrides, workload);
   RunResult result;
   CHECK_NOTHROW(result = run_job({.config = config, .mode = mode, .verify = verify}));
   CHECK(result.ios == static_cast<std::uint64_t>(config.number("workload.ios")));
   CHECK(result.failed_ios == 0);
-  CHECK(result.safety.violations + result.safety.wrong_page_accesses + result.verify.value_or(VerifyResult{}).wrong_bytes == 0);
+  CHECK(result.safety.violations + result.safety.wrong_page_accesses +
+            result.verify.value_or(VerifyResult{}).wrong_bytes ==
+        0);
   CHECK(*std::min_element(result.breakdown_us.begin(), result.breakdown_us.end()) >= 0);
   // Little's law ties the phases to the clock: no more than `depth` I/Os were in flight.
-  CHECK(result.latency_us.mean * static_cast<double>(result.ios) <= 1.000001e6 * result.sim_seconds * config.number("workload.depth"));
+  CHECK(result.latency_us.mean * static_cast<double>(result.ios) <=
+        1.000001e6 * result.sim_seconds * config.number("workload.depth"));
   CHECK(result.latency_us.mean <= result.latency_us.max * 1.000001);
   for (const auto& [resource, share] : result.utilization) {
     INFO(resource);
     CHECK(share <= 1.000001);
   }
-  const double directions = config.number("workload.read_share") == 0 || config.number("workload.read_share") == 1 ? 1 : 2;
+  const double directions =
+      config.number("workload.read_share") == 0 || config.number("workload.read_share") == 1 ? 1 : 2;
   CHECK(result.throughput_mb_s * 1e6 <= directions * config.number("link.rate"));
-  CHECK(result.throughput_mb_s * 1e6 <= (adapter == "tavor" ? 1 : directions) * config.number("bus.lanes") * config.number("bus.lane_rate"));
+  CHECK(result.throughput_mb_s * 1e6 <=
+        (adapter == "tavor" ? 1 : directions) * config.number("bus.lanes") * config.number("bus.lane_rate"));
 }
 
 }  // namespace
@@ -36,23 +43,65 @@ TEST_CASE("random configs, workloads and modes keep the invariants") {
   const std::uint64_t cases = more != nullptr ? parse_count(more, {}) : 120;
   for (std::uint64_t seed = 0; seed < cases; ++seed) {
     Random random(seed, "properties");
-    const auto pick = [&](const std::vector<std::string>& choices) { return choices[random.below(choices.size())]; };
+    const auto pick = [&](const std::vector<std::string>& choices) {
+      return choices[random.below(choices.size())];
+    };
     const std::string adapter = pick({"tavor", "arbel", "sinai"});
     const std::string workload = pick({"nfs", "srp", "sdp", "mpi", "dat"});
-    std::vector<std::string> overrides{"workload.ios=40", "workload.footprint=8MiB", fmt::format("workload.seed={}", seed)};
-    for (const char* choices : {"workload.size=1B|4097B|loguniform:1B:300KiB|uniform:4KiB:64KiB", "workload.depth=1|3|100", "workload.read_share=0|0.5|1", "workload.reuse=0|1",
-                                "workload.remap_share=0.3|1", "workload.buffer_offset=1B|4095B", "workload.layout=contiguous", "workload.connections=2|5", "protocol.slots=1|2|7",
-                                "protocol.max_chunks=1|2", "protocol.max_transfer=5000B|64KiB", "protocol.inline_limit=0|20KiB", "protocol.completion=poll|interrupt", "server.threads=1|30",
-                                "server.mode=same|bounce|mw", "host.cores=1|8", "tpt.*_cache.entries=1|3|100000", "tpt.*_cache.ways=1|64", "tpt.*_cache.replacement=fifo|random",
-                                "tpt.mtt_cache.line=1|64", "tpt.sync_stall=0|20us", "firmware.*.base=0|200us", "firmware.*.tail=exponential:20us", "firmware.processors=2|4",
-                                "firmware.max_commands=1|2", "bind.flush_scope=key|adapter", "bind.implicit_fence=none|all", "link.rate=1Gbit/s|64Gbit/s", "link.mtu=256B|2KiB", "link.latency=0|100us",
-                                "bus.lanes=1|16", "sim.burst=1KiB|1MiB", "fmr_pool.size=1|4", "fmr_pool.watermark=1", "fmr.max_remaps=1|32767", "mw.count=1|3", "mw.allocate_per_io=true",
-                                "frwr.remote_invalidate=true", "frwr.wait_invalidate=true", "pin_cache.coherence=hooks|remap|reserve", "pin_cache.max_regions=1|3", "os.huge_pages=true",
-                                "os.fragmentation=0|0.5", "driver.poll_commands=true", "driver.rdma_reads=1|16", "driver.mtt_writes=direct"}) {
+    std::vector<std::string> overrides{"workload.ios=40", "workload.footprint=8MiB",
+                                       fmt::format("workload.seed={}", seed)};
+    for (const char* choices : {"workload.size=1B|4097B|loguniform:1B:300KiB|uniform:4KiB:64KiB",
+                                "workload.depth=1|3|100",
+                                "workload.read_share=0|0.5|1",
+                                "workload.reuse=0|1",
+                                "workload.remap_share=0.3|1",
+                                "workload.buffer_offset=1B|4095B",
+                                "workload.layout=contiguous",
+                                "workload.connections=2|5",
+                                "protocol.slots=1|2|7",
+                                "protocol.max_chunks=1|2",
+                                "protocol.max_transfer=5000B|64KiB",
+                                "protocol.inline_limit=0|20KiB",
+                                "protocol.completion=poll|interrupt",
+                                "server.threads=1|30",
+                                "server.mode=same|bounce|mw",
+                                "host.cores=1|8",
+                                "tpt.*_cache.entries=1|3|100000",
+                                "tpt.*_cache.ways=1|64",
+                                "tpt.*_cache.replacement=fifo|random",
+                                "tpt.mtt_cache.line=1|64",
+                                "tpt.sync_stall=0|20us",
+                                "firmware.*.base=0|200us",
+                                "firmware.*.tail=exponential:20us",
+                                "firmware.processors=2|4",
+                                "firmware.max_commands=1|2",
+                                "bind.flush_scope=key|adapter",
+                                "bind.implicit_fence=none|all",
+                                "link.rate=1Gbit/s|64Gbit/s",
+                                "link.mtu=256B|2KiB",
+                                "link.latency=0|100us",
+                                "bus.lanes=1|16",
+                                "sim.burst=1KiB|1MiB",
+                                "fmr_pool.size=1|4",
+                                "fmr_pool.watermark=1",
+                                "fmr.max_remaps=1|32767",
+                                "mw.count=1|3",
+                                "mw.allocate_per_io=true",
+                                "frwr.remote_invalidate=true",
+                                "frwr.wait_invalidate=true",
+                                "pin_cache.coherence=hooks|remap|reserve",
+                                "pin_cache.max_regions=1|3",
+                                "os.huge_pages=true",
+                                "os.fragmentation=0|0.5",
+                                "driver.poll_commands=true",
+                                "driver.rdma_reads=1|16",
+                                "driver.mtt_writes=direct"}) {
       const std::vector<std::string> parts = split(choices, '=');
       if (random.chance(0.25)) overrides.push_back(parts[0] + "=" + pick(split(parts[1], '|')));
     }
-    const bool small_pool = std::any_of(overrides.begin(), overrides.end(), [](const std::string& set) { return set.starts_with("fmr_pool.size"); });
+    const bool small_pool = std::any_of(overrides.begin(), overrides.end(), [](const std::string& set) {
+      return set.starts_with("fmr_pool.size");
+    });
     if (small_pool) overrides.emplace_back("fmr_pool.watermark=1");
     check_invariants(adapter, workload, pick(modes_for(config_of(adapter, overrides, workload))), overrides);
   }
@@ -71,21 +120,29 @@ TEST_CASE("with every cost at zero, each mode still ends") {
 TEST_CASE("with full tables each mode waits or falls back, and counts it") {
   const std::string adapter = GENERATE("tavor", "arbel");
   const std::string full = GENERATE("tpt.mpt_entries=32", "tpt.mtt_segments=64");
-  for (const std::string& mode : modes_for(config_of(adapter))) check_invariants(adapter, "nfs", mode, {"workload.ios=100", "workload.depth=64", "protocol.slots=64", full});
-  const RunResult result = run_mode("reg_phys_mr", {"workload.ios=100", "workload.depth=64", "protocol.slots=64", full}, adapter);
+  for (const std::string& mode : modes_for(config_of(adapter)))
+    check_invariants(adapter, "nfs", mode,
+                     {"workload.ios=100", "workload.depth=64", "protocol.slots=64", full});
+  const RunResult result =
+      run_mode("reg_phys_mr", {"workload.ios=100", "workload.depth=64", "protocol.slots=64", full}, adapter);
   CHECK(result.counter(Counter::resource_waits) + result.counter(Counter::fallbacks) > 0);
 }
 
 TEST_CASE("keys wrap without harm") {
   // Sinai's keys come round after 256 maps, and a table of 2^23 entries leaves the others 512.
   for (const char* mode : {"fmr", "fmr_pool", "frwr", "mw", "reg_direct"}) {
-    check_invariants("sinai", "nfs", mode, {"workload.ios=1100", "workload.size=1KiB", "workload.depth=1", "protocol.slots=1", "fmr_pool.size=1", "fmr_pool.watermark=1", "fmr.max_remaps=32767", "mw.count=1", "tpt.mpt_entries=8388608"});
+    check_invariants(
+        "sinai", "nfs", mode,
+        {"workload.ios=1100", "workload.size=1KiB", "workload.depth=1", "protocol.slots=1", "fmr_pool.size=1",
+         "fmr_pool.watermark=1", "fmr.max_remaps=32767", "mw.count=1", "tpt.mpt_entries=8388608"});
   }
 }
 
 TEST_CASE("an I/O of 1 GiB ends") {
   check_invariants("arbel", "srp", "fmr", {"workload.ios=1", "workload.size=1GiB"}, false);
-  check_invariants("arbel", "dat", "reg_mr", {"workload.ios=1", "workload.size=1GiB", "protocol.max_transfer=1GiB", "sim.burst=1MiB"}, false);
+  check_invariants("arbel", "dat", "reg_mr",
+                   {"workload.ios=1", "workload.size=1GiB", "protocol.max_transfer=1GiB", "sim.burst=1MiB"},
+                   false);
 }
 
 }  // namespace hcasim::test
