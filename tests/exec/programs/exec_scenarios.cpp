@@ -210,9 +210,9 @@ void refusals() {
   expect(refused(ibv_create_cq(a.context, 1 << 30, nullptr, nullptr, 0), EINVAL));
 
   void* page = ::mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  expect(refused(ibv_reg_mr(a.pd, page, 4096, IBV_ACCESS_LOCAL_WRITE), EFAULT) &&
+  expect(refused(ibv_reg_mr(a.pd, page, 4096, int{IBV_ACCESS_LOCAL_WRITE}), EFAULT) &&
          refused(ibv_reg_mr(a.pd, nullptr, 8, 0), EFAULT));
-  expect(refused(ibv_reg_mr(a.pd, a.bytes.data(), 8, IBV_ACCESS_REMOTE_WRITE), EINVAL));
+  expect(refused(ibv_reg_mr(a.pd, a.bytes.data(), 8, int{IBV_ACCESS_REMOTE_WRITE}), EINVAL));
   expect(ibv_dealloc_pd(a.pd) == EBUSY && ibv_destroy_cq(a.cq) == EBUSY &&
          ibv_destroy_comp_channel(a.channel) == EBUSY);
 
