@@ -154,17 +154,19 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   put_on_link(packet, dma.first_packet);
   transfer.end = packet.last_packet_leaves;  // Where the link is slower than the bus, it paces the DMA.
   const Time buffer_has_room =
-      packet.last_packet_leaves - packet.packet_time * (core_.params.engines.prefetch_packets - 1);
+      packet.one_packet_left - packet.packet_time * (core_.params.engines.prefetch_packets - 1);
   // Lookups for the next burst overlap this one's DMA, unless they miss.
   const Time bus_is_free = dma.released + later_lookups - core_.params.tpt.lookup * 2;
-  occupy_until(packet.is_last() ? packet.last_packet_leaves : std::max(bus_is_free, buffer_has_room));
+  // The next message starts once this one is fetched and no more than a full packet is left to send.
+  const Time nearly_sent = std::max(transfer.end, packet.one_packet_left);
+  occupy_until(packet.is_last() ? nearly_sent : std::max(bus_is_free, buffer_has_room));
   return Fault::none;
 }
 
 void Sender::send_without_dma(Packet& packet, Time ready) {
   packet.tail = ready;
   put_on_link(packet, ready);
-  occupy_until(packet.last_packet_leaves);
+  occupy_until(std::max(ready, packet.one_packet_left));
 }
 
 void Sender::put_on_link(Packet& packet, Time ready) {

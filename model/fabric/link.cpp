@@ -42,7 +42,7 @@ Time Wire::carry_burst(Packet& packet, Time ready) {
   const Time start = channel_.book_payload(ready, whole);
   const Time end = std::max(start + whole, packet.tail + last);
   channel_.hold_until(end);
-  packet.last_packet_leaves = end - last;
+  packet.one_packet_left = end - packet.packet_time;
   packet.tail = end + params_.latency;
 
   static constexpr auto names =

@@ -47,8 +47,8 @@ struct Packet {
   /// The annotated delay times the first packet, and this the last: when it is ready, then when it has
   /// arrived.
   Time tail;
-  /// Set by the link, for the sender: when the last packet starts to leave, and how long a full one takes.
-  Time last_packet_leaves;
+  /// Set by the link, for the sender: when only a full packet's worth is left to send, and how long that takes.
+  Time one_packet_left;
   Time packet_time;
 
   bool is_last() const { return offset + length == message_length; }
