@@ -8,6 +8,7 @@
 #include "cli/study_options.hpp"
 #include "cli/table_options.hpp"
 #include "report/check_output.hpp"
+#include "report/html/reports.hpp"
 
 namespace hcasim {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 void declare_check(OptionSet& options) {
   options.value("tolerance", "5%", "Error allowed in every row (default: the row's own, else 1%)");
   options.value("junit", "FILE", "Write a JUnit report, for CI");
+  options.value("report", "FILE.html", "Write a web page");
   options.flag("all", "Show every row of a long table");
   declare_table_options(options);
 }
@@ -31,6 +33,8 @@ ExitStatus run_check(const Arguments& arguments) {
   };
   std::optional<OutputFile> junit;
   open("junit", junit);
+  std::optional<OutputFile> page;
+  open("report", page);
 
   const CheckResult result = [&] {
     ProgressLine progress("simulations");
@@ -40,6 +44,10 @@ ExitStatus run_check(const Arguments& arguments) {
   if (junit) {
     junit->write(check_junit(result));
     junit->commit();
+  }
+  if (page) {
+    page->write(check_page(result, reproducing_command(arguments)));
+    page->commit();
   }
   print_table_warnings(result.warnings);
   fmt::print("{}", arguments.has("json") ? check_json(result) : check_text(result, arguments.has("all")));

@@ -141,7 +141,7 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   const DmaPort::Booking dma = core_.dma.book(false, {transfer.ranges.front().address, packet.length},
                                               packet.offset, packet.mtu, found.first_page);
   const Time later_lookups = found.done - found.first_page;
-  packet.tail = dma.done + later_lookups;
+  const Time fetched = packet.tail = dma.done + later_lookups;
   transfer.mtu = packet.mtu;
   transfer.begin = dma.started;
 
@@ -152,14 +152,14 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
                    IoId::none, packet.length);
 
   put_on_link(packet, dma.first_packet);
-  transfer.end = packet.last_packet_leaves;  // Where the link is slower than the bus, it paces the DMA.
+  // Where the link is slower than the bus, it paces the DMA.
+  transfer.end = std::max(fetched, packet.one_packet_left);
   const Time buffer_has_room =
       packet.one_packet_left - packet.packet_time * (core_.params.engines.prefetch_packets - 1);
   // Lookups for the next burst overlap this one's DMA, unless they miss.
   const Time bus_is_free = dma.released + later_lookups - core_.params.tpt.lookup * 2;
   // The next message starts once this one is fetched and no more than a full packet is left to send.
-  const Time nearly_sent = std::max(transfer.end, packet.one_packet_left);
-  occupy_until(packet.is_last() ? nearly_sent : std::max(bus_is_free, buffer_has_room));
+  occupy_until(packet.is_last() ? transfer.end : std::max(bus_is_free, buffer_has_room));
   return Fault::none;
 }
 
@@ -172,7 +172,7 @@ void Sender::send_without_dma(Packet& packet, Time ready) {
 void Sender::put_on_link(Packet& packet, Time ready) {
   sc_core::sc_time delay = to_sc(ready - sim_now());
   if (!packet.loopback) return link_->b_transport(packet, delay);
-  packet.last_packet_leaves = packet.tail = std::max(packet.tail, ready);
+  packet.one_packet_left = packet.tail = std::max(packet.tail, ready);
   core_.receiver.b_transport(packet, delay);
 }
 
