@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
 #include "report/comparison_text.hpp"
@@ -79,7 +80,7 @@ Page page_of(const ComparisonFindings& findings) {
     page.bad_news = true;
   }
   page.body = speed_section(entries, comparison) + breakdown_section(entries) +
-              distribution_section(entries) + exposure_section(entries, comparison) +
+              distribution_section(entries, comparison) + exposure_section(entries, comparison) +
               samples_section(entries);
   if (single) page.body += detail_section(entries.front().result);
   if (findings.robustness != nullptr) page.body += robustness_section(entries, *findings.robustness);
@@ -90,8 +91,10 @@ Page page_of(const ComparisonFindings& findings) {
     for (const std::string& note : entry.result.notes)
       notes.push_back(fmt::format("{}: {}.", entry.label, note));
   }
-  for (const auto& [mode, reason] : comparison.skipped)
-    notes.push_back(fmt::format("Left out {}: {}.", mode, reason));
+  std::map<std::string, std::vector<std::string>> skipped;
+  for (const auto& [mode, reason] : comparison.skipped) skipped[reason].push_back(mode);
+  for (const auto& [reason, modes] : skipped)
+    notes.push_back("Left out " + join(modes, ", ") + ": " + reason + ".");
   for (std::string& note : trust_notes(comparison)) notes.push_back(std::move(note));
   page.body += assumptions_section(notes, comparison.configs);
   return page;

@@ -26,7 +26,7 @@ using Entries = std::vector<Entry>;
 
 Markup speed_section(const Entries& entries, const Comparison& comparison);
 Markup breakdown_section(const Entries& entries);
-Markup distribution_section(const Entries& entries);
+Markup distribution_section(const Entries& entries, const Comparison& comparison);
 Markup exposure_section(const Entries& entries, const Comparison& comparison);
 Markup samples_section(const Entries& entries);
 

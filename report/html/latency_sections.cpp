@@ -24,9 +24,10 @@ double quantile_of(const RunResult& result, double share) {
 }
 
 /// The quantiles are evenly spaced, which gives the tail more room than its share.
-Plot quantile_plot(const Entries& entries) {
+Plot quantile_plot(const Entries& entries, const NamedConfig& named) {
   Plot plot{.x = {"Percentile of I/Os"}, .y = {"Latency (µs)", true}};
   for (const Entry& entry : entries) {
+    if (entry.result.config != named.name) continue;
     PlotSeries& series =
         plot.series.emplace_back(PlotSeries{entry.label, entry.colour, entry.result.what_if});
     for (const auto& [share, latency] : entry.result.latency_quantiles) {
@@ -66,21 +67,22 @@ Markup breakdown_section(const Entries& entries) {
                                                    table.markup() + meanings.markup(), entries.size() == 1));
 }
 
-Markup distribution_section(const Entries& entries) {
+Markup distribution_section(const Entries& entries, const Comparison& comparison) {
   RowChart ranges{RowChart::Kind::ranges, {"Latency (µs)", true}};
   for (const Entry& entry : entries) {
     std::vector<double> values;
     for (const double share : {0.0, 0.01, 0.5, 0.99, 1.0}) values.push_back(quantile_of(entry.result, share));
     ranges.rows.push_back(entry.row(values, ""));
   }
-  Plot plot = quantile_plot(entries);
-  if (entries.size() == 1) return section("Latency distribution", figure("By percentile", plot));
-  return section(
-      "Latency distributions",
-      box("pair", figure("Range", ranges,
-                         "Boxes run from the 1st percentile to the 99th, with a mark at the "
-                         "median; lines reach the extremes.") +
-                      figure("By percentile", plot, "Modes have the same colours as in the ranges.")));
+  Markup plots;
+  for (const NamedConfig& named : comparison.configs)
+    plots += figure("By percentile, on " + named.name, quantile_plot(entries, named));
+  if (entries.size() == 1) return section("Latency distribution", plots);
+  const Markup overview = figure("Range", ranges,
+                                 "Boxes run from the 1st percentile to the 99th, with a mark at the median; "
+                                 "lines reach the extremes.");
+  return section("Latency distributions", comparison.configs.size() == 1 ? box("pair", overview + plots)
+                                                                         : overview + box("pair", plots));
 }
 
 Markup samples_section(const Entries& entries) {

@@ -19,16 +19,19 @@ const Entry& entry_of(const Entries& entries, const std::string& mode) {
   return *found;
 }
 
-Markup orderings_table(const Entries& entries, const Robustness& robustness) {
-  Table table("llrrrw", {"Ahead", "Behind", "Holds", "Ties", "Flips", "Decided by (rank correlation)"});
+/// Those that flipped in some draw, or those that never did.
+Markup orderings_table(const Entries& entries, const Robustness& robustness, bool flipped) {
+  Table table("llrrrw",
+              {"Ahead", "Behind", "Holds", "Ties", "Flips", "Most tied to (rank correlation with the lead)"});
   for (const Ordering& ordering : robustness.orderings) {
+    if ((ordering.flips != 0) != flipped) continue;
     std::vector<std::string> causes;
+    causes.reserve(ordering.decided_by.size());
     for (const Influence& influence : ordering.decided_by)
       causes.push_back(fmt::format("{} ({:+.2f})", influence.parameter, influence.correlation));
     table.add({entry_of(entries, ordering.ahead).key(), entry_of(entries, ordering.behind).key(),
                std::to_string(ordering.holds), std::to_string(ordering.ties), std::to_string(ordering.flips),
-               join(causes, ", ")},
-              ordering.flips != 0 ? "bad" : "");
+               join(causes, ", ")});
   }
   return table.markup();
 }
@@ -58,19 +61,28 @@ Markup robustness_section(const Entries& entries, const Robustness& robustness) 
                  fmt::format("{} to {}", rounded_number(spread.min), rounded_number(spread.max))));
   }
   const std::string note = fmt::format(
-      "Boxes span {} draws of {} uncertain parameters; the mark is at the nominal values. {} further draws "
-      "disagreed with the {} measurements and were rejected. Modes within 1% of each other tie.",
-      robustness.draws, robustness.parameters.size(), robustness.rejected, robustness.measurements);
-  return section("How far to trust the order", figure("Range over plausible parameters", chart, note) +
-                                                   orderings_table(entries, robustness));
+      "Boxes span {} draws of {} assumed and fitted parameters, over {} I/Os each; the mark is at the "
+      "nominal values. "
+      "Every draw agrees with {} published figures, and {} that did not were replaced.",
+      robustness.draws, robustness.parameters.size(), robustness.ios, robustness.measurements,
+      robustness.rejected);
+  const Markup fragile = orderings_table(entries, robustness, true);
+  const Markup firm = orderings_table(entries, robustness, false);
+  Markup content = figure("Range over plausible parameters", chart, note);
+  content += element("p", fragile.empty() ? "No ordering flipped by more than 1% in any draw."
+                                          : "These orderings flipped by more than 1% in some draws:") +
+             fragile;
+  if (!firm.empty()) content += folded("Orderings that never flipped", firm);
+  return section("How far to trust the order", content);
 }
 
 Markup sensitivity_section(const Entries& entries, std::span<const ModeSensitivity> sensitivities) {
+  constexpr std::size_t most_levers = 5;
   Table table("lllrr", {"Mode", "Parameter", "Change", "Speed gained", "CPU saved"});
   for (const auto& [mode, levers] : sensitivities) {
     const Markup key = entry_of(entries, mode).key();
     if (levers.empty()) table.add({key, "no single change helps", "", "", ""});
-    for (const Lever& lever : levers) {
+    for (const Lever& lever : std::span(levers).first(std::min(levers.size(), most_levers))) {
       table.add({&lever == levers.data() ? key : Markup(), element("code", lever.parameter),
                  lever.from + " → " + lever.to, change_text(lever.gain), change_text(lever.cpu_gain)});
     }
@@ -96,7 +108,11 @@ Markup detail_section(const RunResult& result) {
                   rounded_number(result.per_io(result.counters[i])),
                   std::string(counter_specs()[i].meaning)});
   }
-  return section("Resources", resources.rows.empty() ? Markup() : figure("Utilization", resources)) +
+  return section("Resources", resources.rows.empty() ? Markup()
+                                                     : figure("Utilization", resources,
+                                                              result.utilization.contains(result.bottleneck)
+                                                                  ? "Red marks the bottleneck."
+                                                                  : "")) +
          section("The client's commands and counters", commands_of(result) + counters.markup());
 }
 

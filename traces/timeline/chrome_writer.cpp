@@ -78,6 +78,11 @@ class ChromeWriter final : public TimelineWriter {
   }
 
   void finish(Tick /*end*/) override {
+    for (std::uint32_t track = 0; track < legend_.tracks.size(); ++track) {
+      const std::size_t row = 2 * std::size_t{track};
+      if (row >= rows_.size() || rows_[row].threads.empty())
+        declare_thread(track, false, 0);  // It stayed idle.
+    }
     for (std::size_t node = 0; node < legend_.nodes.size(); ++node) {
       sink_.write(fmt::format(R"({}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":{}}}}})",
                               node == 0 ? "" : ",\n", node + 1, json_string(legend_.nodes[node])));

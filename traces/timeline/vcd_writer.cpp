@@ -82,7 +82,8 @@ class VcdWriter final : public TimelineWriter {
     for (std::size_t node = 0; node < legend_.nodes.size(); ++node) {
       sink_.write(fmt::format("$scope module {} $end\n", vcd_word(legend_.nodes[node])));
       for (std::size_t track = 0; track < legend_.tracks.size(); ++track) {
-        if (legend_.tracks[track].node != node || !is_used(2 * track)) continue;
+        if (legend_.tracks[track].node != node) continue;
+        use(2 * track);
         const std::string name = vcd_word(legend_.tracks[track].name);
         signals_[2 * track].code = declare("string 1", name);
         signals_[2 * track].busy_code = declare("wire 1", name + "_busy");

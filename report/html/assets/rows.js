@@ -65,7 +65,7 @@ function rowChart(spec, width) {
     data: {labels: spec.rows.map((row) => row.label), datasets: rowDatasets(spec)},
     options: {
       indexAxis: 'y',
-      layout: {padding: {right: 7 * longestText + 6}},
+      layout: {padding: {right: 7 * longestText + 12}},
       datasets: {bar: {categoryPercentage: 1, barPercentage: 0.72}},
       scales: {
         x: {...scaleOf(spec.axis, spec.rows.flatMap((row) => row.values)), stacked},
