@@ -1,7 +1,7 @@
 file(GLOB command_files CONFIGURE_DEPENDS commands/*.cpp)
 foreach(path ${command_files})
   get_filename_component(name ${path} NAME_WE)
-  string(APPEND declarations "Command ${name}_command();\n")
+  string(APPEND declarations "Subcommand ${name}_command();\n")
   string(APPEND calls "${name}_command(), ")
 endforeach()
 configure_file(all_commands.cpp.in all_commands.cpp @ONLY)

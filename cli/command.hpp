@@ -10,8 +10,8 @@ namespace hcasim {
 
 enum class ExitStatus : std::uint8_t { done = 0, check_failed = 1, bad_input = 2, simulation_failed = 3 };
 
-/// A subcommand. The file `cli/commands/NAME.cpp` defines `Command NAME_command()`.
-struct Command {
+/// A subcommand. The file `cli/commands/NAME.cpp` defines `Subcommand NAME_command()`.
+struct Subcommand {
   std::string_view name;
   int rank = 0;  ///< Its place in `hcasim --help`.
   std::string_view usage;
@@ -22,6 +22,6 @@ struct Command {
 };
 
 /// Every subcommand. The build generates this from the files in `cli/commands/`.
-std::span<const Command> all_commands();
+std::span<const Subcommand> all_commands();
 
 }  // namespace hcasim

@@ -17,20 +17,21 @@ namespace hcasim {
 namespace {
 
 void print_overview(std::FILE* stream) {
-  std::vector<Command> commands(all_commands().begin(), all_commands().end());
+  std::vector<Subcommand> commands(all_commands().begin(), all_commands().end());
   std::sort(commands.begin(), commands.end(),
-            [](const Command& a, const Command& b) { return a.rank < b.rank; });
+            [](const Subcommand& a, const Subcommand& b) { return a.rank < b.rank; });
   fmt::print(stream,
              "hcasim simulates memory registration on mthca InfiniBand adapters.\n\n"
              "Usage: hcasim COMMAND [OPTIONS]\n\nCommands:\n");
-  for (const Command& command : commands) fmt::print(stream, "  {:<10} {}\n", command.name, command.summary);
+  for (const Subcommand& command : commands)
+    fmt::print(stream, "  {:<10} {}\n", command.name, command.summary);
   fmt::print(stream,
              "\nStart with 'hcasim compare'. 'hcasim COMMAND --help' gives options and an example.\n");
 }
 
-const Command& find_command(const std::string& name) {
+const Subcommand& find_command(const std::string& name) {
   std::vector<std::string> names;
-  for (const Command& command : all_commands()) {
+  for (const Subcommand& command : all_commands()) {
     if (command.name == name) return command;
     names.emplace_back(command.name);
   }
@@ -52,7 +53,7 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
     return ExitStatus::done;
   }
 
-  const Command& command = find_command(words[0]);
+  const Subcommand& command = find_command(words[0]);
   OptionSet options;
   command.declare(options);
   options.flag("help,h", "Show this help");

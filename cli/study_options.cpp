@@ -143,6 +143,16 @@ ComparisonRequest comparison_request_from(const Arguments& arguments) {
   return request;
 }
 
+void declare_report_option(OptionSet& options) {
+  options.value("report", "FILE.html", "Write a web page that works offline");
+}
+
+std::optional<OutputFile> open_report(const Arguments& arguments) {
+  const std::optional<std::string> path = arguments.value("report");
+  if (!path) return std::nullopt;
+  return std::optional<OutputFile>(std::in_place, *path);
+}
+
 std::string reproducing_command(const Arguments& arguments) {
   return "hcasim " + shell_command(arguments.words());
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/output_file.hpp"
 #include "cli/options.hpp"
 #include "studies/comparison.hpp"
 
@@ -22,6 +23,10 @@ void declare_workload_options(OptionSet& options, bool several_configs);
 void declare_modes_option(OptionSet& options);
 /// Reads a trace through once, and prints its warnings. Takes `--modes` or `--mode` if either is declared.
 ComparisonRequest comparison_request_from(const Arguments& arguments);
+
+/// `--report`. Open it before simulating, so that a path that cannot be written is found at once.
+void declare_report_option(OptionSet& options);
+std::optional<OutputFile> open_report(const Arguments& arguments);
 
 /// The command line as a shell would take it, starting with "hcasim".
 std::string reproducing_command(const Arguments& arguments);

@@ -19,12 +19,14 @@ void fuzz_table(std::string bytes) {
   std::vector<double> values;
   for (std::size_t i = 0; i < again.size(); ++i) {
     const Measurement& row = table.rows[i];
-    invariant(again[i].experiment == row.experiment && again[i].size == row.size && again[i].depth == row.depth &&
-                  again[i].phase == row.phase && again[i].use == row.use && again[i].unit.name == row.unit.name,
+    invariant(again[i].experiment == row.experiment && again[i].size == row.size &&
+                  again[i].depth == row.depth && again[i].phase == row.phase && again[i].use == row.use &&
+                  again[i].unit.name == row.unit.name,
               "writing changed a row");
     values.push_back(again[i].value);
   }
-  const CheckResult result{.table = table.name, .rows = judge_rows(table.rows, values, 1e-6), .warnings = table.warnings};
+  const CheckResult result{
+      .table = table.name, .rows = judge_rows(table.rows, values, 1e-6), .warnings = table.warnings};
   invariant(result.passed(), "writing changed a value");
   check_text(result, true);
   check_json(result);

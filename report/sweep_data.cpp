@@ -45,7 +45,7 @@ std::vector<ResultMetric> sweep_columns(const SweepResult& sweep) {
     }
   }
   std::vector<ResultMetric> columns(result_metrics().begin(), result_metrics().end());
-  const auto add = [&](std::string name, auto get) {
+  const auto add = [&](const std::string& name, const auto& get) {
     columns.push_back(
         {.name = std::move(name), .get = [get](const RunResult& r) { return static_cast<double>(get(r)); }});
   };

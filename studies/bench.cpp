@@ -12,7 +12,7 @@ constexpr std::uint32_t bench_load = 8;
 
 /// The user's choice, or else the default.
 template <typename Value>
-std::vector<Value> chosen_or(const std::vector<Value>& chosen, std::vector<Value> otherwise) {
+std::vector<Value> chosen_or(const std::vector<Value>& chosen, const std::vector<Value>& otherwise) {
   return chosen.empty() ? std::move(otherwise) : chosen;
 }
 

@@ -186,6 +186,7 @@ std::vector<AxisCertainty> judge_certainty(std::span<const FitAxis> axes, const 
       continue;
 
     std::vector<double> ties;
+    ties.reserve(axes.size());
     for (std::size_t j = 0; j < axes.size(); ++j)
       ties.push_back(i == j ? 0 : std::abs(covariance[i][j]) / (spread * std::sqrt(covariance[j][j])));
     const double strongest = *std::max_element(ties.begin(), ties.end());

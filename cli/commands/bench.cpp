@@ -81,7 +81,7 @@ ExitStatus run_bench_command(const Arguments& arguments) {
 
 }  // namespace
 
-Command bench_command() {
+Subcommand bench_command() {
   return {"bench",
           6,
           "[EXPERIMENT...] [OPTIONS]",

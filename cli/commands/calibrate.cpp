@@ -56,7 +56,7 @@ ExitStatus run_calibrate(const Arguments& arguments) {
 
 }  // namespace
 
-Command calibrate_command() {
+Subcommand calibrate_command() {
   return {"calibrate",
           8,
           "TABLE|published --fit KEY,... -o FILE [OPTIONS]",

@@ -56,7 +56,7 @@ ExitStatus run_check(const Arguments& arguments) {
 
 }  // namespace
 
-Command check_command() {
+Subcommand check_command() {
   return {"check",
           7,
           "TABLE|published [OPTIONS]",

@@ -5,6 +5,7 @@
 #include "cli/study_options.hpp"
 #include "report/comparison_json.hpp"
 #include "report/comparison_text.hpp"
+#include "report/html/reports.hpp"
 #include "report/uncertainty_text.hpp"
 
 namespace hcasim {
@@ -19,6 +20,7 @@ void declare_compare(OptionSet& options) {
   options.flag("sensitivity",
                "Rank the costs and sizes by what each mode gains from halving or doubling them");
   options.flag("json", "Print JSON");
+  declare_report_option(options);
   declare_jobs_option(options);
   declare_workload_options(options, true);
 }
@@ -56,6 +58,7 @@ ExitStatus run_compare(const Arguments& arguments) {
     throw InputError({"--config"}, "--robustness and --sensitivity take one config at a time");
   }
 
+  std::optional<OutputFile> page = open_report(arguments);
   std::optional<Robustness> robustness;
   std::vector<ModeSensitivity> sensitivity;
   {
@@ -69,6 +72,11 @@ ExitStatus run_compare(const Arguments& arguments) {
     if (arguments.has("sensitivity")) sensitivity = study_sensitivity(comparison, parallel, progress);
   }
   const std::vector<Verdict> verdicts = judge(comparison, requirements);
+  if (page) {
+    page->write(comparison_page({comparison, verdicts, robustness ? &*robustness : nullptr, sensitivity,
+                                 reproducing_command(arguments)}));
+    page->commit();
+  }
   fmt::print("{}", arguments.has("json") ? comparison_json(comparison, verdicts, robustness, sensitivity)
                                          : comparison_text(comparison, verdicts,
                                                            (robustness ? robustness_text(*robustness) : "") +
@@ -78,7 +86,7 @@ ExitStatus run_compare(const Arguments& arguments) {
 
 }  // namespace
 
-Command compare_command() {
+Subcommand compare_command() {
   return {"compare",
           0,
           "[WORKLOAD] [OPTIONS]",

@@ -37,7 +37,7 @@ ExitStatus run_convert(const Arguments& arguments) {
 
 }  // namespace
 
-Command convert_command() {
+Subcommand convert_command() {
   return {.name = "convert",
           .rank = 50,
           .usage = "FILE -o FILE [OPTIONS]",

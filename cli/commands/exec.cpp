@@ -50,7 +50,7 @@ ExitStatus run_exec(const Arguments& arguments) { end_like(execute(arguments)); 
 
 }  // namespace
 
-Command exec_command() {
+Subcommand exec_command() {
   return {.name = "exec",
           .rank = 130,
           .usage = "[OPTIONS] -- COMMAND...",

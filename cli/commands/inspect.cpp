@@ -25,7 +25,7 @@ ExitStatus run_inspect(const Arguments& arguments) {
 
 }  // namespace
 
-Command inspect_command() {
+Subcommand inspect_command() {
   return {.name = "inspect",
           .rank = 40,
           .usage = "FILE [OPTIONS]",

@@ -30,7 +30,7 @@ ExitStatus run_list(const Arguments& arguments) {
 
 }  // namespace
 
-Command list_command() {
+Subcommand list_command() {
   return {"list",
           99,
           "modes|configs|workloads|formats|params|metrics [OPTIONS]",

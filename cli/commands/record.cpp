@@ -57,7 +57,7 @@ ExitStatus run_record(const Arguments& arguments) {
 
 }  // namespace
 
-Command record_command() {
+Subcommand record_command() {
   return {.name = "record",
           .rank = 100,
           .usage = "-o FILE -- COMMAND...",

@@ -5,6 +5,7 @@
 #include "cli/timeline_options.hpp"
 #include "report/comparison_json.hpp"
 #include "report/comparison_text.hpp"
+#include "report/html/reports.hpp"
 
 namespace hcasim {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 void declare_run(OptionSet& options) {
   options.value("mode", "MODE", "The registration mode; see 'hcasim list modes'");
   options.flag("json", "Print JSON");
+  declare_report_option(options);
   declare_timeline_options(options);
   declare_jobs_option(options);
   declare_workload_options(options, false);
@@ -26,15 +28,20 @@ ExitStatus run_one_mode(const Arguments& arguments) {
   Comparison comparison = plan_comparison(comparison_request_from(arguments));
   if (comparison.jobs.size() != 1)
     throw InputError({}, "run takes one mode and one config; 'hcasim compare' takes several");
+  std::optional<OutputFile> page = open_report(arguments);
   comparison.jobs.front().make_recorder = make_recorder;
   comparison.results = {run_job(comparison.jobs.front())};
+  if (page) {
+    page->write(comparison_page({.comparison = comparison, .command = reproducing_command(arguments)}));
+    page->commit();
+  }
   fmt::print("{}", arguments.has("json") ? comparison_json(comparison, {}) : run_text(comparison));
   return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;
 }
 
 }  // namespace
 
-Command run_command() {
+Subcommand run_command() {
   return {"run",
           1,
           "[WORKLOAD] --mode MODE [OPTIONS]",

@@ -30,7 +30,7 @@ ExitStatus run_script_file(const Arguments& arguments) {
 
 }  // namespace
 
-Command script_command() {
+Subcommand script_command() {
   return {"script",
           5,
           "FILE [OPTIONS]",

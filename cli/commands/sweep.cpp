@@ -173,7 +173,7 @@ ExitStatus run_sweep(const Arguments& arguments) {
 
 }  // namespace
 
-Command sweep_command() {
+Subcommand sweep_command() {
   return {"sweep",
           2,
           "[WORKLOAD] --vary KEY=VALUES --out DIR [OPTIONS]",

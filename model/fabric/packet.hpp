@@ -47,7 +47,8 @@ struct Packet {
   /// The annotated delay times the first packet, and this the last: when it is ready, then when it has
   /// arrived.
   Time tail;
-  /// Set by the link, for the sender: when only a full packet's worth is left to send, and how long that takes.
+  /// Set by the link, for the sender: when only a full packet's worth is left to send, and how long that
+  /// takes.
   Time one_packet_left;
   Time packet_time;
 

@@ -94,7 +94,8 @@ bool suits_log_scale(std::vector<double> numbers) {
   std::sort(numbers.begin(), numbers.end());
   if (numbers.size() < 3 || numbers.front() <= 0) return false;
   const double middle = numbers[numbers.size() / 2];
-  const double share = static_cast<double>(numbers.size() / 2) / static_cast<double>(numbers.size() - 1);
+  const std::size_t middle_index = numbers.size() / 2;
+  const double share = static_cast<double>(middle_index) / static_cast<double>(numbers.size() - 1);
   const double linear = (middle - numbers.front()) / (numbers.back() - numbers.front());
   const double logarithmic = std::log(middle / numbers.front()) / std::log(numbers.back() / numbers.front());
   return std::abs(logarithmic - share) < std::abs(linear - share);

@@ -77,7 +77,8 @@ Observation play(const Trial& trial, Move act, Move await = nullptr) {
   TimeSamples samples(trial);
   Config config = trial.config;
   // A small message waits for a packet of the traffic beside it, and not for a whole burst.
-  if (trial.depth != 0 && !config.setting("sim.burst").chosen_by_user) config.set("sim.burst", config.text("link.mtu"), {});
+  if (trial.depth != 0 && !config.setting("sim.burst").chosen_by_user)
+    config.set("sim.burst", config.text("link.mtu"), {});
   BenchPair::run(config, act == &Player::write, [&](BenchPair& pair) {
     const BenchConnection& ends = pair.connect(2 * ceil_div(trial.size, page_size) * page_size, queue_depth);
     SideTraffic traffic(pair, trial);

@@ -82,7 +82,8 @@ TEST_CASE("a table from bench passes check from any folder, and is the same what
   const Scratch scratch;
   scratch.write("chip.toml", "extends = 'arbel'\nfirmware.NOP.base = '7us'\n");
   const std::string bench = "hcasim bench NOP write_bw --config chip.toml --set link.rate=4Gbit/s";
-  REQUIRE(scratch.run("mkdir a b && " + bench + " -j 1 --csv a/1.csv && " + bench + " -j 3 --csv a/3.csv").status == 0);
+  REQUIRE(scratch.run("mkdir a b && " + bench + " -j 1 --csv a/1.csv && " + bench + " -j 3 --csv a/3.csv")
+              .status == 0);
   CHECK(scratch.read("a/1.csv") == scratch.read("a/3.csv"));
   CHECK(scratch.run("mkdir b/c && cd b/c && hcasim check ../../a/1.csv --tolerance 0.001%").status == 0);
 }
@@ -90,9 +91,11 @@ TEST_CASE("a table from bench passes check from any folder, and is the same what
 TEST_CASE("calibrate recovers perturbed parameters within 2%") {
   const Scratch scratch;
   const std::vector<std::pair<std::string, std::string>> truth{
-      {"firmware.SYNC_TPT.base", "21us"}, {"firmware.WRITE_MTT.base", "60us"}, {"firmware.WRITE_MTT.per_entry", "70cy"},
-      {"bind.execute", "2.5us"},          {"adapter.read_response", "800cy"},  {"link.latency", "0.9us"}};
-  std::string bench = "hcasim bench SYNC_TPT WRITE_MTT mw_bind read_lat write_lat --size 4KiB,256KiB --depth 0 --csv lab.csv";
+      {"firmware.SYNC_TPT.base", "21us"},       {"firmware.WRITE_MTT.base", "60us"},
+      {"firmware.WRITE_MTT.per_entry", "70cy"}, {"bind.execute", "2.5us"},
+      {"adapter.read_response", "800cy"},       {"link.latency", "0.9us"}};
+  std::string bench =
+      "hcasim bench SYNC_TPT WRITE_MTT mw_bind read_lat write_lat --size 4KiB,256KiB --depth 0 --csv lab.csv";
   std::string calibrate = "hcasim calibrate lab.csv -o fitted.toml --json";
   for (const auto& [name, value] : truth) {
     bench.append(" --set ").append(name).append("=").append(value);
@@ -117,7 +120,8 @@ TEST_CASE("calibrate recovers perturbed parameters within 2%") {
 TEST_CASE("calibrate reports on check rows, and never fits to them") {
   const Scratch scratch;
   scratch.write("t.csv", "experiment,phase,value,unit,use\nNOP,execute,5,us,fit\nNOP,execute,10,us,check\n");
-  const nlohmann::json report = nlohmann::json::parse(scratch.run("hcasim calibrate t.csv --fit firmware.NOP.base -o c.toml --json").out);
+  const nlohmann::json report = nlohmann::json::parse(
+      scratch.run("hcasim calibrate t.csv --fit firmware.NOP.base -o c.toml --json").out);
   CHECK(report.at("parameters").at(0).at("after") == "5us");
   CHECK(report.at("after").at("check").at("worst") == 0.5);
 }
@@ -126,8 +130,13 @@ TEST_CASE("calibrate warns of what the data cannot decide") {
   const Scratch scratch;
   scratch.write("t.csv", "experiment,phase,value,unit\nreg_phys_mr,,130,us\nNOP,execute,50,us\n");
   const std::string warnings =
-      scratch.run("hcasim calibrate t.csv -o c.toml --fit firmware.WRITE_MTT.base,firmware.SW2HW_MPT.base,bind.execute,firmware.NOP.base").err;
-  CHECK(mentions(warnings, "firmware.WRITE_MTT.base: the data cannot tell it apart from firmware.SW2HW_MPT.base\n"));
+      scratch
+          .run(
+              "hcasim calibrate t.csv -o c.toml --fit "
+              "firmware.WRITE_MTT.base,firmware.SW2HW_MPT.base,bind.execute,firmware.NOP.base")
+          .err;
+  CHECK(mentions(warnings,
+                 "firmware.WRITE_MTT.base: the data cannot tell it apart from firmware.SW2HW_MPT.base\n"));
   CHECK(mentions(warnings, "bind.execute: the data cannot pin it down"));
   CHECK(mentions(warnings, "firmware.NOP.base: it stopped at the end of its range"));
   const Config fitted = load_config({.adapter = scratch.path("c.toml")});
@@ -137,7 +146,8 @@ TEST_CASE("calibrate warns of what the data cannot decide") {
 
 TEST_CASE("fitted costs of the nfs preset leave the other presets alone") {
   const Scratch scratch;
-  scratch.write("t.csv", "config,experiment,mode,depth,value,unit\narbel,nfs_read,fmr,1,200,MB/s\ntavor,NOP,,,1,us\n");
+  scratch.write("t.csv",
+                "config,experiment,mode,depth,value,unit\narbel,nfs_read,fmr,1,200,MB/s\ntavor,NOP,,,1,us\n");
   const Finished finished = scratch.run("hcasim calibrate t.csv --fit protocol.io_cost -o c.toml");
   CHECK(mentions(finished.err, "the rows for tavor are left out"));
   CHECK(scratch.run("hcasim check t.csv --only config=arbel --config c.toml").status == 0);

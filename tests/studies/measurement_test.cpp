@@ -8,7 +8,9 @@
 namespace hcasim::test {
 namespace {
 
-std::vector<Measurement> table_rows(const std::string& bytes) { return parse_measurements(decode_text(bytes), "t.csv").rows; }
+std::vector<Measurement> table_rows(const std::string& bytes) {
+  return parse_measurements(decode_text(bytes), "t.csv").rows;
+}
 
 std::string table_error(const std::string& bytes) {
   try {
@@ -24,16 +26,22 @@ TEST_CASE("a table gives the same rows however a spreadsheet saved it") {
       "config,experiment,mode,size,depth,set,phase,statistic,value,unit,tolerance,use,source\n"
       "tavor,SYNC_TPT,,32KiB,8,,execute,p99,1209.5,us,2.5%,check,lab\n"
       "arbel,nfs_read,fmr,1MiB,,link.rate=16Gbit/s bus.lanes=4,,mean,1473,MiB/s,,fit,\n";
-  const std::string header = "config;experiment;mode;size;depth;set;phase;statistic;value;unit;tolerance;use;source";
+  const std::string header =
+      "config;experiment;mode;size;depth;set;phase;statistic;value;unit;tolerance;use;source";
   const std::string second = "arbel;nfs_read;fmr;1MiB;;link.rate=16Gbit/s bus.lanes=4;;;";
   const std::vector<std::string> saved{
       clean,
-      "\xEF\xBB\xBF" + header + "\r\ntavor;SYNC_TPT;;32KiB;8;;execute;p99;1209,5;\xC2\xB5s;2,5%;check;lab\r\n" + second + "1473;MiB/s\r\n",
-      "sep=;\nLatencies, week 12;;\n;;;\n" + header + "\n\ntavor;SYNC_TPT;;32 KiB;8,0;;execute;p99;1.209,50;\xB5s;0,025;check;lab\n;;;;\n" +
-          header + "\n# a remark\n" + second + "1.473;MiB/s;;;;;",
-      "UNIT\tNotes\tValue\tExperiment\tConfig\tSize\tDepth\tPhase\tStatistic\tTolerance\tUse\tSource\tMode\tSet\n"
+      "\xEF\xBB\xBF" + header +
+          "\r\ntavor;SYNC_TPT;;32KiB;8;;execute;p99;1209,5;\xC2\xB5s;2,5%;check;lab\r\n" + second +
+          "1473;MiB/s\r\n",
+      "sep=;\nLatencies, week 12;;\n;;;\n" + header +
+          "\n\ntavor;SYNC_TPT;;32 KiB;8,0;;execute;p99;1.209,50;\xB5s;0,025;check;lab\n;;;;\n" + header +
+          "\n# a remark\n" + second + "1.473;MiB/s;;;;;",
+      "UNIT\tNotes\tValue\tExperiment\tConfig\tSize\tDepth\tPhase\tStatistic\tTolerance\tUse\tSource\tMode\tS"
+      "et\n"
       "US\t\"two\nlines\"\t\"1,209.5\"\t sync_tpt \tTAVOR\t32KIB\t8\tExecute\tP99\t2.5 %\tCHECK\tlab\n"
-      "mib/s\t\t1\xC2\xA0" "473\tNFS_READ\tArbel\t1mib\t\t\t\t\t\t\tFMR\tlink.rate = 16 Gbit/s  bus.lanes=4",
+      "mib/s\t\t1\xC2\xA0"
+      "473\tNFS_READ\tArbel\t1mib\t\t\t\t\t\t\tFMR\tlink.rate = 16 Gbit/s  bus.lanes=4",
   };
   for (const std::string& bytes : saved) {
     INFO(bytes);
@@ -87,7 +95,8 @@ TEST_CASE("a bad table is refused with its line and cause") {
 }
 
 TEST_CASE("a misspelt column is named in a warning") {
-  const MeasurementTable table = parse_measurements("experiment,sise,value,unit\nwrite_lat,4KiB,1,us\n", "t.csv");
+  const MeasurementTable table =
+      parse_measurements("experiment,sise,value,unit\nwrite_lat,4KiB,1,us\n", "t.csv");
   CHECK(table.warnings == std::vector<std::string>{"t.csv:1: columns that are not read: 'sise'"});
 }
 

@@ -34,7 +34,7 @@ TEST_CASE("an I/O lingers from its return until the last of its keys is revoked"
   const Safety safety = a.audit.findings(Time::from_us(130));
   CHECK(safety.excess_bytes_max == 192);
   CHECK(safety.linger_us_max == 100);
-  CHECK(safety.linger_us_mean == (40 + 100) / 2);
+  CHECK(safety.linger_us_mean == (40 + 100) / 2.0);
   CHECK(safety.writable);
 }
 

@@ -105,6 +105,7 @@ const Format* detect_text_format(const TraceFile& file) {
   if (candidates.size() == 1) return candidates[0];
 
   std::vector<std::string> names;
+  names.reserve(candidates.size());
   for (const Format* format : candidates) names.emplace_back(format->about.name);
   if (!names.empty()) {
     throw InputError({file.name},

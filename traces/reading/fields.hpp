@@ -88,7 +88,7 @@ inline std::string_view first_word(std::string_view text) { return take_word(tex
 constexpr std::string_view take_until(std::string_view& rest, char separator) {
   std::size_t end = 0;
   while (end < rest.size() && rest[end] != separator) ++end;
-  const std::string_view piece(rest.data(), end);
+  const std::string_view piece = rest.substr(0, end);
   rest.remove_prefix(std::min(end + 1, rest.size()));
   return piece;
 }

@@ -103,6 +103,7 @@ void heap() {
   mallopt(M_MMAP_THRESHOLD, 128 << 10);
   void* block = std::malloc(mebibyte);
   tell("small", block);
+  // NOLINTNEXTLINE(bugprone-suspicious-realloc-usage): a failure ends the test.
   block = std::realloc(block, 8 * mebibyte);
   tell("large", block);
   std::free(block);
