@@ -111,7 +111,7 @@ TEST_CASE("a simulation that is killed is reported, and the rest go on") {
   const Scratch scratch;
   const Finished finished = scratch.run(
       with_await + "hcasim sweep --vary ios=1000000000,20 --modes fmr --jobs 1 --out s & parent=$!\n" +
-      "await 'child=$(pgrep -P $parent)' && kill -KILL $child; wait $parent");
+      "await 'child=$(pgrep -P $parent)'; kill -KILL ${child:-$parent}; wait $parent");
   CHECK(finished.status == 3);
   CHECK_THAT(finished.err, ContainsSubstring("ended by a signal"));
   CHECK(csv_column(scratch.read("s/results.csv"), "status") == std::vector<std::string>{"failed", "ok"});
@@ -187,6 +187,19 @@ TEST_CASE("a sweep that cannot start says why, and harms no file") {
                   "pipe");
   CHECK_FALSE(scratch.exists("s"));
   require_refusal(scratch, "PATH=$BUILD/bin " + small_sweep + " --out s --slurm", "not on PATH");
+}
+
+TEST_CASE("the worked studies run, and read their own results") {
+  const Scratch scratch;
+  // All of memory needs no registration, and so always takes less CPU than a copy.
+  const Finished sizes = scratch.run(
+      "\"$SOURCE/examples/studies/io-size\" a --set workload.ios=10 --modes all_physical,bounce | tail -n 1 "
+      "| xargs");
+  CHECK_THAT(sizes.out, ContainsSubstring("all_physical 1KiB"));
+  const Finished caches = scratch.run(
+      "\"$SOURCE/examples/studies/mtt-cache\" b --set workload.ios=10 --set workload.warmup=0 | awk 'END { "
+      "print $1, $NF }'");
+  CHECK(caches.out == "fmr 1.0000\n");
 }
 
 }  // namespace
