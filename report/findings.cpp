@@ -60,7 +60,14 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
   std::vector<std::string> rivals;
   rivals.reserve(verdict.close_behind.size());
   for (const RunResult* rival : verdict.close_behind) rivals.push_back(shown_mode(*rival));
-  const std::string tie = rivals.empty() ? "" : fmt::format(" Within 1% of it: {}.", join(rivals, ", "));
+  const RunResult* leanest = verdict.fastest;
+  for (const RunResult* rival : verdict.close_behind) {
+    if (rival->cpu_us_per_io < leanest->cpu_us_per_io) leanest = rival;
+  }
+  const std::string tie =
+      rivals.empty() ? ""
+                     : fmt::format(" Within 1% of it: {}. Of all these, {} takes the least CPU time.",
+                                   join(rivals, ", "), shown_mode(*leanest));
   const std::string terms = verdict.terms.empty() ? "leaves nothing exposed" : "meets " + verdict.terms;
   return {fmt::format("Fastest: {}.{}{}{}", with_speed(*verdict.fastest, verdict.ranking),
                       what_it_exposes(verdict.fastest->safety), on_real_cards(verdict.fastest_real), tie),

@@ -68,11 +68,10 @@ TEST_CASE("the median error on the published figures is within 5%, and only one 
     CHECK(summary.rows >= 14);
     CHECK(summary.median <= 0.05);
   }
-  // docs/validation.md reports this row as a miss. It must not get worse.
-  const std::string known_miss = "nfs_write all_physical 128KiB depth 4";
+
   for (const CheckedRow& row : result.rows) {
     INFO(row.measurement.label() << " is off by " << row.error);
-    CHECK(std::abs(row.error) <= (row.measurement.label() == known_miss ? 0.16 : 0.15));
+    CHECK(std::abs(row.error) <= 0.15);
   }
 }
 
