@@ -60,7 +60,7 @@ TEST_CASE("a change of 5% to one command's cost fails that command's rows, and n
   }
 }
 
-TEST_CASE("the median error on the published figures is within 5%, and only one known row exceeds 15%") {
+TEST_CASE("the median error on the published figures is within 5%, and the worst within 15%") {
   const CheckResult result = check_table(read_measurements("published"), {}, {}, 2);
   for (const RowUse use : {RowUse::fit, RowUse::check}) {
     const ErrorSummary summary = summarize_errors(result.rows, use);
