@@ -26,9 +26,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict -Wno-stringop-overread -Wno-maybe-uninitialized)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18)
-  # Later versions mangle some of fmt's templates otherwise than the GCC that built the system's library.
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fclang-abi-compat=17>)
-  # They also warn of what libstdc++ 12 itself calls in std::stable_sort.
+  # These versions warn of what libstdc++ 12 itself calls in std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
 endif()
 

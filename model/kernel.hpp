@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <systemc>
+#include <type_traits>
 
 #include "base/units.hpp"
 
@@ -10,14 +11,16 @@
 namespace hcasim {
 
 inline Time from_sc(const sc_core::sc_time& time) { return {static_cast<std::int64_t>(time.value())}; }
+// Every transaction needs these two. SystemC's own ways to them are calls, which took a tenth of a run.
 inline sc_core::sc_time to_sc(Time time) {
-  // from_value is a call into the library, on every transaction; scaling is inline, and exact up to 37
-  // minutes.
-  static const sc_core::sc_time picosecond = sc_core::sc_time::from_value(1);
-  if (time.ps >> 51 == 0) return picosecond * static_cast<double>(time.ps);
-  return sc_core::sc_time::from_value(static_cast<sc_dt::uint64>(time.ps));
+  static_assert(std::is_standard_layout_v<sc_core::sc_time> &&
+                sizeof(sc_core::sc_time) == sizeof(sc_dt::uint64));
+  sc_core::sc_time converted;
+  *reinterpret_cast<sc_dt::uint64*>(&converted) = static_cast<sc_dt::uint64>(time.ps);
+  return converted;
 }
-inline Time sim_now() { return from_sc(sc_core::sc_get_curr_simcontext()->time_stamp()); }
+/// Only once some SystemC object exists.
+inline Time sim_now() { return from_sc(sc_core::sc_curr_simcontext->time_stamp()); }
 
 /// A method process that runs at the earliest time asked for. Its handler looks at what is due, and asks
 /// again.

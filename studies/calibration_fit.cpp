@@ -21,6 +21,10 @@ double mean_square(const FitVector& residuals) {
   return dot_product(residuals, residuals) / static_cast<double>(residuals.size());
 }
 
+/// A larger misfit than this is no noise but a row that cannot be fitted, which must not hold the others
+/// back.
+constexpr double most_noise = 0.15;
+
 class TrustRegionSearch {
  public:
   explicit TrustRegionSearch(const FitProblem& problem) : problem_(problem), axes_(problem.axes) {
@@ -36,7 +40,7 @@ class TrustRegionSearch {
       measure_slopes();
       // The start is a prior of about half the width, against noise as large as the misfit. So it fades as
       // the fit becomes exact, and biases nothing that the data decide.
-      pull_ = 4 * mean_square(best_.residuals);
+      pull_ = 4 * std::min(mean_square(best_.residuals), most_noise * most_noise);
       const double before = cost_at(best_.point, best_.residuals);
       if (before > exact) take_step();
       const double after = cost_at(best_.point, best_.residuals);
@@ -172,7 +176,7 @@ FitOutcome fit_least_squares(const FitProblem& problem) { return TrustRegionSear
 
 std::vector<AxisCertainty> judge_certainty(std::span<const FitAxis> axes, const FitOutcome& outcome) {
   // No measurement is taken to be better than 1%.
-  const double noise = std::max(0.01, std::sqrt(mean_square(outcome.residuals)));
+  const double noise = std::clamp(std::sqrt(mean_square(outcome.residuals)), 0.01, most_noise);
   const std::vector<FitVector> covariance = covariance_of(outcome.slopes, noise);
   std::vector<AxisCertainty> certainties;
   for (std::size_t i = 0; i < axes.size(); ++i) {

@@ -29,7 +29,7 @@ TEST_CASE("the generated docs are what scripts/update-docs writes today") {
 
 TEST_CASE("every link between the docs leads to a file") {
   const Finished broken = Scratch().run(R"sh(cd "$SOURCE" && for page in README.md docs/*.md; do
-    grep -oE '\]\([^):#]+' "$page" | cut -c3- | while read -r target; do
+    grep -oE '\]\([^):#]+' "$page" | cut -c3- | grep -vx https | while read -r target; do
       test -e "$(dirname "$page")/$target" || echo "$page: $target"
     done
   done)sh");

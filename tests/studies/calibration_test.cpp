@@ -128,20 +128,25 @@ TEST_CASE("calibrate reports on check rows, and never fits to them") {
 
 TEST_CASE("calibrate warns of what the data cannot decide") {
   const Scratch scratch;
-  scratch.write("t.csv", "experiment,phase,value,unit\nreg_phys_mr,,130,us\nNOP,execute,50,us\n");
-  const std::string warnings =
-      scratch
-          .run(
-              "hcasim calibrate t.csv -o c.toml --fit "
-              "firmware.WRITE_MTT.base,firmware.SW2HW_MPT.base,bind.execute,firmware.NOP.base")
-          .err;
+  scratch.write("t.csv", "experiment,phase,value,unit\nreg_phys_mr,,130,us\n");
+  const std::string warnings = scratch
+                                   .run(
+                                       "hcasim calibrate t.csv -o c.toml --fit "
+                                       "firmware.WRITE_MTT.base,firmware.SW2HW_MPT.base,bind.execute")
+                                   .err;
   CHECK(mentions(warnings,
                  "firmware.WRITE_MTT.base: the data cannot tell it apart from firmware.SW2HW_MPT.base\n"));
   CHECK(mentions(warnings, "bind.execute: the data cannot pin it down"));
+  CHECK(load_config({.adapter = scratch.path("c.toml")}).text("bind.execute") ==
+        load_config({}).text("bind.execute"));
+}
+
+TEST_CASE("calibrate goes to the end of a range for a row beyond it, and says so") {
+  const Scratch scratch;
+  scratch.write("t.csv", "experiment,phase,value,unit\nNOP,execute,50,us\n");
+  const std::string warnings = scratch.run("hcasim calibrate t.csv -o c.toml --fit firmware.NOP.base").err;
   CHECK(mentions(warnings, "firmware.NOP.base: it stopped at the end of its range"));
-  const Config fitted = load_config({.adapter = scratch.path("c.toml")});
-  CHECK(fitted.text("firmware.NOP.base") == "10us");
-  CHECK(fitted.text("bind.execute") == load_config({}).text("bind.execute"));
+  CHECK(load_config({.adapter = scratch.path("c.toml")}).text("firmware.NOP.base") == "10us");
 }
 
 TEST_CASE("fitted costs of the nfs preset leave the other presets alone") {

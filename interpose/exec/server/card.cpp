@@ -51,8 +51,8 @@ ibv_device_attr describe_device(Driver& driver, std::uint32_t index) {
       .max_pkeys = 1,
       .phys_port_cnt = limits.ports};
   const FirmwareInfo& firmware = device.firmware;
-  fmt::format_to_n(attributes.fw_ver, sizeof attributes.fw_ver - 1, "{}.{}.{}", firmware.major,
-                   firmware.minor, firmware.sub_minor);
+  fmt::format("{}.{}.{}", firmware.major, firmware.minor, firmware.sub_minor)
+      .copy(attributes.fw_ver, sizeof attributes.fw_ver - 1);
   return attributes;
 }
 
