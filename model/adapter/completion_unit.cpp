@@ -1,5 +1,7 @@
 #include "model/adapter/completion_unit.hpp"
 
+#include <fmt/core.h>
+
 #include "firmware_cmds/abi/doorbells.hpp"
 
 namespace hcasim {
@@ -17,7 +19,8 @@ std::optional<std::uint32_t> read_doorbell_record(TableStore& tables, std::uint3
 
 void CompletionUnit::open(Cqn cqn, const CqContext& context) {
   if (raw(cqn) >= queues_.size()) queues_.resize(raw(cqn) + 1);
-  queues_[raw(cqn)] = {.context = context, .open = true};
+  queues_[raw(cqn)] = {
+      .context = context, .track = probe_.track(fmt::format("completion queue {}", raw(cqn))), .open = true};
   queues_[raw(cqn)].context.cqn = cqn;
 }
 
@@ -42,6 +45,7 @@ void CompletionUnit::post(Cqn cqn, const Cqe& entry, bool solicited, Time ready)
     events_.post({.type = EventType::cq_error, .queue = raw(cqn), .overrun = overrun}, time);
     return;
   }
+  probe_.span(queue.track, "CQE", ready, time);
   ++queue.producer;
   if (solicited || entry.failed()) queue.last_solicited = queue.producer;
   queue.last_written = std::max(queue.last_written, time);

@@ -12,8 +12,9 @@ std::optional<std::uint32_t> read_doorbell_record(TableStore& tables, std::uint3
 
 class CompletionUnit {
  public:
-  CompletionUnit(const AdapterParams& params, TableStore& tables, HostAccess& host, EventUnit& events)
-      : params_(params), tables_(tables), host_(host), events_(events) {}
+  CompletionUnit(const AdapterParams& params, TableStore& tables, HostAccess& host, EventUnit& events,
+                 Probe& probe)
+      : params_(params), tables_(tables), host_(host), events_(events), probe_(probe) {}
 
   bool is_open(Cqn cqn) const { return raw(cqn) < queues_.size() && queues_[raw(cqn)].open; }
   void open(Cqn cqn, const CqContext& context);
@@ -34,6 +35,7 @@ class CompletionUnit {
   enum class Armed : std::uint8_t { no, for_solicited, for_any };
   struct Queue {
     CqContext context;
+    TrackId track{};
     bool open = false;
     bool broken = false;
     Armed armed = Armed::no;
@@ -51,6 +53,7 @@ class CompletionUnit {
   TableStore& tables_;
   HostAccess& host_;
   EventUnit& events_;
+  Probe& probe_;
   std::vector<Queue> queues_;
 };
 

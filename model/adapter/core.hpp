@@ -47,7 +47,7 @@ struct AdapterCore {
   Tpt tpt{params, tables, probe};
   HostAccess host{tpt, dma, probe};
   EventUnit events;
-  CompletionUnit completions{params, tables, host, events};
+  CompletionUnit completions{params, tables, host, events, probe};
   Sender sender;
   Receiver receiver{*this};
   KeyUnit key_unit{*this};

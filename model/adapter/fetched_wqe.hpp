@@ -23,6 +23,7 @@ struct FetchedWqe {
 
   bool follows_doorbell = false;
   std::uint32_t sequence = 0;
+  Time requested;
   Time fetched;
   Time done;  ///< Never, until that is known. An ACK that is on its way sets it to a time still to come.
   Syndrome syndrome = Syndrome::none;

@@ -1,8 +1,15 @@
 #include "model/adapter/hardware_rq.hpp"
 
+#include <fmt/core.h>
+
 #include "model/adapter/core.hpp"
 
 namespace hcasim {
+
+HardwareRq::HardwareRq(AdapterCore& core, HardwareQp& qp)
+    : core_(core),
+      qp_(qp),
+      track_(core.probe.track(fmt::format("receive queue {}", raw(qp.context.local_qpn)))) {}
 
 void HardwareRq::ring(const ReceiveDoorbell& doorbell) {
   if (qp_.context.state == QpState::reset) return;
@@ -27,6 +34,7 @@ bool HardwareRq::find_memfree_batch(Time& time) {
 
 HardwareRq::Claim HardwareRq::claim(Time& time) {
   if (holding_) return Claim::ready;
+  const Time begin = time;
   if (batches_.empty() && !(core_.memfree && find_memfree_batch(time))) return Claim::empty;
 
   Batch& batch = batches_.front();
@@ -55,6 +63,7 @@ HardwareRq::Claim HardwareRq::claim(Time& time) {
   }
   if (--batch.remaining == 0) batches_.pop();
   holding_ = true;
+  core_.probe.span(track_, "WQE fetch", begin, time);
   return Claim::ready;
 }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/fifo.hpp"
-#include "base/units.hpp"
+#include "base/probe_listener.hpp"
 #include "firmware_cmds/abi/completions.hpp"
 #include "firmware_cmds/abi/doorbells.hpp"
 
@@ -17,7 +17,7 @@ class HardwareRq {
  public:
   enum class Claim : std::uint8_t { ready, empty, unreadable };
 
-  HardwareRq(AdapterCore& core, HardwareQp& qp) : core_(core), qp_(qp) {}
+  HardwareRq(AdapterCore& core, HardwareQp& qp);
 
   void ring(const ReceiveDoorbell& doorbell);
 
@@ -44,6 +44,7 @@ class HardwareRq {
 
   AdapterCore& core_;
   HardwareQp& qp_;
+  TrackId track_;
   Fifo<Batch> batches_;
   std::uint16_t seen_posted_ = 0;  ///< Mem-free: the doorbell record when it was last read.
   Fifo<std::uint32_t> claimed_;    ///< Addresses of the WQEs whose messages are still being placed.

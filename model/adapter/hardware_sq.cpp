@@ -43,7 +43,7 @@ bool HardwareSq::fetch(Time ready) {
   wqe.self = batch.first;
   wqe.follows_doorbell = !batch.started;
   wqe.done = Time::never();
-  wqe.fetched = ready;
+  wqe.requested = wqe.fetched = ready;
 
   std::array<std::byte, max_wqe_size> buffer;
   const Bytes bytes = Bytes(buffer).first(wqe.self.units * wqe_unit);
@@ -189,11 +189,13 @@ bool HardwareSq::change_key(FetchedWqe& wqe) {
 
 FetchedWqe* HardwareSq::sending() { return wants_engine_ ? &wqes_[started_] : nullptr; }
 
-void HardwareSq::burst_sent(std::uint32_t bytes) {
+void HardwareSq::burst_sent(std::uint32_t bytes, Time left) {
   const FetchedWqe& wqe = wqes_[started_];
   offset_ += bytes;
   wants_engine_ = false;
   if (wqe.is_read() || offset_ == wqe.length) {
+    core_.probe.span(track_, "WQE", std::max(wqe.requested, engine_left_), left, IoId::none, wqe.length);
+    engine_left_ = left;
     reads_in_flight_ += wqe.is_read() ? 1 : 0;
     offset_ = 0;
     ++started_;

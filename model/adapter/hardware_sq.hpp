@@ -26,7 +26,7 @@ class HardwareSq {
   /// The WQE to take a burst from, or null if the queue has been stopped since.
   FetchedWqe* sending();
   std::uint32_t bytes_sent() const { return offset_; }
-  void burst_sent(std::uint32_t bytes);
+  void burst_sent(std::uint32_t bytes, Time left);
   void fail_current(Syndrome syndrome, Time at);
   void retry_current_at(Time time);
 
@@ -75,6 +75,7 @@ class HardwareSq {
   bool wants_engine_ = false;
   bool stopped_ = false;  ///< A WQE has failed; the QP follows when those before it have completed.
   Time resume_at_;
+  Time engine_left_;  ///< When the send engine was done with the last WQE.
   Time fenced_since_ = Time::never();
 
   KeyStep key_step_ = KeyStep::none;

@@ -79,7 +79,7 @@ void Sender::send_request(HardwareQp& qp) {
   if (fault == Fault::protection) return queue.fail_current(Syndrome::local_protection, start);
   if (fault == Fault::absent_page) return queue.retry_current_at(start + rnr_delay(qp.context.rnr_timer));
   if (wqe->is_read() || wqe->segments.empty() || wqe->length == 0) send_without_dma(packet, start);
-  queue.burst_sent(packet.length);
+  queue.burst_sent(packet.length, free_at_);
 }
 
 bool Sender::can_scatter(HardwareQp& qp, const FetchedWqe& read, Time& time) {

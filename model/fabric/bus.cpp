@@ -5,6 +5,8 @@
 namespace hcasim {
 namespace {
 
+constexpr std::string_view posted_write = "MMIO writes";
+
 /// How many pieces of a power-of-two size start within a part of a message.
 std::uint64_t pieces_starting(std::uint64_t offset, std::uint64_t length, std::uint32_t piece) {
   const int shift = std::countr_zero(piece);
@@ -48,9 +50,23 @@ Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const
   return {occupancy, std::max(occupancy, requests != 0 ? wire + params_.read_latency : wire)};
 }
 
+// Posted writes come in trains, which would be half of a timeline if each were a span.
+void Bus::report_control(std::string_view what, Time begin, Time end) {
+  const bool posted = what == posted_write;
+  if (posted && train_end_ != Time{} && begin >= train_begin_ &&
+      begin <= train_end_ + params_.write_latency) {
+    train_end_ = std::max(train_end_, end);
+    return;
+  }
+  if (train_end_ != Time{}) probe_.span(control_track_, posted_write, train_begin_, train_end_);
+  train_begin_ = begin;
+  train_end_ = posted ? end : Time{};
+  if (!posted) probe_.span(control_track_, what, begin, end);
+}
+
 Time Bus::book_control(bool to_host, Transit transit, Time ready, std::string_view what) {
   const Time start = (to_host ? up_ : down_).book_control(sim_now(), ready, transit.occupancy, packet_time_);
-  probe_.span(control_track_, what, start, start + transit.occupancy);
+  if (probe_.recording()) report_control(what, start, start + transit.occupancy);
   return start + transit.duration;
 }
 
@@ -97,7 +113,7 @@ void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) 
 
 void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const Transit transit = control_write(payload.get_data_length());
-  const std::string_view what = payload.is_write() ? "MMIO write" : "MMIO read";
+  const std::string_view what = payload.is_write() ? posted_write : "MMIO read";
   delay = to_sc(book_control(false, transit, sim_now() + from_sc(delay), what) - sim_now());
   to_adapter->b_transport(payload, delay);
   if (payload.is_read())

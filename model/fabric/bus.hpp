@@ -37,6 +37,8 @@ class Bus : public sc_core::sc_module {
   Time book_burst(DmaExtension& burst, std::uint32_t length, Time ready);
   Time book_control(bool to_host, Transit transit, Time ready, std::string_view what);
 
+  void report_control(std::string_view what, Time begin, Time end);
+
   Transit write_transit(std::uint32_t offset, std::uint32_t length) const;
   Transit read_transit(std::uint32_t offset, std::uint32_t length) const;
 
@@ -60,6 +62,8 @@ class Bus : public sc_core::sc_module {
   TrackId payload_down_track_;
   TrackId payload_up_track_;
   TrackId control_track_;
+  Time train_begin_;
+  Time train_end_;
 };
 
 }  // namespace hcasim
