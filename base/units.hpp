@@ -15,8 +15,8 @@ inline constexpr std::uint64_t gib = 1024 * mib;
 struct Time {
   std::int64_t ps = 0;
 
-  // NOLINTNEXTLINE(bugprone-incorrect-roundings): times are not negative, and lround is a call on the hot
-  // path.
+  // Times are not negative, and lround is a call on the hot path.
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings)
   static constexpr Time from_ps(double count) { return {static_cast<std::int64_t>(count + 0.5)}; }
   static constexpr Time from_ns(std::int64_t count) { return {count * 1'000}; }
   static constexpr Time from_us(std::int64_t count) { return {count * 1'000'000}; }

@@ -8,8 +8,29 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
+#ifdef HCASIM_SANITIZE
+#include <pthread.h>
+#include <sanitizer/common_interface_defs.h>
+#endif
+
 namespace hcasim {
 namespace {
+
+/// SystemC tells ASan of each thread's stack but not of the main one, where exceptions would then look like
+/// overflows.
+void return_to_main_stack() {
+#ifdef HCASIM_SANITIZE
+  pthread_attr_t attributes;
+  void* bottom = nullptr;
+  std::size_t size = 0;
+  ::pthread_getattr_np(::pthread_self(), &attributes);
+  ::pthread_attr_getstack(&attributes, &bottom, &size);
+  ::pthread_attr_destroy(&attributes);
+  void* fake_stack = nullptr;
+  __sanitizer_start_switch_fiber(&fake_stack, bottom, size);
+  __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
+#endif
+}
 
 const char* without_banner(const char* name) {
   ::setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
@@ -102,6 +123,7 @@ void NodePair::run(const std::function<void()>& director) {
       },
       sc_core::sc_gen_unique_name("director"), &options);
   sc_core::sc_start();
+  return_to_main_stack();
 
   for (const std::exception_ptr& thrown : {client.cpu.failure(), server.cpu.failure(), failure}) {
     if (thrown) std::rethrow_exception(thrown);

@@ -39,7 +39,8 @@ void NumberSet::insert(std::uint32_t number) {
 }
 
 void NumberSet::erase(std::uint32_t number) {
-  if ((words_[number / 64] &= ~bit_for(number)) == 0) summary_[number / 4096] &= ~bit_for(number / 64);
+  words_[number / 64] &= ~bit_for(number);
+  if (words_[number / 64] == 0) summary_[number / 4096] &= ~bit_for(number / 64);
   --size_;
 }
 

@@ -162,7 +162,7 @@ void AddressSpace::drop_frames(MappingChange change, PageRange range) {
   driver_.platform().spend(params_.free_page * operations);
   tell(change, range);
   // The frame freed last is used first, so this order keeps neighbours together.
-  for (auto frame = lost.rbegin(); frame != lost.rend(); ++frame) driver_.frames().unmap(*frame);
+  std::for_each(lost.rbegin(), lost.rend(), [&](BusAddress frame) { driver_.frames().unmap(frame); });
 }
 
 void AddressSpace::tell(MappingChange change, PageRange range) {

@@ -80,7 +80,8 @@ std::optional<BusAddress> FrameAllocator::map_huge_frame() {
 }
 
 void FrameAllocator::unmap(BusAddress frame) {
-  if ((holds(frame) -= mapped_hold) == 0) free_frame(frame);
+  holds(frame) -= mapped_hold;
+  if (holds(frame) == 0) free_frame(frame);
 }
 
 bool FrameAllocator::pin(BusAddress frame) { return (holds(frame) += pin_hold) < 2 * pin_hold; }

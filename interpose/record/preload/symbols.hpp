@@ -8,10 +8,10 @@
 
 /// The function `name` of the library that the program meant to call.
 #define HCASIM_NEXT(name) \
-  ::hcasim::record::cached_function<decltype(&name), &::hcasim::record::next_function>([] { return #name; })
+  ::hcasim::record::cached_function<decltype(&(name)), &::hcasim::record::next_function>([] { return #name; })
 /// The same for the C library. It allocates nothing, so it works from inside malloc.
 #define HCASIM_LIBC(name) \
-  ::hcasim::record::cached_function<decltype(&name), &::hcasim::record::libc_function>([] { return #name; })
+  ::hcasim::record::cached_function<decltype(&(name)), &::hcasim::record::libc_function>([] { return #name; })
 
 namespace hcasim::record {
 

@@ -54,7 +54,7 @@ void Row::split(std::string_view line, char separator) {
     const std::size_t quote = line.starts_with('"') ? closing_quote(line) : 0;
     std::size_t end = quote == std::string_view::npos ? 0 : quote;
     while (end < line.size() && line[end] != separator) ++end;
-    std::string_view cell = stripped({line.data(), end});
+    std::string_view cell = stripped(line.substr(0, end));
     if (quote > 0 && quote == cell.size() - 1 && !cell.empty()) cell = stripped(cell.substr(1, quote - 1));
     cells_.push_back(cell);
     more = end < line.size();

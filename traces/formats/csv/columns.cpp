@@ -60,6 +60,7 @@ std::string unit_in_name(const CsvRole& role, std::string_view name) {
 std::vector<CsvColumn> usual_columns(const CsvRole& role, const Row& header) {
   std::vector<CsvColumn> found;
   std::vector<std::string> plain_names;
+  plain_names.reserve(header.size());
   for (std::size_t i = 0; i < header.size(); ++i) plain_names.push_back(plain_name(header[i]));
   for (std::string_view names = role.usual_names; !names.empty();) {
     const std::string_view usual = take_word(names);
