@@ -2,6 +2,8 @@
 
 #include "host_driver/os/address_space.hpp"
 
+#include <algorithm>
+
 namespace hcasim {
 
 AddressSpace::AddressSpace(Driver& driver)

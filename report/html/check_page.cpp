@@ -27,6 +27,7 @@ std::string error_text(double error) { return fmt::format("{:.1f}%", 100 * error
 
 std::vector<const CheckedRow*> worst_first(const CheckResult& check) {
   std::vector<const CheckedRow*> rows;
+  rows.reserve(check.rows.size());
   for (const CheckedRow& row : check.rows) rows.push_back(&row);
   std::stable_sort(rows.begin(), rows.end(), [](const CheckedRow* a, const CheckedRow* b) {
     return std::pair(!a->pass, std::abs(a->error)) > std::pair(!b->pass, std::abs(b->error));

@@ -46,6 +46,7 @@ std::vector<std::string> comparison_finding(const ComparisonFindings& findings) 
   }
   if (findings.verdicts.size() == 1) return verdict_sentences(findings.verdicts.front());
   std::vector<std::string> sentences;
+  sentences.reserve(findings.verdicts.size());
   for (std::size_t i = 0; i < findings.verdicts.size(); ++i)
     sentences.push_back(fmt::format("On {}. {}", comparison.configs[i].name,
                                     join(verdict_sentences(findings.verdicts[i]), " ")));
@@ -68,6 +69,7 @@ Page page_of(const ComparisonFindings& findings) {
   const Entries entries = entries_of(comparison);
   const bool single = entries.size() == 1;
   std::vector<std::string> configs;
+  configs.reserve(comparison.configs.size());
   for (const NamedConfig& named : comparison.configs) configs.push_back(named.name);
 
   Page page{.title = fmt::format("{} on {}", single ? entries.front().label : "Registration modes",

@@ -143,6 +143,7 @@ Page page_of(const SweepResult& sweep) {
   const SweepView view(sweep);
   const std::vector<SweepLine> lines = sweep_lines(sweep);
   std::vector<std::string> keys;
+  keys.reserve(sweep.axes.size());
   for (const SweepAxis& axis : sweep.axes) keys.push_back(axis.key);
   Page page{.title = "Sweep of " + join(keys, " and "),
             .subtitle = sweep.workload,

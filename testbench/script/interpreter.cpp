@@ -179,7 +179,7 @@ class Interpreter {
   }
 
   bool status_is_expected(StepId id) const {
-    while (++id < script_.steps.size() && !script_.steps[id].acts()) {
+    for (++id; id < script_.steps.size() && !script_.steps[id].acts(); ++id) {
       if (script_.steps[id].verb == Verb::expect_status) return true;
     }
     return false;

@@ -94,7 +94,7 @@ TEST_CASE("each kind of expectation can fail, and says what it found", "[script]
                                                                {"SW2HW_MPT >= 1 since=step", "0"},
                                                                {"exposed_bytes = 0", "8KiB"}};
   for (const auto& [expectation, found] : wrong) {
-    check_says(run_scenario(start + "expect " + expectation), 1,
+    check_says(run_scenario(fmt::format("{}expect {}", start, expectation)), 1,
                fmt::format("s.hca:6: expect {}: found {}", expectation, found));
   }
 }

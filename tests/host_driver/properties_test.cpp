@@ -247,7 +247,8 @@ std::string counterexample(const BenchOptions& options, void (*walk)(Bench&, con
 
 TEST_CASE("no sequence of verbs leaves a key working after its end, or leaks an index or a segment") {
   const std::string adapter = GENERATE(from_range(all_adapters));
-  CHECK(counterexample({adapter, {"adapter.fast_register=true"}}, walk_verbs) == "");
+  CHECK_THAT(counterexample({adapter, {"adapter.fast_register=true"}}, walk_verbs),
+             Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("random verbs find a driver whose flush is broken") {
@@ -257,7 +258,7 @@ TEST_CASE("random verbs find a driver whose flush is broken") {
 }
 
 TEST_CASE("a region keeps the frames that it pinned whatever the process does, and no pin leaks") {
-  CHECK(counterexample({.user_space = true}, walk_memory) == "");
+  CHECK_THAT(counterexample({.user_space = true}, walk_memory), Catch::Matchers::Equals(""));
 }
 
 }  // namespace hcasim::test

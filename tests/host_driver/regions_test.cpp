@@ -12,6 +12,7 @@ Names operator+(Names first, const Names& second) {
 
 std::vector<Extent> scattered_pages(Bench& bench, std::uint64_t count) {
   std::vector<Extent> pages;
+  pages.reserve(count);
   for (std::uint64_t i = 0; i < count; ++i) pages.push_back({bench.page(i), page_size});
   return pages;
 }

@@ -166,6 +166,7 @@ class Parser {
   void report_mistakes() const {
     if (mistakes_.empty()) return;
     std::vector<std::string> lines;
+    lines.reserve(mistakes_.size());
     for (const auto& [line, cause] : mistakes_)
       lines.push_back(lines.empty() ? cause : fmt::format("{}:{}: {}", script_.file, line, cause));
     throw InputError({script_.file, mistakes_.begin()->first}, join(lines, "\n"));

@@ -114,6 +114,7 @@ void StepReader::read_action(Words& words, const std::string& name, Step& step) 
 
 void StepReader::read_options(const VerbSpec& spec, Words& words, Step& step) const {
   std::vector<std::string> known;
+  known.reserve(spec.options.size());
   for (const FieldSpec& option : spec.options) known.emplace_back(option.name);
   while (!words.done()) {
     if (known.empty() || words.peek(1) != "=")

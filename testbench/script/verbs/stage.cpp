@@ -67,10 +67,10 @@ Result<std::vector<Extent>> Party::resident(const Memory& memory) {
 }
 
 const Advert& Stage::advert(StepId id) const {
-  return std::visit(
-      []<typename Type>(const Type& object) -> const Advert& {
+  return *std::visit(
+      []<typename Type>(const Type& object) -> const Advert* {
         if constexpr (std::is_base_of_v<Advert, Type>) {
-          return object;
+          return &object;
         } else {
           broken_invariant("a script used as a key what has none");
         }
