@@ -6,7 +6,6 @@
 namespace hcasim {
 namespace {
 
-constexpr std::uint32_t pd_count = 1U << 15;
 constexpr std::uint32_t only_port = 1;
 /// The doorbell records of one UAR serve the CQs first, and then this many QPs.
 constexpr std::uint32_t max_qps = icm_chunk_size / doorbell_record_size / 2 - EventQueues::max_cqs;

@@ -15,6 +15,9 @@ class EventQueues;
 class ProtectionDomain;
 class Qp;
 
+/// A PD is only a number, so the driver and not the adapter says how many there are.
+constexpr std::uint32_t pd_count = 1U << 15;
+
 /// What is allocated at one moment. Two that are equal show that nothing leaked in between.
 struct Allocations {
   std::uint32_t mpt_entries = 0;

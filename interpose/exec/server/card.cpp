@@ -16,7 +16,6 @@ DriverParams params_for_programs(const Config& config) {
 }
 
 ibv_device_attr describe_device(Driver& driver, std::uint32_t index) {
-  constexpr std::uint32_t pd_count = 1U << 15;
   const Device& device = driver.device();
   const DeviceLimits& limits = device.limits;
   const auto usable = [](unsigned log_all, unsigned log_reserved) {
