@@ -8,8 +8,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
-#include "traces/describe.hpp"
-#include "traces/native_writer.hpp"
+#include "traces/convert.hpp"
 
 namespace hcasim {
 namespace {
@@ -47,16 +46,13 @@ void fuzz_trace(const std::uint8_t* data, std::size_t size) {
                    .skip_bad_lines = size % 4 != 0};
   // Some readers look at process names only for a filter.
   if (size % 16 == 1) input.processes = {"700", "10", "0", "41"};
-  TraceSummary summary;
   try {
-    summary = summarize_trace(input);
+    summarize_trace(input);
   } catch (const InputError&) {
     return;
   }
   // These cost several passes, so only some inputs get them.
   if (size % 8 != 2) return;
-  describe_trace("trace", summary);
-  describe_trace_as_json("trace", summary);
   check_events(input);
   check_conversion(input);
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "traces/formats/native_words.hpp"
@@ -33,9 +32,7 @@ NativeWriter::NativeWriter(OutputFile& file, std::string_view preset, std::strin
 }
 
 void NativeWriter::note(std::string_view text) {
-  std::string line(text);
-  std::replace_if(line.begin(), line.end(), [](unsigned char c) { return c < ' '; }, ' ');
-  file_.write(fmt::format("note {}\n", line));
+  file_.write(fmt::format("note {}\n", traces::as_note(text)));
 }
 
 void NativeWriter::write(const Event& event) {
@@ -63,18 +60,6 @@ void NativeWriter::write(const Event& event) {
   if (event.process != 0) line += fmt::format(" process={}", event.process);
   line += '\n';
   file_.write(line);
-}
-
-TraceSummary convert_trace(const TraceInput& input, OutputFile& file) {
-  TraceSummary summary = summarize_trace(input);
-  NativeWriter writer(file, summary.preset, summary.pace);
-  for (const std::string& note : summary.notes) writer.note(note);
-  if (summary.format != "native") writer.note(fmt::format("converted from {}", summary.format));
-  for (const auto& [reason, count] : summary.skipped)
-    writer.note(fmt::format("left out {}: {}", reason, count));
-  const std::unique_ptr<EventSource> events = open_trace(input);
-  for (Event event; events->next(event);) writer.write(event);
-  return summary;
 }
 
 }  // namespace hcasim

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "base/output_file.hpp"
-#include "traces/trace.hpp"
+#include "traces/event.hpp"
 
 namespace hcasim {
 
@@ -22,9 +21,5 @@ class NativeWriter {
  private:
   OutputFile& file_;
 };
-
-/// Writes a trace in the native format, with notes on its source and on what was skipped. Nothing is written
-/// unless all of it can be read.
-TraceSummary convert_trace(const TraceInput& input, OutputFile& file);
 
 }  // namespace hcasim

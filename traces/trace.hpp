@@ -37,6 +37,9 @@ struct TraceInput {
 /// as long as this process and its forked children.
 void spool_if_pipe(TraceInput& input);
 
+/// Whether `path` is one of the files that the trace at `trace_path` is read from.
+bool is_file_of_trace(const std::string& path, const std::string& trace_path);
+
 /// The events in time order, the first at time 0. Prints nothing.
 std::unique_ptr<EventSource> open_trace(const TraceInput& input);
 
@@ -80,7 +83,11 @@ struct TraceSummary : TraceReport {
   std::uint64_t bytes() const { return read_bytes + write_bytes; }
   bool has_addresses() const { return addressed_ios > 0; }
   bool has_registrations() const { return registrations > 0; }
-  bool is_program() const { return pace == "dependent"; }
+  double per_io(std::uint64_t amount) const {
+    return static_cast<double>(amount) / static_cast<double>(ios());
+  }
+  double per_second(std::uint64_t amount) const { return static_cast<double>(amount) / span.seconds(); }
+  double reuse_share() const { return static_cast<double>(reusing_ios) / static_cast<double>(addressed_ios); }
 };
 
 /// One pass over what `open_trace` would give. Throws InputError for bad input, or if there are no I/Os.
@@ -89,8 +96,7 @@ TraceSummary summarize_trace(const TraceInput& input);
 struct TraceFormat {
   std::string_view name;
   std::string_view description;
-  std::string_view preset;   ///< The default for `--as`.
-  std::string_view capture;  ///< The command that records it, or where such files come from.
+  std::string_view preset;  ///< The default for `--as`.
 };
 
 std::vector<TraceFormat> trace_formats();

@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/trace_options.hpp"
-#include "traces/native_writer.hpp"
+#include "traces/convert.hpp"
 
 namespace hcasim {
 namespace {
@@ -21,11 +19,10 @@ ExitStatus run_convert(const Arguments& arguments) {
   const std::string& source = arguments.required_operand("a trace");
   const std::optional<std::string> target = arguments.value("output");
   if (!target) throw InputError({"convert"}, "name the file to write with -o FILE");
-  std::error_code absent;
-  if (std::filesystem::equivalent(source, *target, absent)) {
+  if (is_file_of_trace(*target, source)) {
     throw InputError(
         {*target},
-        "this is the trace being read, and converting would lose what it skips; choose another name");
+        "the trace is read from this file, and converting would lose what it skips; choose another name");
   }
   OutputFile file(*target == "-" ? "/dev/stdout" : *target);
   const TraceSummary summary = convert_trace(limited_trace_input(arguments), file);

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/trace_options.hpp"
-#include "traces/describe.hpp"
+#include "report/trace_output.hpp"
 
 namespace hcasim {
 namespace {
@@ -18,8 +18,7 @@ ExitStatus run_inspect(const Arguments& arguments) {
   const TraceInput input = limited_trace_input(arguments);
   const TraceSummary summary = summarize_trace(input);
   print_trace_warnings(summary);
-  fmt::print("{}", arguments.has("json") ? describe_trace_as_json(input.name, summary)
-                                         : describe_trace(input.name, summary));
+  fmt::print("{}", arguments.has("json") ? trace_json(input.name, summary) : trace_text(input.name, summary));
   return ExitStatus::done;
 }
 

@@ -4,7 +4,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/traces/reading.hpp"
-#include "traces/native_writer.hpp"
+#include "traces/convert.hpp"
 
 namespace hcasim::test {
 namespace {
@@ -213,7 +213,7 @@ TEST_CASE("a folder of ranks is merged, and each has its own address space") {
   for (const std::string name : {"rank-00.txt", "rank-01.txt"})
     scratch.write(name, fixture_text("liballprof"));
   const TraceSummary both = summarize_trace({.path = scratch.path("")});
-  CHECK((both.ios() == 6 && both.processes == 2 && both.is_program()));
+  CHECK((both.ios() == 6 && both.processes == 2 && both.pace == "dependent"));
   check_fixture_totals(summarize_trace({.path = scratch.path(""), .ranks = {"1"}}));
   scratch.write("stray.csv", fixture_text("msr"));
   CHECK_THAT(error_of({.path = scratch.path("")}), ContainsSubstring("stray.csv: this is msr"));
@@ -240,7 +240,7 @@ TEST_CASE("the native format holds every field of an event") {
                            .layout = {{512, 3584}, {0, 4608}}});
   const TraceSummary summary = summarize_trace(input);
   CHECK(summary.notes == std::vector<std::string>{"every kind of event # and every field"});
-  CHECK((summary.preset == "mpi" && summary.is_program() && summary.has_registrations()));
+  CHECK((summary.preset == "mpi" && summary.pace == "dependent" && summary.has_registrations()));
 }
 
 TEST_CASE("a native line that lacks something says what") {

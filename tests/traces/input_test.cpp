@@ -146,6 +146,43 @@ TEST_CASE("line length, I/O size and time each have a limit") {
   CHECK_THAT(error_of_text("0,0,1,r,8000000\n0,0,1,r,0\n0,0,1,r,16000000\n"), ContainsSubstring("100 days"));
 }
 
+TEST_CASE("streams, their names, merged files and scatter entries each have a limit") {
+  std::string rows;
+  for (std::size_t device = 0; device <= max_trace_streams; ++device)
+    rows += fmt::format("0 {} 0 1 1\n", device);
+  CHECK_THAT(error_of_text(rows), ContainsSubstring("more streams than the limit of 250000"));
+  CHECK_THAT(error_of_text("op,size,device\nr,1," + std::string(1025, 'd')), ContainsSubstring("1024 bytes"));
+  CHECK_THAT(error_of_text("dd-1 [0] 1.0: xprtrdma_mr_map: nents=4097 512@0x0:0x1 (TO_DEVICE)\n"),
+             ContainsSubstring("limit of 4096"));
+  CHECK_THAT(error_of_text("hcasim-trace 1\n0 a map 0x200000000000001 address=0\n"),
+             ContainsSubstring("limit of 2^57"));
+
+  const Scratch scratch;
+  for (std::size_t file = 0; file <= max_trace_files; ++file) scratch.write(std::to_string(file), "");
+  CHECK_THAT(error_of({.path = scratch.path("")}), ContainsSubstring("more files than the limit of 1000"));
+}
+
+TEST_CASE("an archive that needs too much memory is refused as that, and not as damaged") {
+  using namespace std::string_literals;
+  // A zstd frame: the magic number, no options, a window of 2^(10 + byte / 8), and a last raw block of 10
+  // bytes.
+  const auto frame = [](char window) { return "\x28\xB5\x2F\xFD\0"s + window + "\x51\0\0"s + "0 0 0 1 1\n"; };
+  CHECK(summary_of_text(frame('\x98')).read_bytes == 512);
+  CHECK_THAT(error_of_text(frame('\xA0')), ContainsSubstring("more memory than the limit of 512 MiB"));
+}
+
+TEST_CASE("a date that no calendar has is damage") {
+  const auto table = [](const std::string& time) {
+    return "time,op,size\n2024-03-01 12:00:00,r,1\n" + time + ",r,1\n";
+  };
+  for (const std::string time :
+       {"2024-03-xx 12:00:00", "20x4-03-01 12:00:00", "2024-02-30 12:00:00", "2024-03-01 12:00:00+01:75"}) {
+    CHECK_THAT(error_of_text(table(time)), ContainsSubstring("trace:3: found '" + time));
+  }
+  for (const std::string zone : {"-01:00", "-0100", " -01"})
+    CHECK(summary_of_text(table("2024-03-01T12:00:00" + zone)).span == Time::from_seconds(3600));
+}
+
 TEST_CASE("records are put in time order, and those of one time keep theirs") {
   const std::vector<Event> events = events_of_text("30 7 0 1 1\n10 8 0 2 1\n30 7 0 3 1\n10 8 0 4 1\n");
   REQUIRE(events.size() == 4);

@@ -4,11 +4,11 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "report/trace_output.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/traces/reading.hpp"
-#include "traces/describe.hpp"
 
 #ifdef HCASIM_HAVE_OTF2
 #include <otf2/otf2.h>
@@ -90,7 +90,7 @@ TEST_CASE("other people's recordings, where there are any, give their listed tot
     const std::vector<std::string> row = split(line, '\t');
     if (row[0].ends_with(".otf2") && !reads_otf2_archives) continue;
     const TraceSummary summary = summarize_trace({.path = folder + row[0]});
-    const std::string json = replaced(describe_trace_as_json(row[0], summary), "\"", "");
+    const std::string json = replaced(trace_json(row[0], summary), "\"", "");
     for (std::size_t i = 0; i < names.size(); ++i)
       CHECK_THAT(json, ContainsSubstring(fmt::format(" {}: {},", names[i], row.at(i))));
     CHECK(summary.warnings.empty());
@@ -159,7 +159,41 @@ TEST_CASE("a failed convert harms no file") {
   scratch.write("bad", fixture_text("spc") + "0,1,x,r,9\n");
   CHECK(scratch.run("hcasim convert bad -o good").status == 2);
   CHECK(scratch.run("hcasim convert good -o ./good").status == 2);
+  CHECK(scratch.run("hcasim convert - -o good < good").status == 2);
   CHECK(scratch.read("good") == fixture_text("spc"));
+}
+
+TEST_CASE("convert replaces none of the files that a trace is merged from") {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch.path("ranks"));
+  for (const char* name : {"ranks/0", "sda.blktrace.0", "sda.blktrace.1"})
+    scratch.write(name, fixture_text("blktrace"));
+  for (const std::string words :
+       {"ranks -o ranks/0", "sda -o sda.blktrace.0", "sda.blktrace.0 -o sda.blktrace.1"}) {
+    CHECK_THAT(scratch.run("hcasim convert " + words).err,
+               ContainsSubstring("the trace is read from this file"));
+    CHECK(scratch.read(words.substr(words.rfind(' ') + 1)) == fixture_text("blktrace"));
+  }
+}
+
+TEST_CASE("convert finds an unwritable path before it reads, and a full disk keeps the older file") {
+  const Scratch scratch;
+  CHECK_THAT(scratch.run("echo rubbish | hcasim convert - -o absent/out").err,
+             ContainsSubstring("absent/out: cannot write"));
+  std::filesystem::create_directory(scratch.path("to"));
+  scratch.write("to/out", "older");
+  const Finished full =
+      scratch.run("ulimit -f 8; hcasim convert \"$SOURCE/traces/samples/fio-mixed.iolog\" -o to/out");
+  CHECK(full.status == 2);
+  CHECK_THAT(full.err, ContainsSubstring("to/out: cannot write: File too large"));
+  CHECK(scratch.run("ls -A to; cat to/out").out == "out\nolder");
+}
+
+TEST_CASE("a pipe that cannot be copied is an error") {
+  const Finished full =
+      Scratch().run("ulimit -f 8; cat \"$SOURCE/traces/samples/fio-mixed.iolog\" | hcasim inspect -");
+  CHECK(full.status == 2);
+  CHECK_THAT(full.err, ContainsSubstring("standard input: cannot keep a copy"));
 }
 
 }  // namespace hcasim::test

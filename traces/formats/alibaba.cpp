@@ -29,7 +29,7 @@ bool claims_alibaba(std::string_view line) {
 }  // namespace
 
 Format alibaba_format() {
-  return {.about = {"alibaba", "Alibaba cloud block traces", "srp", "from github.com/alibaba/block-traces"},
+  return {.about = {"alibaba", "Alibaba cloud block traces", "srp"},
           .takes_time_unit = true,
           .header = alibaba_header,
           .claims_line = claims_alibaba,

@@ -109,8 +109,7 @@ bool claims_blkparse(std::string_view line) {
 }  // namespace
 
 Format blkparse_format() {
-  return {.about = {"blkparse", "Linux block traces as text", "srp",
-                    "blktrace -d DEVICE -o - | blkparse -i - > FILE"},
+  return {.about = {"blkparse", "Linux block traces as text", "srp"},
           .claims_line = claims_blkparse,
           .make_parser = new_parser<BlkparseParser>};
 }

@@ -186,8 +186,7 @@ class BlktraceReader final : public Reader {
 }  // namespace
 
 Format blktrace_format() {
-  return {.about = {"blktrace", "Linux block traces, binary, one file a CPU", "srp",
-                    "blktrace -d DEVICE -o NAME"},
+  return {.about = {"blktrace", "Linux block traces, binary, one file a CPU", "srp"},
           .claims_bytes = [](std::string_view head) { return decode_blktrace(head).has_value(); },
           .make_reader = [](Sink& sink) -> std::unique_ptr<Reader> {
             return std::make_unique<BlktraceReader>(sink);

@@ -47,7 +47,7 @@ bool claims_disksim(std::string_view line) {
 }  // namespace
 
 Format disksim_format() {
-  return {.about = {"disksim", "DiskSim, MQSim and SSDsim ASCII traces", "srp", "from those simulators"},
+  return {.about = {"disksim", "DiskSim, MQSim and SSDsim ASCII traces", "srp"},
           .takes_time_unit = true,
           .header = disksim_header,
           .claims_line = claims_disksim,

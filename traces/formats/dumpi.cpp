@@ -184,7 +184,7 @@ bool claims_dumpi(std::string_view line) {
 }  // namespace
 
 Format dumpi_format() {
-  return {.about = {"dumpi", "MPI calls from SST DUMPI, as text", "mpi", "dumpi2ascii -a RANK.bin > FILE"},
+  return {.about = {"dumpi", "MPI calls from SST DUMPI, as text", "mpi"},
           .is_program = true,
           .claims_line = claims_dumpi,
           .make_parser = new_parser<DumpiParser>};

@@ -72,15 +72,14 @@ class IologParser final : public LineParser {
 }  // namespace
 
 Format fio_iolog2_format() {
-  return {.about = {"fio-iolog2", "fio's I/O log, without times", "srp",
-                    "fio --write_iolog=FILE JOB (older releases)"},
+  return {.about = {"fio-iolog2", "fio's I/O log, without times", "srp"},
           .takes_time_unit = true,
           .claims_line = [](std::string_view line) { return iolog_version(line) == 2U; },
           .make_parser = new_parser<IologParser<2>>};
 }
 
 Format fio_iolog3_format() {
-  return {.about = {"fio-iolog3", "fio's I/O log, with times", "srp", "fio --write_iolog=FILE JOB"},
+  return {.about = {"fio-iolog3", "fio's I/O log, with times", "srp"},
           .takes_time_unit = true,
           .claims_line = [](std::string_view line) { return iolog_version(line) == 3U; },
           .make_parser = new_parser<IologParser<3>>};

@@ -9,7 +9,6 @@ std::span<const traces::Format> traces::all_formats() {
       tencent_format(),  ftrace_block_format(), ftrace_nfs_format(), ftrace_rpcrdma_format(),
       strace_format(),   liballprof_format(),   dumpi_format(),      otf2_format(),
       csv_format(),      native_format(),
-
   };
   return formats;
 }

@@ -28,8 +28,7 @@ class FtraceBlockParser final : public KernelEventParser {
 }  // namespace
 
 Format ftrace_block_format() {
-  return {.about = {"ftrace-block", "Block requests from ftrace, trace-cmd or perf script", "srp",
-                    "trace-cmd record -e block_rq_issue COMMAND; trace-cmd report > FILE"},
+  return {.about = {"ftrace-block", "Block requests from ftrace, trace-cmd or perf script", "srp"},
           .takes_time_unit = true,
           .claims_line = claims_kernel_event<is_block_io>,
           .make_parser = new_parser<FtraceBlockParser>};

@@ -30,13 +30,10 @@ class FtraceNfsParser final : public KernelEventParser {
 }  // namespace
 
 Format ftrace_nfs_format() {
-  return {
-      .about =
-          {"ftrace-nfs", "NFS client reads and writes from ftrace, trace-cmd or perf script", "nfs",
-           "trace-cmd record -e nfs_initiate_read -e nfs_initiate_write COMMAND; trace-cmd report > FILE"},
-      .takes_time_unit = true,
-      .claims_line = claims_kernel_event<is_nfs_io>,
-      .make_parser = new_parser<FtraceNfsParser>};
+  return {.about = {"ftrace-nfs", "NFS client reads and writes from ftrace, trace-cmd or perf script", "nfs"},
+          .takes_time_unit = true,
+          .claims_line = claims_kernel_event<is_nfs_io>,
+          .make_parser = new_parser<FtraceNfsParser>};
 }
 
 }  // namespace hcasim::traces

@@ -49,8 +49,7 @@ class FtraceRpcrdmaParser final : public KernelEventParser {
 }  // namespace
 
 Format ftrace_rpcrdma_format() {
-  return {.about = {"ftrace-rpcrdma", "RPC/RDMA registrations from ftrace, trace-cmd or perf script", "nfs",
-                    "trace-cmd record -e xprtrdma_mr_map COMMAND; trace-cmd report > FILE"},
+  return {.about = {"ftrace-rpcrdma", "RPC/RDMA registrations from ftrace, trace-cmd or perf script", "nfs"},
           .takes_time_unit = true,
           .claims_line = claims_kernel_event<is_rpcrdma_io>,
           .make_parser = new_parser<FtraceRpcrdmaParser>};

@@ -93,8 +93,7 @@ bool claims_liballprof(std::string_view line) {
 }  // namespace
 
 Format liballprof_format() {
-  return {.about = {"liballprof", "MPI calls with buffer addresses, from LogGOPSim's tracer", "mpi",
-                    "link the program with liballprof and run it"},
+  return {.about = {"liballprof", "MPI calls with buffer addresses, from LogGOPSim's tracer", "mpi"},
           .is_program = true,
           .claims_line = claims_liballprof,
           .make_parser = new_parser<LiballprofParser>};

@@ -36,7 +36,7 @@ bool claims_msr(std::string_view line) {
 }  // namespace
 
 Format msr_format() {
-  return {.about = {"msr", "MSR Cambridge block traces", "srp", "from the SNIA IOTTA repository"},
+  return {.about = {"msr", "MSR Cambridge block traces", "srp"},
           .takes_time_unit = true,
           .header = msr_header,
           .claims_line = claims_msr,

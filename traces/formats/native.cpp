@@ -104,12 +104,9 @@ class NativeParser final : public LineParser {
   }
 
   void add_note(std::string_view text) {
-    constexpr std::size_t most_notes = 100;
-    constexpr std::size_t longest_note = 1000;
-    std::string note(text.substr(0, longest_note));
-    std::replace_if(note.begin(), note.end(), [](unsigned char c) { return c < ' '; }, ' ');
+    std::string note = as_note(text);
     std::vector<std::string>& notes = sink().recording().report.notes;
-    if (notes.size() == most_notes) return sink().skip("notes past the first 100");
+    if (notes.size() == max_trace_notes) return sink().skip("notes past the first 100");
     if (std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(std::move(note));
   }
 
@@ -218,7 +215,7 @@ class NativeParser final : public LineParser {
 }  // namespace
 
 Format native_format() {
-  return {.about = {"native", "hcasim's own text format", "nfs", "hcasim convert, hcasim record, or by hand"},
+  return {.about = {"native", "hcasim's own text format", "nfs"},
           .claims_line = [](std::string_view line) { return is(first_word(line), native_magic); },
           .make_parser = new_parser<NativeParser>};
 }

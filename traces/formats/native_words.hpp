@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <string>
 #include <string_view>
 #include <utility>
 
 #include "traces/event.hpp"
+#include "traces/limits.hpp"
 
 // The words that the native format's reader and writer share.
 
@@ -38,6 +41,13 @@ inline constexpr std::array<std::pair<std::string_view, Access>, 7> native_right
 
 constexpr bool has_size(EventKind kind) {
   return kind != EventKind::wait && kind != EventKind::brk && kind != EventKind::dereg;
+}
+
+/// What a note keeps of `text`: one line of limited length, without control characters.
+inline std::string as_note(std::string_view text) {
+  std::string note(text.substr(0, max_note_length));
+  std::replace_if(note.begin(), note.end(), [](unsigned char c) { return c < ' '; }, ' ');
+  return note;
 }
 
 }  // namespace hcasim::traces

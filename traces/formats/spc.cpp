@@ -29,12 +29,11 @@ bool claims_spc(std::string_view line) {
 }  // namespace
 
 Format spc_format() {
-  return {
-      .about = {"spc", "Storage Performance Council block traces", "srp", "from the UMass Trace Repository"},
-      .takes_time_unit = true,
-      .header = spc_header,
-      .claims_line = claims_spc,
-      .make_parser = new_parser<SpcParser>};
+  return {.about = {"spc", "Storage Performance Council block traces", "srp"},
+          .takes_time_unit = true,
+          .header = spc_header,
+          .claims_line = claims_spc,
+          .make_parser = new_parser<SpcParser>};
 }
 
 }  // namespace hcasim::traces

@@ -35,7 +35,7 @@ bool claims_tencent(std::string_view line) {
 }  // namespace
 
 Format tencent_format() {
-  return {.about = {"tencent", "Tencent cloud block storage traces", "srp", "from the SNIA IOTTA repository"},
+  return {.about = {"tencent", "Tencent cloud block storage traces", "srp"},
           .takes_time_unit = true,
           .header = tencent_header,
           .claims_line = claims_tencent,

@@ -7,7 +7,8 @@
 #include <cstring>
 
 #include "base/error.hpp"
-#include "base/units.hpp"
+#include "base/quantity.hpp"
+#include "traces/limits.hpp"
 
 namespace hcasim::traces {
 
@@ -61,6 +62,11 @@ bool ByteReader::decompress(std::span<char>& out) {
   const Decoder::State state = decoder_->decode(unread_, out);
   if (state == Decoder::State::damaged) {
     throw InputError({name_}, fmt::format("the {} archive is damaged", compression_->name));
+  }
+  if (state == Decoder::State::too_large) {
+    throw InputError(
+        {name_}, fmt::format("the {0} archive needs more memory than the limit of {1}; unpack it with {0}",
+                             compression_->name, human_size(max_decoder_memory)));
   }
   if (state == Decoder::State::finished) {
     decoder_.reset();

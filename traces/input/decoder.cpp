@@ -4,11 +4,13 @@
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <array>
+#include <bit>
 
 #include "base/error.hpp"
-#include "base/units.hpp"
+#include "traces/limits.hpp"
 
 namespace hcasim::traces {
 namespace {
@@ -61,12 +63,14 @@ class Bzip2Decoder final : public Decoder {
 
 class XzDecoder final : public Decoder {
  public:
-  // xz -9 needs 65 MiB.
-  XzDecoder() { invariant(lzma_stream_decoder(&stream_, 512 * mib, 0) == LZMA_OK, "liblzma did not start"); }
+  XzDecoder() {
+    invariant(lzma_stream_decoder(&stream_, max_decoder_memory, 0) == LZMA_OK, "liblzma did not start");
+  }
   ~XzDecoder() override { lzma_end(&stream_); }
 
   State decode(std::span<char>& in, std::span<char>& out) override {
     const lzma_ret status = step_stream(stream_, in, out, [&] { return lzma_code(&stream_, LZMA_RUN); });
+    if (status == LZMA_MEMLIMIT_ERROR) return State::too_large;
     return decoder_state(status == LZMA_STREAM_END, status == LZMA_OK || status == LZMA_BUF_ERROR);
   }
 
@@ -76,7 +80,10 @@ class XzDecoder final : public Decoder {
 
 class ZstdDecoder final : public Decoder {
  public:
-  ZstdDecoder() { invariant(stream_ != nullptr, "libzstd did not start"); }
+  ZstdDecoder() {
+    invariant(stream_ != nullptr, "libzstd did not start");
+    ZSTD_DCtx_setParameter(stream_, ZSTD_d_windowLogMax, std::countr_zero(max_decoder_memory));
+  }
   ~ZstdDecoder() override { ZSTD_freeDStream(stream_); }
 
   State decode(std::span<char>& in, std::span<char>& out) override {
@@ -85,6 +92,7 @@ class ZstdDecoder final : public Decoder {
     const std::size_t status = ZSTD_decompressStream(stream_, &target, &source);
     in = in.subspan(source.pos);
     out = out.subspan(target.pos);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) return State::too_large;
     return decoder_state(status == 0, ZSTD_isError(status) == 0);
   }
 

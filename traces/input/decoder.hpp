@@ -10,7 +10,7 @@ namespace hcasim::traces {
 /// Decompresses one member of an archive; a file may hold several in a row.
 class Decoder {
  public:
-  enum class State : std::uint8_t { going, finished, damaged };
+  enum class State : std::uint8_t { going, finished, damaged, too_large };
 
   Decoder() = default;
   Decoder(const Decoder&) = delete;

@@ -85,3 +85,13 @@ std::string number_in_name(const TraceFile& file) {
 }
 
 }  // namespace hcasim::traces
+
+bool hcasim::is_file_of_trace(const std::string& path, const std::string& trace_path) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return false;
+  const std::vector<traces::TraceFile> files =
+      traces::list_trace_files({.path = trace_path == "-" ? "/dev/stdin" : trace_path});
+  return std::any_of(files.begin(), files.end(), [&](const traces::TraceFile& file) {
+    return std::filesystem::equivalent(file.path, path, absent);
+  });
+}

@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "traces/limits.hpp"
 #include "traces/reading/detect.hpp"
+#include "traces/temporary.hpp"
 #include "traces/trace.hpp"
 
 namespace hcasim {
@@ -19,25 +19,9 @@ namespace {
 /// An endless stream of something else is refused here, long before it fills the disk.
 constexpr std::uint64_t spooled_before_detection = 32 * mib;
 
-std::string spool_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
-
 [[noreturn]] void fail_spool(const TraceInput& input) {
-  const std::string reason = std::strerror(errno);
-  throw InputError({input.name}, fmt::format("cannot keep a copy in {} (TMPDIR names the folder): {}",
-                                             spool_folder(), reason));
-}
-
-int open_nameless_file() {
-  int descriptor = ::open(spool_folder().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-  if (descriptor >= 0) return descriptor;
-  // Not every file system has O_TMPFILE.
-  std::string path = spool_folder() + "/hcasim-XXXXXX";
-  descriptor = ::mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor >= 0) ::unlink(path.c_str());
-  return descriptor;
+  const std::string cause = temporary_failure("keep a copy");
+  throw InputError({input.name}, cause);
 }
 
 void copy_to_spool(int source, int spool, const TraceInput& input) {

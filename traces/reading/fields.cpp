@@ -51,13 +51,6 @@ void bad_field(std::string_view found, std::string_view expected) {
   throw BadRecord(fmt::format("found {}, expected {}", found.empty() ? "nothing" : quote(found), expected));
 }
 
-std::optional<std::string_view> after(std::string_view text, std::string_view lower) {
-  for (; text.size() >= lower.size(); text.remove_prefix(1)) {
-    if (begins(text, lower)) return text.substr(lower.size());
-  }
-  return std::nullopt;
-}
-
 std::optional<std::uint64_t> to_integer(std::string_view text) {
   if (begins(text, "0x")) return to_hexadecimal(text);
   std::uint64_t value = 0;

@@ -1,53 +1,15 @@
 #include <fmt/core.h>
 
-#include <chrono>
-
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "traces/formats/common/block.hpp"
 #include "traces/formats/common/row.hpp"
 #include "traces/formats/csv/columns.hpp"
+#include "traces/formats/csv/dates.hpp"
 #include "traces/formats/formats.hpp"
 
 namespace hcasim::traces {
 namespace {
-
-/// ISO 8601: "2024-03-01T12:00:00.5", or with a blank for the T, and with "Z" or an offset such as "+01:00".
-std::optional<Stamp> to_date_and_time(std::string_view text) {
-  if (text.size() < 19 || (text[4] != '-' && text[4] != '/') || text[7] != text[4]) return std::nullopt;
-  const auto number = [](std::string_view digits) {
-    return static_cast<unsigned>(to_integer(digits).value_or(9999));
-  };
-  const std::chrono::year_month_day date{std::chrono::year(static_cast<int>(number(text.substr(0, 4)))),
-                                         std::chrono::month(number(text.substr(5, 2))),
-                                         std::chrono::day(number(text.substr(8, 2)))};
-  text.remove_prefix(11);
-  const std::size_t zone_start = std::min(text.find_first_of("Zz+- "), text.size());
-  const std::optional<Stamp> time = to_time_of_day(text.substr(0, zone_start));
-  const std::string_view zone = stripped(text.substr(zone_start));
-  std::int64_t minutes = 0;
-  if (!is_one_of(zone, {"", "z", "utc"})) {
-    const std::string digits = plain_name(zone);
-    if ((zone[0] != '+' && zone[0] != '-') || (digits.size() != 2 && digits.size() != 4) ||
-        !to_integer(digits))
-      return std::nullopt;
-    minutes = digits.size() == 2 ? number(digits) * 60 : number(digits) / 100 * 60 + number(digits) % 100;
-    if (zone[0] == '-') minutes = -minutes;
-  }
-  if (!date.ok() || !time) return std::nullopt;
-  const std::int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
-  return *time + Stamp{days * 24 * 60 - minutes} * 60 * second.ps;
-}
-
-/// For a time column without a unit: the one that makes `first` a date of this century, or else seconds.
-Time likely_time_unit(Stamp first) {
-  for (const Time unit : {millisecond, microsecond, nanosecond}) {
-    const Stamp seconds = first / (second.ps / unit.ps);
-    if (seconds >= 946'684'800 && seconds < 4'102'444'800) return unit;
-  }
-  const bool windows_file_time = first >= 125'911'584'000'000'000 && first < 157'469'184'000'000'000;
-  return windows_file_time ? Time::from_ns(100) : second;
-}
 
 class CsvParser final : public LineParser {
  public:
@@ -223,10 +185,9 @@ class CsvParser final : public LineParser {
 }  // namespace
 
 Format csv_format() {
-  return {
-      .about = {"csv", "Any CSV or TSV table with a header", "nfs", "from a script, database or spreadsheet"},
-      .takes_time_unit = true,
-      .make_parser = new_parser<CsvParser>};
+  return {.about = {"csv", "Any CSV or TSV table with a header", "nfs"},
+          .takes_time_unit = true,
+          .make_parser = new_parser<CsvParser>};
 }
 
 }  // namespace hcasim::traces

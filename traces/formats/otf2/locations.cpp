@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "traces/formats/common/mpi.hpp"
 #include "traces/limits.hpp"
 
 namespace hcasim::traces {
@@ -53,7 +54,7 @@ void Otf2Locations::take(const Otf2Event& event) {
       thread.held = {.direction = Direction::read, .size = event.length};
       break;
     case Kind::collective:
-      sink_.skip("collectives, whose time counts as compute");
+      skip_mpi_call(sink_, MpiCall::collective);
       break;
     case Kind::enter:
     case Kind::leave:

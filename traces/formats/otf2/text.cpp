@@ -83,8 +83,7 @@ bool claims_otf2_text(std::string_view line) {
 }  // namespace
 
 Format otf2_format() {
-  return {.about = {"otf2", "OTF2 archives of MPI programs, or their otf2-print text", "mpi",
-                    "SCOREP_ENABLE_TRACING=true mpirun PROGRAM, built with scorep"},
+  return {.about = {"otf2", "OTF2 archives of MPI programs, or their otf2-print text", "mpi"},
           .is_program = true,
           .takes_time_unit = true,
           .claims_line = claims_otf2_text,

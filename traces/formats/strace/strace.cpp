@@ -185,8 +185,7 @@ bool claims_strace(std::string_view line) {
 }  // namespace
 
 Format strace_format() {
-  return {.about = {"strace", "A program's reads, writes and address-space calls", "sdp",
-                    "strace -f -ttt -T -e raw=read,write,pread64,pwrite64 -o FILE COMMAND"},
+  return {.about = {"strace", "A program's reads, writes and address-space calls", "sdp"},
           .is_program = true,
           .claims_line = claims_strace,
           .make_parser = new_parser<StraceParser>};

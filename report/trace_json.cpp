@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/version.hpp"
+#include "report/trace_output.hpp"
+#include "testbench/result_json.hpp"
+
+namespace hcasim {
+
+std::string trace_json(const std::string& name, const TraceSummary& summary) {
+  const bool timed = summary.span > Time{};
+  Json sizes = Json::array();
+  for (std::size_t i = 0; i < summary.size_classes.size(); ++i) {
+    if (summary.size_classes[i] > 0)
+      sizes.push_back({{"up_to_bytes", std::uint64_t{1} << i}, {"ios", summary.size_classes[i]}});
+  }
+  const Json json{
+      {"schema", 1},
+      {"version", version()},
+      {"format", summary.format},
+      {"reads", summary.reads},
+      {"writes", summary.writes},
+      {"read_bytes", summary.read_bytes},
+      {"write_bytes", summary.write_bytes},
+      {"span_seconds", "SPAN"},
+      {"file", name},
+      {"files", summary.files},
+      {"streams", summary.streams},
+      {"processes", summary.processes},
+      {"read_share", summary.per_io(summary.reads)},
+      {"size_bytes",
+       {{"min", summary.smallest_io},
+        {"mean", summary.per_io(summary.bytes())},
+        {"max", summary.largest_io}}},
+      {"size_classes", sizes},
+      {"ios_per_second", timed ? Json(summary.per_second(summary.ios())) : Json()},
+      {"throughput_mb_s", timed ? Json(summary.per_second(summary.bytes()) / 1e6) : Json()},
+      {"busiest_second", {{"ios", summary.busiest_second_ios}, {"bytes", summary.busiest_second_bytes}}},
+      {"buffers",
+       {{"ios_with_address", summary.addressed_ios},
+        {"ios_with_layout", summary.laid_out_ios},
+        {"reuse_share", summary.has_addresses() ? Json(summary.reuse_share()) : Json()}}},
+      {"async_ios", summary.async_ios},
+      {"waits", summary.waits},
+      {"address_space_events", summary.address_space_events},
+      {"registrations", summary.registrations},
+      {"binds", summary.binds},
+      {"preset", summary.preset},
+      {"pace", summary.pace},
+      {"hash", fmt::format("{:016x}", summary.hash)},
+      {"skipped", summary.skipped},
+      {"warnings", summary.warnings},
+      {"notes", summary.notes},
+  };
+  std::string text = json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  // A double does not hold nine places of a long span, so its digits are written here.
+  // No user text comes before it.
+  constexpr std::string_view placeholder = "\"SPAN\"";
+  const std::int64_t nanoseconds = (summary.span.ps + 500) / 1000;
+  return text.replace(text.find(placeholder), placeholder.size(),
+                      fmt::format("{}.{:09}", nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000));
+}
+
+}  // namespace hcasim
