@@ -17,8 +17,5 @@ endfunction()
 
 hcasim_library(interpose USES hcasim::base EXCLUDE "/interpose/(record|exec)/")
 
-foreach(folder record exec)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(record)
+add_subdirectory(exec)

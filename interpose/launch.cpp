@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
-#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,14 +24,11 @@ using Environment = std::map<std::string, std::string>;
 constexpr std::array forwarded_signals{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 
 std::atomic<pid_t> signal_target = 0;
-std::atomic<int> wakeup_descriptor = -1;
 
 void on_signal(int signal, siginfo_t* info, void* /*context*/) {
   const int saved_errno = errno;
   const pid_t target = signal_target;
-  if (signal == SIGCHLD) {
-    eventfd_write(wakeup_descriptor, 1);
-  } else if (target != 0) {
+  if (target != 0) {
     // The terminal sends its keys to the whole process group, and a second Ctrl-C means more than the first.
     const bool from_keyboard = info->si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
     if (!from_keyboard && info->si_pid != target) kill(target, signal);
@@ -100,12 +96,9 @@ std::string find_preload(std::string_view name, std::string_view needs) {
 }
 
 ChildProcess::ChildProcess(const Launch& launch) {
-  invariant(!launch.command.empty() && wakeup_descriptor < 0, "one command runs at a time");
+  invariant(!launch.command.empty() && signal_target == 0, "one command runs at a time");
   std::vector<std::string> words = launch.command;
   std::vector<std::string> environment = environment_for(launch);
-  wakeups_ = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  if (wakeups_ < 0) throw std::system_error(errno, std::generic_category(), "eventfd");
-  wakeup_descriptor = wakeups_;
 
   // Signals are held back until there is a process to pass them to.
   sigset_t all;
@@ -113,9 +106,11 @@ ChildProcess::ChildProcess(const Launch& launch) {
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &old_mask);
   struct sigaction action{};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP;
+  // If SIGCHLD was inherited as ignored, the kernel would discard the command's status.
+  action.sa_handler = SIG_DFL;
   sigaction(SIGCHLD, &action, &old_actions_[SIGCHLD]);
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int signal : forwarded_signals) {
     sigaction(signal, nullptr, &old_actions_[signal]);
     // What we were told to ignore, as by nohup, the command must inherit as ignored.
@@ -147,11 +142,7 @@ ChildProcess::~ChildProcess() {
   restore_signals();
 }
 
-std::optional<Ending> ChildProcess::ended() {
-  eventfd_t count = 0;
-  eventfd_read(wakeups_, &count);
-  return reap(WNOHANG);
-}
+std::optional<Ending> ChildProcess::ended() { return reap(WNOHANG); }
 
 Ending ChildProcess::wait() {
   const std::optional<Ending> ending = reap(0);
@@ -171,8 +162,6 @@ std::optional<Ending> ChildProcess::reap(int options) {
 
 void ChildProcess::restore_signals() {
   for (const auto& [signal, action] : old_actions_) sigaction(signal, &action, nullptr);
-  wakeup_descriptor = -1;
-  close(wakeups_);
 }
 
 void end_like(Ending ending) {

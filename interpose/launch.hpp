@@ -41,9 +41,6 @@ class ChildProcess {
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
-  pid_t pid() const { return pid_; }
-  /// For poll(): becomes readable when `ended` is worth asking.
-  int descriptor() const { return wakeups_; }
   std::optional<Ending> ended();
   Ending wait();
 
@@ -52,7 +49,6 @@ class ChildProcess {
   void restore_signals();
 
   pid_t pid_ = 0;
-  int wakeups_ = -1;
   std::optional<Ending> ending_;
   std::map<int, struct sigaction> old_actions_;
 };

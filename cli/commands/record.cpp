@@ -33,7 +33,7 @@ Ending record_to(const std::string& path, const std::vector<std::string>& comman
   const Ending ending = child.wait();
 
   const RecordingSummary summary = recording.write(file, command);
-  if (summary.ios + summary.registrations > 0) {
+  if (!summary.is_empty()) {
     file.commit();
     print_recorded(summary, path);
   } else {

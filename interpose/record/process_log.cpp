@@ -13,9 +13,12 @@
 namespace hcasim::record {
 namespace {
 
+/// What a log without entries stands for: there was no room even for its first part.
+constexpr std::array<LogEntry, 1> only_lost{{{.kind = EntryKind::lost}}};
+
 ThreadEntries map_log(const std::filesystem::path& path) {
   const std::size_t bytes = std::filesystem::file_size(path);
-  if (bytes < sizeof(LogEntry)) return {};
+  if (bytes < sizeof(LogEntry)) return {only_lost};
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   void* start = file < 0 ? MAP_FAILED : mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file, 0);
   const int error = errno;
@@ -25,7 +28,8 @@ ThreadEntries map_log(const std::filesystem::path& path) {
   const std::span room(static_cast<const LogEntry*>(start), bytes / sizeof(LogEntry));
   const auto end = std::partition_point(room.begin(), room.end(),
                                         [](const LogEntry& entry) { return entry.kind != EntryKind::none; });
-  return {{room.begin(), end}, {start, [bytes](void* mapping) { munmap(mapping, bytes); }}};
+  return {end == room.begin() ? std::span<const LogEntry>(only_lost) : std::span(room.begin(), end),
+          {start, [bytes](void* mapping) { munmap(mapping, bytes); }}};
 }
 
 bool communicates(const ThreadEntries& thread) {

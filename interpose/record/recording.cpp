@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <set>
 
 #include "base/error.hpp"
@@ -16,7 +15,7 @@ namespace {
 using record::ProcessEvents;
 using record::ProcessFacts;
 
-/// The reader keeps 100 notes of up to 1,000 characters.
+/// Well within `max_trace_notes` and `max_note_length`.
 constexpr std::size_t most_described_processes = 32;
 constexpr std::size_t longest_remark = 900;
 
@@ -95,6 +94,7 @@ std::vector<std::string> remarks_on(const std::vector<RecordedProcess>& processe
 void describe_processes(NativeWriter& writer, const std::vector<RecordedProcess>& processes) {
   for (std::size_t i = 0; i < std::min(processes.size(), most_described_processes); ++i) {
     const ProcessFacts& facts = processes[i].facts;
+    if (facts.program.empty()) continue;
     writer.note(fmt::format("process {} is {}, pid {}{}", processes[i].number, facts.program, facts.pid,
                             facts.rank ? fmt::format(", MPI rank {}", *facts.rank) : ""));
   }
@@ -138,29 +138,15 @@ void write_in_time_order(NativeWriter& writer, std::vector<RecordedProcess>& pro
 }  // namespace
 
 Recording::Recording()
-    : library_(find_preload("record", "libopenmpi-dev or libibverbs-dev, leave HCASIM_RECORD on,")) {
-  const char* variable = std::getenv("TMPDIR");
-  const std::filesystem::path parent = variable == nullptr || *variable == '\0' ? "/tmp" : variable;
-  folder_ = std::filesystem::absolute(parent) / "hcasim-record-XXXXXX";
-  if (mkdtemp(folder_.data()) == nullptr) {
-    throw InputError({parent},
-                     fmt::format("cannot make a folder for the logs: {}; set TMPDIR to another place",
-                                 std::strerror(errno)));
-  }
-}
-
-Recording::~Recording() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
+    : library_(find_preload("record", "libopenmpi-dev or libibverbs-dev, leave HCASIM_RECORD on,")) {}
 
 void Recording::attach(Launch& launch) const {
   launch.observers.push_back(library_);
-  launch.environment[record::folder_variable] = folder_;
+  launch.environment[record::folder_variable] = folder_.path();
 }
 
 RecordingSummary Recording::write(OutputFile& file, std::span<const std::string> command) const {
-  std::vector<record::ProcessLog> logs = record::read_process_logs(folder_);
+  std::vector<record::ProcessLog> logs = record::read_process_logs(folder_.path());
   const std::uint64_t origin = earliest_start(logs);
   std::vector<RecordedProcess> processes;
   processes.reserve(logs.size());
@@ -173,6 +159,11 @@ RecordingSummary Recording::write(OutputFile& file, std::span<const std::string>
   for (const std::string& remark : summary.remarks) writer.note(remark);
   describe_processes(writer, processes);
   write_in_time_order(writer, processes, origin, summary);
+  const auto ran_out = [](const RecordedProcess& process) { return process.facts.full_logs > 0; };
+  if (summary.is_empty() && std::any_of(processes.begin(), processes.end(), ran_out)) {
+    throw InputError({temporary_folder()},
+                     "there was no room for the logs, so nothing was recorded; set TMPDIR to another place");
+  }
   return summary;
 }
 

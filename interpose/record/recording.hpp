@@ -7,6 +7,7 @@
 
 #include "base/output_file.hpp"
 #include "interpose/launch.hpp"
+#include "traces/temporary.hpp"
 
 namespace hcasim {
 
@@ -18,6 +19,8 @@ struct RecordingSummary {
   std::uint64_t address_space_changes = 0;
   /// What the trace leaves out or simplifies. It holds them as notes too.
   std::vector<std::string> remarks;
+
+  bool is_empty() const { return ios + registrations == 0; }
 };
 
 /// The logs of one command, in a private folder under TMPDIR that goes with this object.
@@ -25,17 +28,15 @@ class Recording {
  public:
   /// Throws InputError if the recording library is missing, or the folder cannot be made.
   Recording();
-  ~Recording();
-  Recording(const Recording&) = delete;
-  Recording& operator=(const Recording&) = delete;
 
   void attach(Launch& launch) const;
-  /// Writes what has been logged in the native format. The caller commits the file.
+  /// Writes what has been logged in the native format. The caller commits the file. Throws InputError
+  /// if there was no room to log anything.
   RecordingSummary write(OutputFile& file, std::span<const std::string> command) const;
 
  private:
   std::string library_;
-  std::string folder_;
+  PrivateFolder folder_{"record"};
 };
 
 /// Which libraries' calls this build cannot see, each with what to install.

@@ -130,9 +130,9 @@ bool VerbsEvents::complete_send(const LogEntry& entry) {
   return true;
 }
 
-bool VerbsEvents::complete_receive(const LogEntry& entry) {
-  return complete_receive(entry, queues_[entry.on.queue]) ||
-         complete_receive(entry, queues_[entry.on.queue | shared_receive_queue]);
+void VerbsEvents::complete_receive(const LogEntry& entry) {
+  if (!complete_receive(entry, queues_[entry.on.queue]))
+    complete_receive(entry, queues_[entry.on.queue | shared_receive_queue]);
 }
 
 // Receives are posted long before they are used, so the I/O takes the place of the completion.

@@ -44,9 +44,9 @@ class VerbsEvents {
   void bind(const LogEntry& entry);
   void unbind(const LogEntry& entry, BoundWindow& window);
   void post_send(const LogEntry& entry);
+  void complete_receive(const LogEntry& entry);
   /// These return whether the completion belongs to something that was posted there.
   bool complete_send(const LogEntry& entry);
-  bool complete_receive(const LogEntry& entry);
   bool complete_receive(const LogEntry& entry, WorkQueues& queues);
 
   EventQueue& events_;

@@ -205,6 +205,29 @@ TEST_CASE("a log that cannot grow leaves the program running, and the trace says
   CHECK_FALSE(recorded.ios_of(1).empty());
 }
 
+TEST_CASE("without room for any log, or for the trace, record fails and keeps the older trace") {
+  const auto [command, message] = GENERATE(table<std::string, std::string>({
+      {"ulimit -f 8; hcasim record -o app.trace -- loopback_scenarios one_write", "no room for the logs"},
+      {"ulimit -Sf 8; hcasim record -o app.trace -- sh -c 'ulimit -Sf unlimited; exec loopback_scenarios "
+       "threads_and_children'",
+       "app.trace: cannot write: File too large"},
+  }));
+  const Scratch scratch;
+  scratch.write("app.trace", "older");
+  const Finished finished = scratch.run("mkdir tmp; export TMPDIR=$PWD/tmp; " + command);
+  CHECK(finished.status == 2);
+  CHECK_THAT(finished.err, ContainsSubstring(message));
+  CHECK(scratch.read("app.trace") == "older");
+  CHECK(std::filesystem::is_empty(scratch.path("tmp")));
+}
+
+TEST_CASE("a process that had no room for its log marks the others' trace as incomplete") {
+  const Recorded recorded(
+      "sh -c 'loopback_scenarios one_write; ulimit -f 8; exec loopback_scenarios one_write'");
+  CHECK(recorded.calls() == "w3#1 wait#1 ");
+  CHECK(mentions(recorded.scratch.read("app.trace"), "note INCOMPLETE"));
+}
+
 #ifdef HCASIM_HAS_EXEC
 TEST_CASE("a verbs program is recorded on the simulated adapters, inside or outside exec") {
   // The server takes any free port, which is then looked up by its socket.

@@ -68,19 +68,25 @@ void* map_directly(std::uint64_t bytes, int flags, long descriptor, std::uint64_
   return address == -1 ? nullptr : std::bit_cast<void*>(address);
 }
 
+/// With the space reserved, a full disk is an error here and no SIGBUS later.
+bool reserve(long file, std::uint64_t offset, std::uint64_t bytes) {
+  // Passing the limit on a file's size would send the program SIGXFSZ.
+  if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && offset + bytes > size.rlim_cur) {
+    errno = EFBIG;
+    return false;
+  }
+  return TEMP_FAILURE_RETRY(syscall(SYS_fallocate, file, 0, offset, bytes)) == 0 ||
+         (errno == EOPNOTSUPP && syscall(SYS_ftruncate, file, offset + bytes) == 0);
+}
+
 /// No descriptor stays open, since programs close those that they do not know.
 LogEntry* map_part(const ThreadLog& log, std::uint64_t offset, std::uint64_t bytes) {
-  rlimit file_size{};
-  if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && offset + bytes > file_size.rlim_cur) return nullptr;
   std::array<char, PATH_MAX + 64> path{};
   std::snprintf(path.data(), path.size(), "%s/%020lu-%d.%u", log_folder.data(), log.birth, getpid(),
                 log.number);
   const long file = syscall(SYS_openat, AT_FDCWD, path.data(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0) return nullptr;
-  // With the space reserved, a full disk is an error here and no SIGBUS later.
-  const bool has_room = TEMP_FAILURE_RETRY(syscall(SYS_fallocate, file, 0, offset, bytes)) == 0 ||
-                        (errno == EOPNOTSUPP && syscall(SYS_ftruncate, file, offset + bytes) == 0);
-  void* part = has_room ? map_directly(bytes, MAP_SHARED, file, offset) : nullptr;
+  void* part = reserve(file, offset, bytes) ? map_directly(bytes, MAP_SHARED, file, offset) : nullptr;
   syscall(SYS_close, file);
   if (part != nullptr) syscall(SYS_madvise, part, bytes, MADV_DONTFORK);
   return static_cast<LogEntry*>(part);
