@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <limits>
-
 #include "cli/command.hpp"
 #include "cli/study_options.hpp"
 #include "cli/timeline_options.hpp"
@@ -11,7 +9,7 @@ namespace hcasim {
 namespace {
 
 void declare_exec(OptionSet& options) {
-  options.operands(std::numeric_limits<int>::max());
+  options.operands(SIZE_MAX);
   declare_config_options(options);
   declare_timeline_options(options);
   options.value("record", "FILE", "Save the run as a native trace, which compare can replay");
@@ -27,13 +25,15 @@ Ending execute(const Arguments& arguments) {
   std::optional<OutputFile> trace;
   if (const std::optional<std::string> path = arguments.value("record"))
     options.trace = &trace.emplace(*path);
-  const auto make_timeline = timeline_recorder_from(arguments);
-  const std::unique_ptr<Recorder> timeline = make_timeline ? make_timeline() : nullptr;
-  options.timeline = timeline.get();
+  options.timeline = timeline_request_from(arguments);
 
   const exec::Outcome outcome = exec::serve(options);
-  if (trace) trace->commit();
   fmt::print(stderr, "{}", exec::account_text(outcome.account));
+  if (trace && outcome.account.elapsed == Time{}) {
+    fmt::print(stderr, "hcasim exec: {} was not written\n", trace->path());
+  } else if (trace) {
+    trace->commit();
+  }
   return outcome.ending;
 }
 

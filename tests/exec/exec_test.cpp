@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "interpose/exec/message.hpp"
+#include "interpose/exec/descriptor.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -147,10 +147,31 @@ TEST_CASE("exec passes on the command's output and status, and leaves nothing be
   CHECK(run.out == "hello\n7\n");
 }
 
+TEST_CASE("a full disk stops exec at once, and keeps the older file") {
+  const std::string option = GENERATE("--timeline", "--record");
+  const Scratch scratch;
+  scratch.write("out.json", "older");
+  const Finished run = scratch.run(
+      fmt::format("ulimit -f 8; {} {} out.json -- sh -c 'while exec_scenarios transfers; do :; done'",
+                  guarded_exec, option));
+  CHECK(run.status == 2);
+  CHECK_THAT(run.err, ContainsSubstring("out.json: cannot write: File too large"));
+  CHECK(scratch.read("out.json") == "older");
+}
+
+TEST_CASE("a command that opens no device leaves an older trace as it was") {
+  const Scratch scratch;
+  scratch.write("app.trace", "older");
+  CHECK_THAT(scratch.run("hcasim exec --record app.trace -- false").err,
+             ContainsSubstring("app.trace was not written"));
+  CHECK(scratch.read("app.trace") == "older");
+}
+
 TEST_CASE("exec refuses bad input before it runs anything") {
   const Scratch scratch;
-  for (const char* words : {"", "-- no-such-program", "--set no.such=1 -- touch ran",
-                            "--record no/folder -- touch ran", "--timeline t.txt -- touch ran"}) {
+  for (const char* words :
+       {"", "-- no-such-program", "--set no.such=1 -- touch ran", "--record no/folder -- touch ran",
+        "--timeline t.txt -- touch ran", "--timeline t.csv --record t.csv -- touch ran"}) {
     INFO(words);
     CHECK(scratch.run(fmt::format("hcasim exec {}", words)).status == 2);
   }

@@ -1,37 +1,32 @@
 #include "traces/timeline/change_sorter.hpp"
 
-#include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
-#include <cstdlib>
-#include <cstring>
 #include <numeric>
 #include <tuple>
 
 #include "base/error.hpp"
+#include "traces/temporary.hpp"
 
 namespace hcasim {
 namespace {
 
-std::string sorting_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
-}
-
 [[noreturn]] void fail_sorting() {
-  const std::string reason = std::strerror(errno);
-  throw InputError({"--timeline"}, fmt::format("cannot sort the waveform in {} (TMPDIR names the folder): {}",
-                                               sorting_folder(), reason));
+  const std::string cause = temporary_failure("sort the waveform");
+  throw InputError({"--timeline"}, cause);
 }
 
 }  // namespace
 
-ChangeSorter::~ChangeSorter() {
-  if (descriptor_ >= 0) ::close(descriptor_);
+ChangeSorter::ChangeSorter(std::size_t batch_size)
+    : batch_size_(batch_size), descriptor_(open_nameless_file()) {
+  if (descriptor_ < 0) fail_sorting();
 }
+
+ChangeSorter::~ChangeSorter() { ::close(descriptor_); }
 
 // A radix sort: it is stable, and several times as fast here as std::stable_sort.
 void ChangeSorter::sort_batch() {
@@ -57,12 +52,6 @@ void ChangeSorter::sort_batch() {
 }
 
 void ChangeSorter::spill() {
-  if (descriptor_ < 0) {
-    std::string path = sorting_folder() + "/hcasim-XXXXXX";
-    descriptor_ = ::mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor_ < 0) fail_sorting();
-    ::unlink(path.c_str());
-  }
   sort_batch();
   for (auto bytes = std::as_bytes(std::span(batch_)); !bytes.empty();) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());

@@ -21,7 +21,7 @@ struct SignalChange {
 /// batches go to a temporary file instead, and are merged from there. Throws InputError if that file fails.
 class ChangeSorter {
  public:
-  explicit ChangeSorter(std::size_t batch_size = 16384) : batch_size_(batch_size) {}
+  explicit ChangeSorter(std::size_t batch_size = 16384);
   ~ChangeSorter();
   ChangeSorter(const ChangeSorter&) = delete;
   ChangeSorter& operator=(const ChangeSorter&) = delete;
@@ -52,7 +52,7 @@ class ChangeSorter {
   std::vector<SignalChange> spare_;
   std::vector<Run> runs_;
   std::size_t spilled_ = 0;
-  int descriptor_ = -1;
+  int descriptor_;
 };
 
 }  // namespace hcasim

@@ -7,7 +7,6 @@
 
 #include "base/version.hpp"
 #include "traces/timeline/lanes.hpp"
-#include "traces/timeline/text_sink.hpp"
 #include "traces/timeline/writer.hpp"
 
 namespace hcasim {
@@ -30,7 +29,7 @@ std::size_t rank_of_track(std::string_view name) {
 
 class ChromeWriter final : public TimelineWriter {
  public:
-  ChromeWriter(const std::string& path, const TimelineLegend& legend) : sink_(path), legend_(legend) {
+  ChromeWriter(TextSink& sink, const TimelineLegend& legend) : sink_(sink), legend_(legend) {
     sink_.write("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
   }
 
@@ -89,7 +88,6 @@ class ChromeWriter final : public TimelineWriter {
     }
     sink_.write(fmt::format("\n],\"otherData\":{{\"schema\":1,\"version\":\"{}\",\"omitted_spans\":{}}}}}\n",
                             version(), omitted_));
-    sink_.commit();
   }
 
  private:
@@ -148,7 +146,7 @@ class ChromeWriter final : public TimelineWriter {
     return out.text(R"(,"dur":)").fixed<microsecond_decimals>(slice.end - slice.begin);
   }
 
-  TextSink sink_;
+  TextSink& sink_;
   const TimelineLegend& legend_;
   std::span<const MetricSpec> gauges_ = gauge_specs();
   std::vector<Row> rows_;
@@ -160,8 +158,8 @@ class ChromeWriter final : public TimelineWriter {
 
 }  // namespace
 
-std::unique_ptr<TimelineWriter> open_chrome_writer(const std::string& path, const TimelineLegend& legend) {
-  return std::make_unique<ChromeWriter>(path, legend);
+std::unique_ptr<TimelineWriter> make_chrome_writer(TextSink& sink, const TimelineLegend& legend) {
+  return std::make_unique<ChromeWriter>(sink, legend);
 }
 
 }  // namespace hcasim

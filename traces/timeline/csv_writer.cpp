@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/escape.hpp"
-#include "traces/timeline/text_sink.hpp"
 #include "traces/timeline/writer.hpp"
 
 namespace hcasim {
@@ -22,7 +21,7 @@ void put_microseconds(TextCursor& out, Time time) {
 
 class CsvTimelineWriter final : public TimelineWriter {
  public:
-  CsvTimelineWriter(const std::string& path, const TimelineLegend& legend) : sink_(path), legend_(legend) {
+  CsvTimelineWriter(TextSink& sink, const TimelineLegend& legend) : sink_(sink), legend_(legend) {
     std::string header = "kind,node,name,io,stream,bytes,status,begin_us,total_us";
     for (const MetricSpec& phase : phase_specs()) header.append(",").append(phase.name).append("_us");
     for (const MetricSpec& phase : command_phase_specs())
@@ -53,8 +52,6 @@ class CsvTimelineWriter final : public TimelineWriter {
     sink_.end(out.text("\n"));
   }
 
-  void finish(Tick /*end*/) override { sink_.commit(); }
-
  private:
   TextCursor begin_row(std::string_view kind, std::uint32_t node, std::string_view name) {
     while (nodes_.size() <= node) nodes_.push_back(csv_field(legend_.nodes[nodes_.size()]));
@@ -66,15 +63,15 @@ class CsvTimelineWriter final : public TimelineWriter {
         .text(",");
   }
 
-  TextSink sink_;
+  TextSink& sink_;
   const TimelineLegend& legend_;
   std::vector<std::string> nodes_;
 };
 
 }  // namespace
 
-std::unique_ptr<TimelineWriter> open_csv_writer(const std::string& path, const TimelineLegend& legend) {
-  return std::make_unique<CsvTimelineWriter>(path, legend);
+std::unique_ptr<TimelineWriter> make_csv_writer(TextSink& sink, const TimelineLegend& legend) {
+  return std::make_unique<CsvTimelineWriter>(sink, legend);
 }
 
 }  // namespace hcasim

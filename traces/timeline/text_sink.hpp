@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <string>
@@ -63,6 +64,10 @@ class TextSink {
   void end(const TextCursor& cursor) { used_ = static_cast<std::size_t>(cursor.position() - buffer_.data()); }
   void write(std::string_view text) { end(begin(text.size()).text(text)); }
 
+  void flush() {
+    file_.write({buffer_.data(), used_});
+    used_ = 0;
+  }
   void commit() {
     flush();
     file_.commit();
@@ -70,11 +75,6 @@ class TextSink {
 
  private:
   static constexpr std::size_t record_room = kib;
-
-  void flush() {
-    file_.write({buffer_.data(), used_});
-    used_ = 0;
-  }
 
   OutputFile file_;
   std::vector<char> buffer_ = std::vector<char>(128 * kib);

@@ -11,11 +11,13 @@
 namespace hcasim {
 namespace {
 
-std::unique_ptr<TimelineWriter> open_timeline_writer(const std::string& path, const TimelineLegend& legend) {
+using MakeWriter = std::unique_ptr<TimelineWriter> (*)(TextSink&, const TimelineLegend&);
+
+MakeWriter timeline_format_of(const std::string& path) {
   const std::string name = lower_case(path);
-  if (name.ends_with(".json")) return open_chrome_writer(path, legend);
-  if (name.ends_with(".vcd")) return open_vcd_writer(path, legend);
-  if (name.ends_with(".csv")) return open_csv_writer(path, legend);
+  if (name.ends_with(".json")) return make_chrome_writer;
+  if (name.ends_with(".vcd")) return make_vcd_writer;
+  if (name.ends_with(".csv")) return make_csv_writer;
   throw InputError({"--timeline"}, path, "a name that ends in .json (Perfetto), .vcd (GTKWave) or .csv");
 }
 
@@ -32,15 +34,16 @@ TimelineWindow parse_timeline_window(std::string_view text, const Location& wher
 }
 
 void check_timeline_paths(const TimelineRequest& request) {
-  const TimelineLegend legend;
   for (const std::string& path : request.paths) {
+    timeline_format_of(path);
     // The reader of a named pipe would take a trial opening for the whole file.
     std::error_code unknown;
-    if (!std::filesystem::is_fifo(path, unknown)) open_timeline_writer(path, legend);
+    if (!std::filesystem::is_fifo(path, unknown)) const Timeline trial({{path}});
   }
 }
 
-// A failure is kept for `finish`: an exception that leaves a SystemC process loses its type.
+// A failure is kept for later: spans come from destructors too, and from SystemC methods, out of which an
+// exception loses its type.
 template <typename Call>
 void Timeline::tell_writers(const Call& call) {
   try {
@@ -48,7 +51,13 @@ void Timeline::tell_writers(const Call& call) {
   } catch (const InputError&) {
     failure_ = std::current_exception();
     writers_.clear();
+    files_.clear();
+    if (on_failure_) on_failure_(failure_);
   }
+}
+
+void Timeline::throw_if_failed() const {
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 class Timeline::NodeListener final : public ProbeListener {
@@ -93,6 +102,7 @@ class Timeline::NodeListener final : public ProbeListener {
   }
 
   void on_io(const IoRecord& io) override {
+    timeline_.throw_if_failed();
     if (!timeline_.in_window(io.issued, io.finished)) return;
     IoRecord shifted = io;
     shifted.issued -= timeline_.zero_;
@@ -126,8 +136,12 @@ class Timeline::NodeListener final : public ProbeListener {
   std::array<Reading, count_of<Gauge>> readings_{};
 };
 
-Timeline::Timeline(const TimelineRequest& request) : window_(request.window) {
-  for (const std::string& path : request.paths) writers_.push_back(open_timeline_writer(path, legend_));
+Timeline::Timeline(const TimelineRequest& request)
+    : window_(request.window), on_failure_(request.on_failure) {
+  for (const std::string& path : request.paths) {
+    const MakeWriter make_writer = timeline_format_of(path);
+    writers_.push_back(make_writer(files_.emplace_back(path), legend_));
+  }
 }
 
 Timeline::~Timeline() = default;
@@ -150,9 +164,12 @@ void Timeline::finish(Time end) {
     for (std::size_t gauge = 0; gauge < count_of<Gauge>; ++gauge)
       node->open(static_cast<Gauge>(gauge), false);
   }
-  if (failure_) std::rethrow_exception(failure_);
+  throw_if_failed();
   for (const auto& writer : writers_) writer->finish(tick_of(end));
   writers_.clear();
+  // All are written out before one replaces an older file.
+  for (TextSink& file : files_) file.flush();
+  for (TextSink& file : files_) file.commit();
 }
 
 Tick Timeline::tick_of(Time time) const {

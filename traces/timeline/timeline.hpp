@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <exception>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -23,12 +25,15 @@ TimelineWindow parse_timeline_window(std::string_view text, const Location& wher
 struct TimelineRequest {
   std::vector<std::string> paths;  ///< The ending of each gives its format: .json, .vcd or .csv.
   TimelineWindow window;
+  /// For a simulation without I/Os to stop at: told at once if writing fails. It must not throw.
+  std::function<void(std::exception_ptr)> on_failure;
 };
 
 /// Throws what a Timeline's constructor would, and writes nothing.
 void check_timeline_paths(const TimelineRequest& request);
 
 /// Listens to any number of nodes and streams what they do into files, which appear at `finish`.
+/// If writing fails, the next I/O to be reported throws the InputError, and so stops the simulation.
 class Timeline {
  public:
   /// Throws InputError for an unknown ending or a path that cannot be written.
@@ -53,6 +58,7 @@ class Timeline {
 
   template <typename Call>
   void tell_writers(const Call& call);
+  void throw_if_failed() const;
   Tick tick_of(Time time) const;
   bool in_window(Time begin, Time end) const;
   std::uint32_t name_index(std::string_view name);
@@ -60,8 +66,10 @@ class Timeline {
   void end_request();
 
   TimelineWindow window_;
+  std::function<void(std::exception_ptr)> on_failure_;
   Time zero_;
   TimelineLegend legend_;
+  std::deque<TextSink> files_;
   std::vector<std::unique_ptr<TimelineWriter>> writers_;
   std::vector<std::unique_ptr<NodeListener>> nodes_;
   std::map<std::string, std::uint32_t, std::less<>> name_indices_;

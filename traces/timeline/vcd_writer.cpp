@@ -10,7 +10,6 @@
 
 #include "base/version.hpp"
 #include "traces/timeline/change_sorter.hpp"
-#include "traces/timeline/text_sink.hpp"
 #include "traces/timeline/writer.hpp"
 
 namespace hcasim {
@@ -34,7 +33,7 @@ std::string vcd_code(std::size_t index) {
 
 class VcdWriter final : public TimelineWriter {
  public:
-  VcdWriter(const std::string& path, const TimelineLegend& legend) : sink_(path), legend_(legend) {}
+  VcdWriter(TextSink& sink, const TimelineLegend& legend) : sink_(sink), legend_(legend) {}
 
   // A name's index plus one starts a slice, and its negative ends it.
   void slice(const Slice& slice) override {
@@ -56,7 +55,6 @@ class VcdWriter final : public TimelineWriter {
     });
     write_moment();
     if (end > now_) sink_.write(fmt::format("#{}\n", end));
-    sink_.commit();
   }
 
  private:
@@ -158,7 +156,7 @@ class VcdWriter final : public TimelineWriter {
     touched_.clear();
   }
 
-  TextSink sink_;
+  TextSink& sink_;
   const TimelineLegend& legend_;
   ChangeSorter changes_;
   std::vector<Signal> signals_;
@@ -170,8 +168,8 @@ class VcdWriter final : public TimelineWriter {
 
 }  // namespace
 
-std::unique_ptr<TimelineWriter> open_vcd_writer(const std::string& path, const TimelineLegend& legend) {
-  return std::make_unique<VcdWriter>(path, legend);
+std::unique_ptr<TimelineWriter> make_vcd_writer(TextSink& sink, const TimelineLegend& legend) {
+  return std::make_unique<VcdWriter>(sink, legend);
 }
 
 }  // namespace hcasim

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/probe_listener.hpp"
+#include "traces/timeline/text_sink.hpp"
 
 namespace hcasim {
 
@@ -50,12 +51,12 @@ class TimelineWriter {
   /// Their times count from the timeline's beginning.
   virtual void command(std::uint32_t /*node*/, const CommandRecord& /*command*/) {}
   virtual void io(std::uint32_t /*node*/, const IoRecord& /*io*/) {}
-  /// Completes the file and moves it into place.
-  virtual void finish(Tick end) = 0;
+  /// Writes all that remains.
+  virtual void finish(Tick /*end*/) {}
 };
 
-std::unique_ptr<TimelineWriter> open_chrome_writer(const std::string& path, const TimelineLegend& legend);
-std::unique_ptr<TimelineWriter> open_vcd_writer(const std::string& path, const TimelineLegend& legend);
-std::unique_ptr<TimelineWriter> open_csv_writer(const std::string& path, const TimelineLegend& legend);
+std::unique_ptr<TimelineWriter> make_chrome_writer(TextSink& sink, const TimelineLegend& legend);
+std::unique_ptr<TimelineWriter> make_vcd_writer(TextSink& sink, const TimelineLegend& legend);
+std::unique_ptr<TimelineWriter> make_csv_writer(TextSink& sink, const TimelineLegend& legend);
 
 }  // namespace hcasim

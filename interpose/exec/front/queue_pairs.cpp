@@ -24,9 +24,10 @@ bool add_work(Message& batch, Work work, const ibv_sge* list, int count) {
     work.inline_bytes += entry.length;
   }
   batch.put(work);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): verbs give addresses as numbers
-  for (const ibv_sge& entry : entries)
+  for (const ibv_sge& entry : entries) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): verbs give addresses as numbers
     batch.put_bytes({reinterpret_cast<const std::byte*>(entry.addr), entry.length});
+  }
   return true;
 }
 

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "interpose/exec/message.hpp"
+#include "interpose/exec/descriptor.hpp"
+#include "traces/temporary.hpp"
 
 namespace hcasim::exec {
 
@@ -11,17 +12,12 @@ class PrivateSocket {
  public:
   /// Throws InputError.
   PrivateSocket();
-  PrivateSocket(const PrivateSocket&) = delete;
-  PrivateSocket& operator=(const PrivateSocket&) = delete;
-  ~PrivateSocket() { remove(); }
 
   int listener() const { return listener_.get(); }
-  std::string path() const { return folder_ + "/socket"; }
+  std::string path() const { return folder_.path() + "/socket"; }
 
  private:
-  void remove() const;
-
-  std::string folder_;
+  PrivateFolder folder_;
   Descriptor listener_;
 };
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "host_driver/os/address_space.hpp"
-#include "interpose/exec/message.hpp"
+#include "interpose/exec/descriptor.hpp"
 #include "interpose/exec/server/card.hpp"
 
 namespace hcasim::exec {

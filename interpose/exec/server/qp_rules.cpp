@@ -1,5 +1,7 @@
 #include "interpose/exec/server/qp_rules.hpp"
 
+#include <algorithm>
+
 namespace hcasim::exec {
 namespace {
 
@@ -73,10 +75,5 @@ std::optional<ibv_qp_attr> modified(ibv_qp_attr current, const ModifyArguments& 
   take(IBV_QP_MAX_QP_RD_ATOMIC, &ibv_qp_attr::max_rd_atomic);
   return is_within(current, limits) ? std::optional(current) : std::nullopt;
 }
-
-// The two agree on the number of each state that the model has.
-QpState driver_state(ibv_qp_state state) { return static_cast<QpState>(state); }
-ibv_qp_state verbs_state(QpState state) { return static_cast<ibv_qp_state>(state); }
-static_assert(raw(QpState::rts) == IBV_QPS_RTS && raw(QpState::error) == IBV_QPS_ERR);
 
 }  // namespace hcasim::exec

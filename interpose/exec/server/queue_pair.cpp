@@ -1,6 +1,7 @@
 #include "interpose/exec/server/queue_pair.hpp"
 
 #include "interpose/exec/server/qp_rules.hpp"
+#include "interpose/exec/server/verbs_codes.hpp"
 
 namespace hcasim::exec {
 

@@ -4,12 +4,21 @@
 #include <memory>
 #include <vector>
 
+#include "host_driver/verbs/cq.hpp"
 #include "host_driver/verbs/qp.hpp"
+#include "interpose/exec/message.hpp"
 #include "interpose/exec/server/card.hpp"
-#include "interpose/exec/server/completion_queue.hpp"
+#include "interpose/exec/server/event_pipe.hpp"
 #include "interpose/exec/server/run_trace.hpp"
 
 namespace hcasim::exec {
+
+struct CompletionQueue {
+  std::shared_ptr<EventPipe> channel;
+  std::unique_ptr<Cq> cq;
+  std::uint32_t users = 0;  ///< Work queues that complete here.
+  Time found_empty = Time::never();
+};
 
 /// A program's QP: the driver's, with the attributes and the outstanding work as verbs describe them.
 class QueuePair {

@@ -4,6 +4,7 @@
 
 #include "interpose/exec/server/director.hpp"
 #include "interpose/exec/server/private_socket.hpp"
+#include "testbench/timeline_recorder.hpp"
 
 namespace hcasim::exec {
 namespace {
@@ -40,6 +41,11 @@ void allow_many_files() {
 }  // namespace
 
 Outcome serve(const ServerOptions& options) {
+  std::exception_ptr failure;
+  TimelineRequest request = options.timeline;
+  request.on_failure = [&](const std::exception_ptr& error) { failure = error; };
+  const std::unique_ptr<Recorder> timeline =
+      request.paths.empty() ? nullptr : make_timeline_recorder(request);
   const PrivateSocket socket;
   Launch launch = options.launch;
   launch.environment[socket_variable] = socket.path();
@@ -53,13 +59,16 @@ Outcome serve(const ServerOptions& options) {
     bring_up(*session, options.config);
     start = sim_now();
     for (const std::unique_ptr<Card>& card : session->machine.cards) {
-      if (options.timeline != nullptr) options.timeline->attach(card->account.name, card->node.probe, start);
+      if (timeline) timeline->attach(card->account.name, card->node.probe, start);
     }
     command.emplace(launch);
     allow_many_files();
-    session->director.run([&] { return command->ended().has_value(); });
+    session->director.run([&] {
+      if (failure) std::rethrow_exception(failure);
+      return command->ended().has_value();
+    });
   });
-  if (options.timeline != nullptr) options.timeline->finish(sim_now());
+  if (timeline) timeline->finish(sim_now());
   session->machine.trace.finish();
 
   Account account{.elapsed = sim_now() - start, .notes = session->director.notes()};

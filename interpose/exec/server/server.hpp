@@ -1,16 +1,17 @@
 #pragma once
 
 #include "base/output_file.hpp"
+#include "base/params/config.hpp"
 #include "interpose/exec/server/account.hpp"
 #include "interpose/launch.hpp"
-#include "testbench/job.hpp"
+#include "traces/timeline/timeline.hpp"
 
 namespace hcasim::exec {
 
 struct ServerOptions {
   Config config;
   Launch launch;
-  Recorder* timeline = nullptr;
+  TimelineRequest timeline;
   OutputFile* trace = nullptr;  ///< The caller commits it.
 };
 

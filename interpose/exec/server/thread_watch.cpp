@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "interpose/exec/message.hpp"
+#include "interpose/exec/descriptor.hpp"
 
 namespace hcasim::exec {
 namespace {

@@ -1,26 +1,10 @@
 #include <endian.h>
 
 #include "interpose/exec/server/queue_pair.hpp"
+#include "interpose/exec/server/verbs_codes.hpp"
 
 namespace hcasim::exec {
 namespace {
-
-std::optional<WqeOpcode> wqe_opcode_for(std::uint32_t opcode) {
-  switch (opcode) {
-    case IBV_WR_SEND:
-      return WqeOpcode::send;
-    case IBV_WR_SEND_WITH_IMM:
-      return WqeOpcode::send_immediate;
-    case IBV_WR_RDMA_WRITE:
-      return WqeOpcode::rdma_write;
-    case IBV_WR_RDMA_WRITE_WITH_IMM:
-      return WqeOpcode::rdma_write_immediate;
-    case IBV_WR_RDMA_READ:
-      return WqeOpcode::rdma_read;
-    default:
-      return std::nullopt;
-  }
-}
 
 void apply_send_flags(SendRequest& request, std::uint32_t flags) {
   request.signalled = (flags & IBV_SEND_SIGNALED) != 0;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
+#include <fcntl.h>
+
 #include <utility>
 
-#include "host_driver/verbs/cq.hpp"
-#include "interpose/exec/message.hpp"
+#include "interpose/exec/descriptor.hpp"
 #include "interpose/exec/protocol.hpp"
 
 namespace hcasim::exec {
@@ -13,7 +13,9 @@ namespace hcasim::exec {
 class EventPipe {
  public:
   /// Holding the reading end too means that a write never raises SIGPIPE.
-  EventPipe(Descriptor reader, Descriptor writer);
+  EventPipe(Descriptor reader, Descriptor writer) : reader_(std::move(reader)), writer_(std::move(writer)) {
+    ::fcntl(writer_.get(), F_SETFL, O_NONBLOCK);
+  }
 
   /// A pipe holds thousands. If the program leaves that many unread, later ones are lost.
   void send(Notice notice) { sent_ = ::write(writer_.get(), &notice, sizeof notice) > 0 || sent_; }
@@ -25,16 +27,5 @@ class EventPipe {
   Descriptor writer_;
   bool sent_ = false;
 };
-
-struct CompletionQueue {
-  std::shared_ptr<EventPipe> channel;
-  std::unique_ptr<Cq> cq;
-  std::uint32_t users = 0;  ///< Work queues that complete here.
-  Time found_empty = Time::never();
-};
-
-ibv_wc_status verbs_status(Syndrome syndrome);
-ibv_wc_opcode verbs_opcode(const Completion& completion);
-ibv_event_type verbs_event(EventType event);
 
 }  // namespace hcasim::exec

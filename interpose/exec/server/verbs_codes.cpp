@@ -1,13 +1,6 @@
-#include "interpose/exec/server/completion_queue.hpp"
-
-#include <fcntl.h>
+#include "interpose/exec/server/verbs_codes.hpp"
 
 namespace hcasim::exec {
-
-EventPipe::EventPipe(Descriptor reader, Descriptor writer)
-    : reader_(std::move(reader)), writer_(std::move(writer)) {
-  ::fcntl(writer_.get(), F_SETFL, O_NONBLOCK);
-}
 
 ibv_wc_status verbs_status(Syndrome syndrome) {
   switch (syndrome) {
@@ -54,5 +47,27 @@ ibv_event_type verbs_event(EventType event) {
   if (event == EventType::invalid_request) return IBV_EVENT_QP_REQ_ERR;
   return event == EventType::access_violation ? IBV_EVENT_QP_ACCESS_ERR : IBV_EVENT_QP_FATAL;
 }
+
+std::optional<WqeOpcode> wqe_opcode_for(std::uint32_t opcode) {
+  switch (opcode) {
+    case IBV_WR_SEND:
+      return WqeOpcode::send;
+    case IBV_WR_SEND_WITH_IMM:
+      return WqeOpcode::send_immediate;
+    case IBV_WR_RDMA_WRITE:
+      return WqeOpcode::rdma_write;
+    case IBV_WR_RDMA_WRITE_WITH_IMM:
+      return WqeOpcode::rdma_write_immediate;
+    case IBV_WR_RDMA_READ:
+      return WqeOpcode::rdma_read;
+    default:
+      return std::nullopt;
+  }
+}
+
+// The two agree on the number of each state that the model has.
+QpState driver_state(ibv_qp_state state) { return static_cast<QpState>(state); }
+ibv_qp_state verbs_state(QpState state) { return static_cast<ibv_qp_state>(state); }
+static_assert(raw(QpState::rts) == IBV_QPS_RTS && raw(QpState::error) == IBV_QPS_ERR);
 
 }  // namespace hcasim::exec
