@@ -1,14 +1,11 @@
 # Each *_fuzzer.cpp is a libFuzzer program. scripts/fuzz sets the flags that instrument the libraries.
-get_property(libraries GLOBAL PROPERTY HCASIM_LIBRARIES)
+function(hcasim_fuzzer name)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+endfunction()
 
-file(GLOB programs CONFIGURE_DEPENDS *_fuzzer.cpp)
-foreach(path ${programs})
-  get_filename_component(name ${path} NAME_WE)
-  add_executable(${name} ${path})
-  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-  if(name STREQUAL trace_fuzzer)
-    target_link_libraries(${name} PRIVATE hcasim::traces)  # Spares building the model.
-  else()
-    target_link_libraries(${name} PRIVATE ${libraries})
-  endif()
-endforeach()
+hcasim_fuzzer(config hcasim::testbench hcasim::sc_main)
+hcasim_fuzzer(script hcasim::testbench hcasim::sc_main)
+hcasim_fuzzer(table hcasim::report hcasim::sc_main)
+hcasim_fuzzer(trace hcasim::traces)
