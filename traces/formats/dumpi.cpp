@@ -19,7 +19,7 @@ DatatypeSizes read_dumpi_trailer(const TraceFile& file) {
   DatatypeSizes sizes;
   LineReader lines(file);
   for (std::string_view line; lines.next(line);) {
-    if (!is(take_word(line), "datatype")) continue;
+    if (!begins(stripped(line), "datatype") || !is(take_word(line), "datatype")) continue;
     const std::optional<std::uint64_t> id = to_integer(take_word(line));
     const std::optional<std::uint64_t> size = to_integer(stripped(after(line, "has size").value_or("")));
     if (id && size && *id < most_datatypes) sizes[*id] = *size;
@@ -57,9 +57,9 @@ class DumpiParser final : public LineParser {
     const std::string_view next = take_word(rest);
     if (is(next, "entering")) return enter(first, rest);
     if (is(next, "returning")) return leave(first, rest);
-    const bool assigns = line.find('=') != std::string_view::npos;
-    if (call_ && assigns)
-      return read_argument(before(before(next, '='), '['), line.substr(line.find('=') + 1));
+    const std::size_t equals = line.find('=');
+    const bool assigns = equals != std::string_view::npos;
+    if (call_ && assigns) return read_argument(before(before(next, '='), '['), line.substr(equals + 1));
     if (call_ && !is_transfer(call_->kind)) return;
     if (call_) bad_field(line, "an argument as TYPE NAME=VALUE");
     const bool trailer =

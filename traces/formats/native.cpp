@@ -118,9 +118,7 @@ class NativeParser final : public LineParser {
       report.pace = lower_case(value);
     } else {
       // A trace must not make its reader open other files.
-      const auto plain = [](char c) {
-        return is_digit(c) || c == '_' || (lowered(c) >= 'a' && lowered(c) <= 'z');
-      };
+      const auto plain = [](char c) { return is_alphanumeric(c) || c == '_'; };
       if (value.empty() || !std::all_of(value.begin(), value.end(), plain))
         bad_field(value, "a preset, such as nfs");
       report.preset = lower_case(value);

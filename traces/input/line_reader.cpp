@@ -10,14 +10,9 @@
 #include "traces/limits.hpp"
 
 namespace hcasim::traces {
-namespace {
-
-constexpr std::size_t text_block = 32 * kib;
-
-}  // namespace
 
 LineReader::LineReader(const TraceFile& file) : name_(file.name), bytes_(file) {
-  const std::string head = bytes_.read_string(text_block);
+  const std::string_view head = read_block();
   if (head.size() >= 2) {
     if (head.starts_with("\xFF\xFE") || (head[0] != 0 && head[1] == 0)) encoding_ = Encoding::utf16_little;
     if (head.starts_with("\xFE\xFF") || (head[0] == 0 && head[1] != 0)) encoding_ = Encoding::utf16_big;
@@ -45,14 +40,14 @@ bool LineReader::next(std::string_view& line) {
   }
   start_ = unterminated_ ? text_.size() : end + 1;
   // Files joined with cat have a BOM on any line.
-  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  if (line.starts_with('\xEF') && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
   return true;
 }
 
 bool LineReader::refill() {
   text_.erase(0, start_);
   start_ = 0;
-  const std::string block = bytes_.read_string(text_block);
+  const std::string_view block = read_block();
   append(block);
   return !block.empty();
 }

@@ -22,11 +22,13 @@ class LineReader {
  private:
   enum class Encoding : std::uint8_t { bytes, utf16_little, utf16_big };
 
+  std::string_view read_block() { return {block_.data(), bytes_.read(block_)}; }
   bool refill();
   void append(std::string_view block);
 
   std::string name_;
   ByteReader bytes_;
+  std::string block_ = std::string(32 * kib, '\0');
   Encoding encoding_ = Encoding::bytes;
   char line_end_ = '\n';
   std::u16string held_units_;  ///< Half a surrogate pair, kept for the next block.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <charconv>
 #include <limits>
 #include <utility>
@@ -25,18 +26,23 @@ std::optional<Number> whole_text_as(std::string_view text, int base) {
 
 /// Takes up to 19 digits, which cannot overflow, and returns how many.
 int take_digits(std::string_view& text, std::uint64_t& value, int most = 19) {
+  const std::size_t end = std::min(text.size(), static_cast<std::size_t>(most));
   std::size_t count = 0;
-  for (; count < text.size() && std::cmp_less(count, most) && is_digit(text[count]); ++count) {
-    value = value * 10 + static_cast<unsigned>(text[count] - '0');
-  }
+  std::uint64_t sum = 0;  // A local, which the text cannot alias.
+  for (; count < end && is_digit(text[count]); ++count)
+    sum = sum * 10 + static_cast<unsigned>(text[count] - '0');
+  value = sum;
   text.remove_prefix(count);
   return static_cast<int>(count);
 }
 
 std::int64_t power_of_ten(int exponent) {
-  std::int64_t power = 1;
-  while (exponent-- > 0) power *= 10;
-  return power;
+  static constexpr auto powers = [] {
+    std::array<std::int64_t, 19> table{1};
+    for (std::size_t i = 1; i < table.size(); ++i) table[i] = table[i - 1] * 10;
+    return table;
+  }();
+  return powers[static_cast<std::size_t>(exponent)];
 }
 
 std::pair<std::string_view, std::string_view> number_and_unit(std::string_view text) {

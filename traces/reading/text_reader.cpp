@@ -139,13 +139,14 @@ bool LineParser::resembles_record(std::string_view line) const {
 }
 
 bool is_filler(std::string_view line) {
-  if (line.starts_with('#') || line.starts_with("\"#")) {
+  if (!line.empty() && is_alphanumeric(line.front())) return false;
+  if (begins(line, "#") || begins(line, "\"#")) {
     // A spreadsheet's error in the first cell is damage, not a comment.
     const std::string_view rest = line.substr(line.find('#') + 1);
     return !is_one_of(rest.substr(0, rest.find_first_of(",;\t\"")),
                       {"n/a", "div/0!", "value!", "ref!", "name?", "num!", "null!"});
   }
-  if (line.starts_with("// ")) return true;
+  if (begins(line, "// ")) return true;
   // 0x1A ends a DOS text file.
   return std::all_of(line.begin(), line.end(), [](char c) { return separates_fields(c) || c == '\x1A'; });
 }

@@ -15,6 +15,7 @@ namespace hcasim::traces {
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr char lowered(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+constexpr bool is_alphanumeric(char c) { return is_digit(c) || (lowered(c) >= 'a' && lowered(c) <= 'z'); }
 
 constexpr bool begins(std::string_view text, std::string_view lower) {
   if (text.size() < lower.size()) return false;
@@ -29,8 +30,14 @@ constexpr bool is(std::string_view text, std::string_view lower) {
 constexpr bool ends(std::string_view text, std::string_view lower) {
   return text.size() >= lower.size() && begins(text.substr(text.size() - lower.size()), lower);
 }
-constexpr bool is_one_of(std::string_view text, std::initializer_list<std::string_view> lower) {
-  return std::any_of(lower.begin(), lower.end(), [&](std::string_view word) { return is(text, word); });
+/// Inlined, it comes to a few comparisons of the length with constants.
+[[gnu::always_inline]] constexpr bool is_one_of(std::string_view text,
+                                                std::initializer_list<std::string_view> lower) {
+#pragma GCC unroll 32
+  for (const std::string_view word : lower) {
+    if (is(text, word)) return true;
+  }
+  return false;
 }
 constexpr std::string_view stripped(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
@@ -71,8 +78,7 @@ inline std::string_view first_word(std::string_view text) { return take_word(tex
 
 /// Removes all up to and including the next `separator`, and returns what was before it.
 constexpr std::string_view take_until(std::string_view& rest, char separator) {
-  std::size_t end = 0;
-  while (end < rest.size() && rest[end] != separator) ++end;
+  const std::size_t end = std::min(rest.find(separator), rest.size());
   const std::string_view piece = rest.substr(0, end);
   rest.remove_prefix(std::min(end + 1, rest.size()));
   return piece;

@@ -34,9 +34,7 @@ char guess_separator(std::string_view line) {
 std::string plain_name(std::string_view name) {
   std::string plain;
   for (const char c : name) {
-    const char lower = lowered(c);
-    if (is_digit(c) || (lower >= 'a' && lower <= 'z') || static_cast<unsigned char>(c) >= 0x80)
-      plain += lower;
+    if (is_alphanumeric(c) || static_cast<unsigned char>(c) >= 0x80) plain += lowered(c);
   }
   return plain;
 }

@@ -40,9 +40,7 @@ StracePrefix split_strace_prefix(std::string_view line) {
 /// Empty unless `text` starts "name(".
 std::string_view system_call_name(std::string_view text) {
   std::size_t end = 0;
-  const auto in_name = [](char c) {
-    return (lowered(c) >= 'a' && lowered(c) <= 'z') || is_digit(c) || c == '_' || c == '?';
-  };
+  const auto in_name = [](char c) { return is_alphanumeric(c) || c == '_' || c == '?'; };
   while (end < text.size() && in_name(text[end])) ++end;
   return text.substr(end).starts_with('(') ? text.substr(0, end) : std::string_view{};
 }
