@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <string>
 #include <vector>
 
@@ -12,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/command.hpp"
+#include "cli/console.hpp"
 
 namespace hcasim {
 namespace {
@@ -65,16 +64,14 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
 }
 
 ExitStatus report_failure(const std::exception& error, ExitStatus status) {
-  std::fprintf(stderr, "hcasim: %s\n", error.what());
+  print_news(error.what());
   return status;
 }
 
 ExitStatus run_program(const std::vector<std::string>& words) {
   try {
     const ExitStatus status = dispatch(words);
-    if (std::fflush(stdout) != 0) {
-      throw InputError({"standard output"}, fmt::format("cannot write: {}", std::strerror(errno)));
-    }
+    flush_output();
     return status;
   } catch (const InputError& error) {
     return report_failure(error, ExitStatus::bad_input);
@@ -88,6 +85,7 @@ ExitStatus run_program(const std::vector<std::string>& words) {
 }  // namespace hcasim
 
 int main(int argc, char** argv) {
+  hcasim::reserve_standard_streams();
   // With a handler, a file-size limit is an error from write() and no longer the end of the process.
   std::signal(SIGXFSZ, [](int /*signal*/) {});
   return static_cast<int>(hcasim::run_program({argv + 1, argv + argc}));

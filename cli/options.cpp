@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/error.hpp"
+#include "base/quantity.hpp"
 #include "base/text.hpp"
 
 namespace hcasim {
@@ -77,6 +78,16 @@ std::optional<std::string> Arguments::value(std::string_view name) const {
 std::vector<std::string> Arguments::values(std::string_view name) const {
   const auto found = values_.find(name);
   return found == values_.end() ? std::vector<std::string>{} : found->second;
+}
+
+std::optional<std::uint32_t> Arguments::count(std::string_view name, std::uint32_t most) const {
+  const std::optional<std::string> given = value(name);
+  if (!given) return std::nullopt;
+  const Location where{fmt::format("--{}", name)};
+  const std::uint64_t number = parse_count(*given, where);
+  if (number < 1 || number > most)
+    throw InputError(where, *given, fmt::format("a number from 1 to {}", most));
+  return static_cast<std::uint32_t>(number);
 }
 
 const std::string& Arguments::required_operand(std::string_view what) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -48,6 +49,8 @@ class Arguments {
   bool has(std::string_view name) const { return values_.contains(name); }
   std::optional<std::string> value(std::string_view name) const;
   std::vector<std::string> values(std::string_view name) const;
+  /// The value as a number from 1 to `most`. Throws InputError if it is another.
+  std::optional<std::uint32_t> count(std::string_view name, std::uint32_t most) const;
   const std::vector<std::string>& operands() const { return operands_; }
   /// The first operand. Throws an InputError that asks for `what` if there is none.
   const std::string& required_operand(std::string_view what) const;

@@ -1,26 +1,35 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <string>
+
+#include "testbench/isolation.hpp"
 
 namespace hcasim {
 
 /// Progress and time left on standard error: a bar on a terminal, and elsewhere a line every ten seconds.
 class ProgressLine {
  public:
-  explicit ProgressLine(std::string what);
-  ~ProgressLine();
+  ProgressLine() = default;
+  ~ProgressLine() { erase(); }
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
-  void show(std::size_t done, std::size_t total);
+  /// Starts to count `what`. The bar goes when all are done, and may then start again.
+  RunProgress stage(std::string_view what);
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  void show(std::size_t done, std::size_t total);
+  void restart();
+  void erase();
+
   std::string what_;
-  bool terminal_;
   bool drawn_ = false;
-  double started_;
-  double last_shown_;
+  Clock::time_point started_;
+  Clock::time_point last_shown_;
 };
 
 }  // namespace hcasim

@@ -6,7 +6,6 @@
 #include <array>
 #include <filesystem>
 
-#include "base/escape.hpp"
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "cli/trace_options.hpp"
@@ -35,10 +34,7 @@ constexpr auto shorthands = std::to_array<Shorthand>({
     {"server-mode", "MODE", "server.mode", "How the server registers: once, same, or a mode"},
 });
 
-bool is_preset(const std::string& name) {
-  const std::vector<std::string> presets = shipped_config_names(ConfigKind::workload);
-  return std::find(presets.begin(), presets.end(), lower_case(name)) != presets.end();
-}
+bool is_preset(const std::string& name) { return is_shipped_config(name, ConfigKind::workload); }
 
 bool is_trace(const std::string& operand) {
   if (is_preset(operand) || lower_case(operand).ends_with(".toml")) return false;
@@ -96,11 +92,8 @@ void declare_jobs_option(OptionSet& options) {
 }
 
 unsigned jobs_from(const Arguments& arguments) {
-  const std::optional<std::string> given = arguments.value("jobs");
-  if (!given) return available_cores();
-  const std::uint64_t jobs = parse_count(*given, {"--jobs"});
-  if (jobs < 1 || jobs > 512) throw InputError({"--jobs"}, *given, "a number from 1 to 512");
-  return static_cast<unsigned>(jobs);
+  constexpr std::uint32_t most_jobs = 512;
+  return arguments.count("jobs", most_jobs).value_or(std::min(available_cores(), most_jobs));
 }
 
 void declare_workload_options(OptionSet& options, bool several_configs) {
@@ -119,7 +112,6 @@ void declare_modes_option(OptionSet& options) {
 }
 
 ComparisonRequest comparison_request_from(const Arguments& arguments) {
-  constexpr std::size_t most_configs = 64;
   ComparisonRequest request{.overrides = overrides_from(arguments), .verify = arguments.has("verify")};
   for (const Shorthand& shorthand : shorthands) {
     if (const std::optional<std::string> value = arguments.value(shorthand.option)) {
@@ -128,13 +120,7 @@ ComparisonRequest comparison_request_from(const Arguments& arguments) {
     }
   }
   if (const std::optional<std::string> configs = arguments.value("config"))
-    request.configs = split(*configs, ',');
-  if (request.configs.size() > most_configs)
-    throw InputError({"--config"}, "at most 64 configs can be compared");
-  for (const std::string& name : request.configs) {
-    if (std::count(request.configs.begin(), request.configs.end(), name) > 1)
-      throw InputError({"--config"}, fmt::format("{} is named twice", quote(name)));
-  }
+    request.configs = parse_config_names(*configs, {"--config"});
   for (const char* option : {"modes", "mode"}) {
     if (const std::optional<std::string> modes = arguments.value(option))
       request.modes = parse_mode_variants(*modes, {fmt::format("--{}", option)});
@@ -143,18 +129,9 @@ ComparisonRequest comparison_request_from(const Arguments& arguments) {
   return request;
 }
 
-void declare_report_option(OptionSet& options) {
-  options.value("report", "FILE.html", "Write a web page that works offline");
-}
-
-std::optional<OutputFile> open_report(const Arguments& arguments) {
-  const std::optional<std::string> path = arguments.value("report");
-  if (!path) return std::nullopt;
-  return std::optional<OutputFile>(std::in_place, *path);
-}
-
-std::string reproducing_command(const Arguments& arguments) {
-  return "hcasim " + shell_command(arguments.words());
+std::vector<Requirement> requirements_from(const Arguments& arguments) {
+  const std::optional<std::string> terms = arguments.value("require");
+  return terms ? parse_requirements(*terms, {"--require"}) : std::vector<Requirement>{};
 }
 
 }  // namespace hcasim

@@ -2,9 +2,8 @@
 
 #include <vector>
 
-#include "base/output_file.hpp"
 #include "cli/options.hpp"
-#include "studies/comparison.hpp"
+#include "studies/verdict.hpp"
 
 namespace hcasim {
 
@@ -24,11 +23,7 @@ void declare_modes_option(OptionSet& options);
 /// Reads a trace through once, and prints its warnings. Takes `--modes` or `--mode` if either is declared.
 ComparisonRequest comparison_request_from(const Arguments& arguments);
 
-/// `--report`. Open it before simulating, so that a path that cannot be written is found at once.
-void declare_report_option(OptionSet& options);
-std::optional<OutputFile> open_report(const Arguments& arguments);
-
-/// The command line as a shell would take it, starting with "hcasim".
-std::string reproducing_command(const Arguments& arguments);
+/// Those of `--require`.
+std::vector<Requirement> requirements_from(const Arguments& arguments);
 
 }  // namespace hcasim

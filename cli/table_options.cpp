@@ -1,11 +1,5 @@
 #include "cli/table_options.hpp"
 
-#include <fmt/core.h>
-
-#include <filesystem>
-
-#include "base/params/config_file.hpp"
-#include "base/text.hpp"
 #include "cli/study_options.hpp"
 
 namespace hcasim {
@@ -29,30 +23,6 @@ MeasurementTable table_from(const Arguments& arguments) {
 
 RowOverrides row_overrides_from(const Arguments& arguments) {
   return {arguments.value("config"), overrides_from(arguments)};
-}
-
-void refuse_output_over(const Arguments& arguments, const std::string& option,
-                        std::span<const std::string> inputs) {
-  const std::string output = arguments.value(option).value_or("");
-  for (const std::string& input : inputs) {
-    std::error_code missing;
-    if (std::filesystem::is_regular_file(output, missing) &&
-        std::filesystem::equivalent(output, input, missing))
-      throw InputError({"--" + option},
-                       fmt::format("{} is an input too; give the output another name", quote(output)));
-  }
-}
-
-std::string config_seen_from(const std::string& config, const std::string& holder) {
-  namespace fs = std::filesystem;
-  const ConfigFile file = read_config_chain(config, ConfigKind::adapter, {"--config"}).back();
-  if (file.shipped || fs::path(config).is_absolute()) return file.name;
-  if (holder.starts_with("/dev/")) return fs::absolute(config);
-  return "./" + fs::proximate(config, fs::absolute(holder).parent_path()).string();
-}
-
-void print_table_warnings(std::span<const std::string> warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "hcasim: warning: {}\n", warning);
 }
 
 }  // namespace hcasim

@@ -1,9 +1,8 @@
 #include "cli/trace_options.hpp"
 
-#include <fmt/core.h>
-
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "cli/console.hpp"
 #include "traces/reading/fields.hpp"
 
 namespace hcasim {
@@ -82,8 +81,6 @@ TraceInput limited_trace_input(const Arguments& arguments) {
   return input;
 }
 
-void print_trace_warnings(const TraceReport& report) {
-  for (const std::string& warning : report.warnings) fmt::print(stderr, "hcasim: warning: {}\n", warning);
-}
+void print_trace_warnings(const TraceReport& report) { print_warnings(report.warnings); }
 
 }  // namespace hcasim

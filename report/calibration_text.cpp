@@ -1,46 +1,9 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include "base/params/config_file.hpp"
-#include "base/text_file.hpp"
 #include "report/check_output.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
-namespace {
-
-std::string toml_string(const std::string& text) {
-  std::string quoted = "\"";
-  for (const char c : decode_text(text)) {
-    const bool special = c == '"' || c == '\\' || c == '\x7F' || static_cast<unsigned char>(c) < ' ';
-    quoted += special ? fmt::format("\\u{:04X}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return quoted + '"';
-}
-
-/// Rows measure these under the nfs preset alone, so they say nothing of any other.
-bool belongs_to_preset(std::string_view name) {
-  return name.starts_with("protocol.") || name.starts_with("server.") || name.starts_with("workload.");
-}
-
-std::string calibrated_settings(const Calibration& calibration, bool of_preset) {
-  const std::string table = std::filesystem::path(calibration.table).filename();
-  std::string text;
-  for (const auto& [name, value] : calibration.fixed) {
-    if (belongs_to_preset(name) == of_preset) text += fmt::format("{} = {}\n", name, toml_string(value));
-  }
-  for (const FittedParameter& parameter : calibration.parameters) {
-    if (belongs_to_preset(parameter.name) != of_preset) continue;
-    text += fmt::format(
-        "{} = {{ value = {}, basis = \"fitted\", range = [{}, {}], source = {} }}\n", parameter.name,
-        toml_string(parameter.after), toml_string(parameter.range.low), toml_string(parameter.range.high),
-        toml_string("Fitted to " + table + (parameter.doubt.empty() ? "" : "; " + parameter.doubt)));
-  }
-  return text;
-}
-
-}  // namespace
 
 std::string calibration_text(const Calibration& calibration) {
   TextTable parameters("lrrl");
@@ -57,25 +20,13 @@ std::string calibration_text(const Calibration& calibration) {
     const ErrorSummary after = summarize_errors(calibration.after, use);
     std::vector<std::string> line{fmt::format("{} rows", name_of(use)), std::to_string(after.rows)};
     if (after.rows != 0) {
-      line.insert(line.end(),
-                  {error_percent(before.median), error_percent(after.median), error_percent(before.worst),
-                   error_percent(after.worst), std::to_string(after.failed)});
+      line.insert(line.end(), {fine_percent_text(before.median), fine_percent_text(after.median),
+                               fine_percent_text(before.worst), fine_percent_text(after.worst),
+                               std::to_string(after.failed)});
     }
     errors.add(std::move(line));
   }
   return parameters.text() + "\n" + errors.text();
-}
-
-std::string calibration_toml(const Calibration& calibration, const std::string& base) {
-  std::string text = "# Written by hcasim calibrate.\n";
-  const ErrorSummary fit = summarize_errors(calibration.after, RowUse::fit);
-  text += fmt::format("# Error of the fit rows ({}): median {}, worst {}.\n", fit.rows,
-                      error_percent(fit.median), error_percent(fit.worst));
-  text += fmt::format("format = {}\nextends = {}\n", config_format, toml_string(base));
-  if (const std::string general = calibrated_settings(calibration, false); !general.empty())
-    text += "\n" + general;
-  const std::string preset = calibrated_settings(calibration, true);
-  return preset.empty() ? text : text + "\n[preset.nfs]\n" + preset;
 }
 
 }  // namespace hcasim

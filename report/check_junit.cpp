@@ -2,6 +2,7 @@
 
 #include "base/text_file.hpp"
 #include "report/check_output.hpp"
+#include "report/text_table.hpp"
 
 namespace hcasim {
 namespace {
@@ -28,7 +29,7 @@ std::string junit_case(const CheckedRow& row) {
   if (row.pass) return start + "/>\n";
   const std::string message = fmt::format(
       "expected {0:.6g} {2}, predicted {1:.6g} {2}: an error of {3}, where {4:g}% is allowed", measured.value,
-      row.predicted, measured.unit.name, error_percent(row.error, true), row.tolerance * 100);
+      row.predicted, measured.unit.name, change_text(row.error), row.tolerance * 100);
   return fmt::format(
       "{0}>\n      <failure type=\"tolerance\" message=\"{1}\">{1}</failure>\n    </testcase>\n", start,
       message);

@@ -24,7 +24,4 @@ std::string calibration_json(const Calibration& calibration);
 /// A config that extends `base`, which is the calibration's base as that file must name it.
 std::string calibration_toml(const Calibration& calibration, const std::string& base);
 
-/// "4.2%", or with `with_sign` "+4.2%".
-std::string error_percent(double error, bool with_sign = false);
-
 }  // namespace hcasim

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.hpp"
 #include "report/check_output.hpp"
@@ -14,12 +13,7 @@ constexpr std::size_t rows_shown = 50;
 constexpr std::size_t passing_rows_shown = 10;
 
 std::string checked_rows_text(const CheckResult& result, bool every_row) {
-  std::vector<const CheckedRow*> rows;
-  rows.reserve(result.rows.size());
-  for (const CheckedRow& row : result.rows) rows.push_back(&row);
-  std::stable_sort(rows.begin(), rows.end(), [](const CheckedRow* a, const CheckedRow* b) {
-    return std::pair(!a->pass, std::abs(a->error)) > std::pair(!b->pass, std::abs(b->error));
-  });
+  std::vector<const CheckedRow*> rows = worst_first(result.rows);
   if (!every_row && rows.size() > rows_shown)
     rows.resize(std::max(summarize_errors(result.rows).failed, passing_rows_shown));
 
@@ -29,7 +23,7 @@ std::string checked_rows_text(const CheckResult& result, bool every_row) {
     const Measurement& measured = row->measurement;
     table.add({std::to_string(measured.where.line), measured.config, measured.label(),
                fmt::format("{:.5g}", measured.value), fmt::format("{:.5g}", row->predicted),
-               std::string(measured.unit.name), error_percent(row->error, true),
+               std::string(measured.unit.name), change_text(row->error),
                fmt::format("{:g}%", row->tolerance * 100), std::string(name_of(measured.use)),
                row->pass ? "ok" : "FAIL"});
   }
@@ -42,8 +36,8 @@ std::string error_summary_text(std::span<const CheckedRow> rows) {
   TextTable table("lrrr");
   table.add({"error of", "rows", "median", "worst"});
   const auto add = [&](const std::string& name, const ErrorSummary& summary) {
-    table.add(
-        {name, std::to_string(summary.rows), error_percent(summary.median), error_percent(summary.worst)});
+    table.add({name, std::to_string(summary.rows), fine_percent_text(summary.median),
+               fine_percent_text(summary.worst)});
   };
   for (const RowUse use : {RowUse::fit, RowUse::check}) {
     const ErrorSummary whole = summarize_errors(rows, use);
@@ -57,12 +51,6 @@ std::string error_summary_text(std::span<const CheckedRow> rows) {
 }
 
 }  // namespace
-
-std::string error_percent(double error, bool with_sign) {
-  const double percent = std::round(error * 1000) / 10;
-  return with_sign && percent != 0 ? fmt::format("{:+.1f}%", percent)
-                                   : fmt::format("{:.1f}%", std::abs(percent));
-}
 
 std::string check_text(const CheckResult& result, bool every_row) {
   std::string text = checked_rows_text(result, every_row) + "\n" + error_summary_text(result.rows) + "\n";

@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/version.hpp"
-#include "report/comparison_text.hpp"
+#include "report/findings.hpp"
 #include "testbench/result_json.hpp"
 
 namespace hcasim {
@@ -74,7 +73,7 @@ Json verdict_json(const Verdict& verdict, const std::string& config) {
     return result != nullptr ? Json(result->mode) : Json();
   };
   return {{"config", config},
-          {"ranked_by", verdict.ranking == Ranking::throughput ? "throughput_mb_s" : "latency_us.mean"},
+          {"ranked_by", metric_of(verdict.ranking)},
           {"requirements", verdict.terms},
           {"fastest", mode_of(verdict.fastest)},
           {"fastest_safe", mode_of(verdict.fastest_safe)},
@@ -89,9 +88,7 @@ std::string comparison_json(const Comparison& comparison, std::span<const Verdic
                             const std::optional<Robustness>& robustness,
                             std::span<const ModeSensitivity> sensitivity) {
   const Config& first = comparison.configs.front().config;
-  Json json{{"schema", json_schema},
-            {"version", version()},
-            {"config", parameters_json(first)},
+  Json json{{"config", parameters_json(first)},
             {"workload", workload_json(comparison)},
             {"results", Json::array()}};
   for (std::size_t i = 0; i < comparison.results.size(); ++i) {
@@ -105,17 +102,13 @@ std::string comparison_json(const Comparison& comparison, std::span<const Verdic
     json["verdicts"].push_back(verdict_json(verdicts[i], comparison.configs[i].name));
   json["trust"] = trust_notes(comparison);
   if (robustness) {
-    json["robustness"] = {{"metric", robustness->metric},
-                          {"draws", robustness->draws},
-                          {"rejected", robustness->rejected},
-                          {"ios", robustness->ios},
-                          {"measurements", robustness->measurements},
-                          {"parameters", robustness->parameters},
-                          {"spreads", robustness->spreads},
-                          {"orderings", robustness->orderings}};
+    json["robustness"] = {{"metric", metric_of(robustness->ranking)}, {"draws", robustness->draws},
+                          {"rejected", robustness->rejected},         {"ios", robustness->ios},
+                          {"measurements", robustness->measurements}, {"parameters", robustness->parameters},
+                          {"spreads", robustness->spreads},           {"orderings", robustness->orderings}};
   }
   for (const ModeSensitivity& mode : sensitivity) json["sensitivity"].push_back(mode);
-  return json_text(json) + "\n";
+  return json_document(json);
 }
 
 }  // namespace hcasim

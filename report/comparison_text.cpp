@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
-
 #include "base/text.hpp"
 #include "report/text_table.hpp"
 
@@ -15,15 +12,7 @@ using Row = std::vector<std::string>;
 
 std::string hit_percent(const RunResult& result, Counter hits, Counter misses) {
   const std::optional<double> rate = result.hit_rate(hits, misses);
-  return rate ? fmt::format("{:.0f}%", 100 * *rate) : "-";
-}
-
-std::string change_from(std::span<const RunResult> baseline, const RunResult& result, Ranking ranking) {
-  const auto same = std::find_if(baseline.begin(), baseline.end(),
-                                 [&](const RunResult& other) { return other.mode == result.mode; });
-  if (same == baseline.end() && baseline.size() != 1) return "-";
-  const double before = score_of(same != baseline.end() ? *same : baseline.front(), ranking);
-  return before > 0 ? fmt::format("{:+.1f}%", 100 * (score_of(result, ranking) / before - 1)) : "-";
+  return rate ? percent_text(*rate) : "-";
 }
 
 /// With a `baseline`, a column shows each mode's change from the same mode there, or from its only result.
@@ -47,35 +36,24 @@ std::string speed_table(std::span<const RunResult> results, std::span<const RunR
             hit_percent(result, Counter::mtt_hits, Counter::mtt_misses),
             result.bottleneck};
     if (dependent) row.insert(row.begin() + 2, fmt::format("{:.6f} s", result.sim_seconds));
-    if (!baseline.empty()) row.insert(row.begin() + 2, change_from(baseline, result, ranking_for(config)));
+    if (!baseline.empty()) {
+      const std::optional<double> gain = gain_over(baseline, result, ranking_for(config));
+      row.insert(row.begin() + 2, gain ? fmt::format("{:+.1f}%", 100 * *gain) : "-");
+    }
     table.add(row);
   }
   return table.text();
 }
 
 std::string safety_table(std::span<const RunResult> results) {
-  const bool reserves = std::any_of(results.begin(), results.end(), [](const RunResult& result) {
-    return result.reserved_address_bytes_max != 0;
-  });
-  Row header{"mode",       "set-up",   "pinned",     "excess",    "linger mean",
-             "linger max", "writable", "wrong page", "violations"};
-  if (reserves) header.insert(header.begin() + 3, "reserved");
-  if (results.front().background) header.emplace_back("neighbour slowed");
-  TextTable table("l" + std::string(header.size() - 1, 'r'));
+  const std::vector<ExposureColumn> columns = exposure_columns(results);
+  TextTable table("l" + std::string(columns.size(), 'r'));
+  Row header{"mode"};
+  for (const ExposureColumn& column : columns) header.emplace_back(column.heading);
   table.add(header);
   for (const RunResult& result : results) {
-    const Safety& safety = result.safety;
-    Row row{shown_mode(result),
-            human_time(result.setup_us),
-            human_size(result.pinned_bytes_max),
-            human_size(safety.excess_bytes_max),
-            human_time(safety.linger_us_mean),
-            human_time(safety.linger_us_max),
-            safety.writable ? "yes" : "no",
-            std::to_string(safety.wrong_page_accesses),
-            std::to_string(safety.violations)};
-    if (reserves) row.insert(row.begin() + 3, human_size(result.reserved_address_bytes_max));
-    if (result.background) row.push_back(fmt::format("{:.1f}%", 100 * result.background->slowdown));
+    Row row{shown_mode(result)};
+    for (const ExposureColumn& column : columns) row.push_back(column.cell(result));
     table.add(row);
   }
   return table.text();
@@ -88,27 +66,7 @@ std::string heading(const Comparison& comparison) {
 }
 
 std::string notes_text(const Comparison& comparison) {
-  std::vector<std::string> notes;
-  for (const RunResult& result : comparison.results) {
-    const std::string who =
-        comparison.configs.size() > 1 ? fmt::format("{} on {}", result.mode, result.config) : result.mode;
-    for (const std::string& note : result.notes) notes.push_back(fmt::format("{}: {}.", who, note));
-  }
-  std::map<std::string, std::vector<std::string>> left_out;
-  for (const SkippedMode& skipped : comparison.skipped) left_out[skipped.reason].push_back(skipped.mode);
-  for (const auto& [reason, modes] : left_out)
-    notes.push_back(fmt::format("Left out {}: {}.", join(modes, ", "), reason));
-  if (comparison.results.front().verify) {
-    VerifyResult all;
-    for (const RunResult& result : comparison.results) {
-      const VerifyResult own = result.verify.value_or(VerifyResult{});
-      all = {all.checked_bytes + own.checked_bytes, all.wrong_bytes + own.wrong_bytes,
-             all.skipped_ios + own.skipped_ios};
-    }
-    notes.push_back(fmt::format(
-        "Verified {}: {} bytes wrong. {} I/Os shared their bytes with another and were not checked.",
-        human_size(all.checked_bytes), all.wrong_bytes, all.skipped_ios));
-  }
+  std::vector<std::string> notes = comparison_notes(comparison);
   notes.push_back(join(trust_notes(comparison), " "));
 
   std::string text = "\nNotes\n";
@@ -171,12 +129,12 @@ std::string run_text(const Comparison& comparison) {
   for (std::size_t i = 0; i < result.breakdown_us.size(); ++i) {
     const double share = result.latency_us.mean > 0 ? result.breakdown_us[i] / result.latency_us.mean : 0;
     phases.add({std::string(phase_specs()[i].name), rounded_number(result.breakdown_us[i]),
-                fmt::format("{:.0f}%", 100 * share), std::string(phase_specs()[i].meaning)});
+                percent_text(share), std::string(phase_specs()[i].meaning)});
   }
   TextTable resources("lr");
   resources.add({"resource", "busy"});
   for (const auto& [name, share] : result.utilization) {
-    if (share >= 0.005) resources.add({name, fmt::format("{:.0f}%", 100 * share)});
+    if (share >= 0.005) resources.add({name, percent_text(share)});
   }
   TextTable counters("lrr");
   counters.add({"counter", "total", "per I/O"});

@@ -1,11 +1,11 @@
-// The sentences that go with a comparison, on the terminal and on the page.
+#include "report/findings.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include <map>
 #include "base/text.hpp"
-#include "report/comparison_text.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
@@ -80,7 +80,7 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
 std::string explain(const RunResult& result) {
   std::string limit = describe_resource(result.bottleneck);
   if (const auto busy = result.utilization.find(result.bottleneck); busy != result.utilization.end()) {
-    limit += fmt::format(" ({:.0f}% busy)", 100 * busy->second);
+    limit += fmt::format(" ({} busy)", percent_text(busy->second));
   } else {
     const auto longest = std::max_element(result.breakdown_us.begin(), result.breakdown_us.end());
     limit += fmt::format(" (longest phase: {}, {})",
@@ -88,6 +88,31 @@ std::string explain(const RunResult& result) {
                          human_time(*longest));
   }
   return fmt::format("limited by {}{}", limit, work_per_io(result));
+}
+
+std::vector<std::string> comparison_notes(const Comparison& comparison) {
+  std::vector<std::string> notes;
+  for (const RunResult& result : comparison.results) {
+    const std::string who =
+        comparison.configs.size() > 1 ? fmt::format("{} on {}", result.mode, result.config) : result.mode;
+    for (const std::string& note : result.notes) notes.push_back(fmt::format("{}: {}.", who, note));
+  }
+  std::map<std::string, std::vector<std::string>> left_out;
+  for (const SkippedMode& skipped : comparison.skipped) left_out[skipped.reason].push_back(skipped.mode);
+  for (const auto& [reason, modes] : left_out)
+    notes.push_back(fmt::format("Left out {}: {}.", join(modes, ", "), reason));
+  if (comparison.results.front().verify) {
+    VerifyResult all;
+    for (const RunResult& result : comparison.results) {
+      const VerifyResult own = result.verify.value_or(VerifyResult{});
+      all = {all.checked_bytes + own.checked_bytes, all.wrong_bytes + own.wrong_bytes,
+             all.skipped_ios + own.skipped_ios};
+    }
+    notes.push_back(fmt::format(
+        "Verified {}: {} bytes wrong. {} I/Os shared their bytes with another and were not checked.",
+        human_size(all.checked_bytes), all.wrong_bytes, all.skipped_ios));
+  }
+  return notes;
 }
 
 std::vector<std::string> trust_notes(const Comparison& comparison) {
@@ -102,6 +127,37 @@ std::vector<std::string> trust_notes(const Comparison& comparison) {
   if (any([](const RunResult& result) { return result.what_if; }))
     notes.emplace_back("A what-if mode needs hardware that these cards lack, and all its costs are assumed.");
   return notes;
+}
+
+std::optional<double> gain_over(std::span<const RunResult> baseline, const RunResult& result,
+                                Ranking ranking) {
+  const auto same = std::find_if(baseline.begin(), baseline.end(),
+                                 [&](const RunResult& other) { return other.mode == result.mode; });
+  if (same == baseline.end() && baseline.size() != 1) return std::nullopt;
+  const double before = score_of(same != baseline.end() ? *same : baseline.front(), ranking);
+  return before > 0 ? std::optional(score_of(result, ranking) / before - 1) : std::nullopt;
+}
+
+std::vector<ExposureColumn> exposure_columns(std::span<const RunResult> results) {
+  using R = const RunResult&;
+  std::vector<ExposureColumn> columns{
+      {"set-up", "Set-up", [](R r) { return human_time(r.setup_us); }},
+      {"pinned", "Pinned", [](R r) { return human_size(r.pinned_bytes_max); }},
+      {"excess", "Beyond the buffer", [](R r) { return human_size(r.safety.excess_bytes_max); }},
+      {"linger mean", "Linger, mean", [](R r) { return human_time(r.safety.linger_us_mean); }},
+      {"linger max", "Linger, max", [](R r) { return human_time(r.safety.linger_us_max); }},
+      {"writable", "Writable", [](R r) { return std::string(r.safety.writable ? "yes" : "no"); }},
+      {"wrong page", "Wrong pages", [](R r) { return std::to_string(r.safety.wrong_page_accesses); }},
+      {"violations", "Violations", [](R r) { return std::to_string(r.safety.violations); }}};
+  if (std::any_of(results.begin(), results.end(), [](R r) { return r.reserved_address_bytes_max != 0; })) {
+    columns.insert(columns.begin() + 2, {"reserved", "Addresses reserved",
+                                         [](R r) { return human_size(r.reserved_address_bytes_max); }});
+  }
+  if (std::any_of(results.begin(), results.end(), [](R r) { return r.background.has_value(); })) {
+    columns.push_back({"neighbour slowed", "Neighbour slowed",
+                       [](R r) { return r.background ? fine_percent_text(r.background->slowdown) : "-"; }});
+  }
+  return columns;
 }
 
 }  // namespace hcasim

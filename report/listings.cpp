@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <functional>
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
-#include "base/version.hpp"
-#include "report/comparison_json.hpp"
 #include "report/text_table.hpp"
 #include "testbench/known_modes.hpp"
 #include "testbench/result_json.hpp"
@@ -86,22 +86,22 @@ std::string markdown_row(const std::vector<std::string>& cells) {
 
 }  // namespace
 
-std::vector<std::string> listing_topics() {
-  return {"modes", "configs", "workloads", "formats", "params", "metrics"};
-}
-
 Listing make_listing(std::string_view topic, const Config& config) {
-  const std::string name = lower_case(topic);
-  Listing listing;
-  if (name == "modes") listing = list_modes();
-  if (name == "configs") listing = list_shipped(ConfigKind::adapter);
-  if (name == "workloads") listing = list_shipped(ConfigKind::workload);
-  if (name == "formats") listing = list_formats();
-  if (name == "params") listing = list_params(config);
-  if (name == "metrics") listing = list_metrics();
-  if (listing.columns.empty()) throw InputError({}, unknown_name("topic", topic, listing_topics()));
-  listing.topic = name;
-  return listing;
+  const std::vector<std::pair<std::string, std::function<Listing()>>> makers{
+      {"modes", list_modes},
+      {"configs", [] { return list_shipped(ConfigKind::adapter); }},
+      {"workloads", [] { return list_shipped(ConfigKind::workload); }},
+      {"formats", list_formats},
+      {"params", [&] { return list_params(config); }},
+      {"metrics", list_metrics}};
+  std::vector<std::string> topics;
+  for (const auto& [name, make] : makers) {
+    if (!equal_ignoring_case(topic, topics.emplace_back(name))) continue;
+    Listing listing = make();
+    listing.topic = name;
+    return listing;
+  }
+  throw InputError({}, unknown_name("topic", topic, topics));
 }
 
 std::string listing_text(const Listing& listing) {
@@ -132,7 +132,7 @@ std::string listing_json(const Listing& listing) {
     Json& entry = entries.emplace_back();
     for (std::size_t i = 0; i < row.size(); ++i) entry[listing.columns[i]] = row[i];
   }
-  return json_text({{"schema", json_schema}, {"version", version()}, {listing.topic, entries}}) + "\n";
+  return json_document({{listing.topic, entries}});
 }
 
 }  // namespace hcasim

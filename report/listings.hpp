@@ -14,7 +14,6 @@ struct Listing {
   std::vector<std::vector<std::string>> rows;
 };
 
-std::vector<std::string> listing_topics();
 /// `config` gives the values of parameters. Throws InputError for an unknown topic.
 Listing make_listing(std::string_view topic, const Config& config);
 

@@ -8,8 +8,6 @@
 
 #include "base/escape.hpp"
 #include "base/text.hpp"
-#include "base/version.hpp"
-#include "report/comparison_json.hpp"
 #include "testbench/result_json.hpp"
 
 namespace hcasim {
@@ -47,7 +45,7 @@ std::vector<ResultMetric> sweep_columns(const SweepResult& sweep) {
   std::vector<ResultMetric> columns(result_metrics().begin(), result_metrics().end());
   const auto add = [&](const std::string& name, const auto& get) {
     columns.push_back(
-        {.name = std::move(name), .get = [get](const RunResult& r) { return static_cast<double>(get(r)); }});
+        {.name = name, .get = [get](const RunResult& r) { return static_cast<double>(get(r)); }});
   };
   for (const std::string& name : commands)
     add("commands." + name + ".count", [name](const RunResult& r) { return r.command_count(name); });
@@ -110,8 +108,10 @@ std::string sweep_csv(const SweepResult& sweep) {
 }
 
 std::string sweep_json(const SweepResult& sweep) {
-  Json json{{"schema", json_schema},    {"version", version()},  {"workload", sweep.workload},
-            {"command", sweep.command}, {"axes", Json::array()}, {"points", Json::array()},
+  Json json{{"workload", sweep.workload},
+            {"command", sweep.command},
+            {"axes", Json::array()},
+            {"points", Json::array()},
             {"changes", Json::array()}};
   for (const SweepAxis& axis : sweep.axes)
     json["axes"].push_back({{"key", axis.key}, {"values", axis.values}});
@@ -136,7 +136,7 @@ std::string sweep_json(const SweepResult& sweep) {
                                {"before", change.before},
                                {"after", change.after}});
   }
-  return json_text(json) + "\n";
+  return json_document(json);
 }
 
 }  // namespace hcasim

@@ -14,7 +14,7 @@ namespace {
 std::string score_cell(const SweepPoint& point, const std::string& mode, Ranking ranking) {
   if (const RunResult* result = result_under(point, mode)) {
     if (result->failed_ios > 0) return "lost I/Os";
-    return rounded_number(ranking == Ranking::throughput ? result->throughput_mb_s : result->latency_us.mean);
+    return rounded_number(figure_of(*result, ranking));
   }
   const bool failed = std::any_of(point.failures.begin(), point.failures.end(),
                                   [&](const SweepFailure& failure) { return failure.mode == mode; });
@@ -44,21 +44,6 @@ std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::
   for (std::size_t axis = first_axis; axis < sweep.axes.size(); ++axis)
     text += fmt::format(", {}={}", sweep.axes[axis].key, sweep.axes[axis].values[point.at[axis]]);
   return text;
-}
-
-std::vector<SweepLine> sweep_lines(const SweepResult& sweep) {
-  const std::size_t per_config = sweep.points.size() / sweep.configs.size();
-  const std::size_t stride = per_config / sweep.axes.front().values.size();
-  std::vector<SweepLine> lines(sweep.configs.size() * stride);
-  for (std::size_t i = 0; i < sweep.points.size(); ++i)
-    lines[i / per_config * stride + i % stride].push_back(&sweep.points[i]);
-  return lines;
-}
-
-const RunResult* result_under(const SweepPoint& point, const std::string& mode) {
-  const auto found = std::find_if(point.results.begin(), point.results.end(),
-                                  [&](const RunResult& result) { return result.mode == mode; });
-  return found == point.results.end() ? nullptr : &*found;
 }
 
 std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::string SweepPoint::* best) {
@@ -115,13 +100,23 @@ std::string sweep_failures_text(const SweepResult& sweep) {
     for (const auto& [cause, modes] : modes_by_cause) {
       if (shown++ >= most_shown) continue;
       text += fmt::format(
-          "  {}, {}: {}\n", sweep_place(sweep, point, 0),
+          "\n  {}, {}: {}", sweep_place(sweep, point, 0),
           modes.size() == sweep.modes.size() && modes.size() > 1 ? "every mode" : join(modes, ", "), cause);
     }
   }
   if (failed == 0) return {};
-  return fmt::format("{} of {} simulations failed{}:\n{}", failed, total,
+  return fmt::format("{} of {} simulations failed{}:{}", failed, total,
                      shown > most_shown ? ", among them" : "", text);
+}
+
+std::string sweep_wrong_bytes_text(const SweepResult& sweep) {
+  for (const SweepPoint& point : sweep.points) {
+    for (const RunResult& result : point.results) {
+      if (moved_wrong_bytes(result))
+        return fmt::format("{} moved wrong bytes; see the column verify.wrong_bytes", result.mode);
+    }
+  }
+  return {};
 }
 
 }  // namespace hcasim

@@ -1,20 +1,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "studies/sweep/sweep_result.hpp"
 
 namespace hcasim {
 
-/// The points along the first axis, with all else fixed.
-using SweepLine = std::vector<const SweepPoint*>;
-
-std::vector<SweepLine> sweep_lines(const SweepResult& sweep);
 /// The point's config, and its values from `first_axis` on.
 std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::size_t first_axis);
-/// Null if the mode failed or did not run there.
-const RunResult* result_under(const SweepPoint& point, const std::string& mode);
 /// "bounce from 4KiB to 16KiB; mw from 32KiB to 1MiB".
 std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::string SweepPoint::* best);
 
@@ -23,5 +16,7 @@ std::string sweep_text(const SweepResult& sweep);
 
 /// The first few failed runs, and how many there are. Empty if none failed.
 std::string sweep_failures_text(const SweepResult& sweep);
+/// The first mode in which `--verify` found any. Empty if it found none.
+std::string sweep_wrong_bytes_text(const SweepResult& sweep);
 
 }  // namespace hcasim

@@ -43,6 +43,17 @@ std::string rounded_number(double value) {
   return fmt::format("{:.{}f}", value, decimals);
 }
 
+std::string percent_text(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::string fine_percent_text(double share) {
+  const double percent = std::round(share * 1000) / 10;
+  return fmt::format("{:.1f}%", percent == 0 ? 0 : percent);
+}
+
+std::string change_text(double share) {
+  return (std::round(share * 1000) > 0 ? "+" : "") + fine_percent_text(share);
+}
+
 std::string wrapped(const std::string& paragraph, const std::string& hanging) {
   constexpr std::size_t width = 110;
   std::string text;

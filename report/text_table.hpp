@@ -21,6 +21,10 @@ class TextTable {
 
 /// A number with about three significant digits, and never an exponent.
 std::string rounded_number(double value);
+/// A share as "42%", "4.2%" and "+4.2%". What rounds to zero has no sign.
+std::string percent_text(double share);
+std::string fine_percent_text(double share);
+std::string change_text(double share);
 /// Breaks a paragraph into lines of at most 110 columns. Lines after the first start with `hanging`.
 std::string wrapped(const std::string& paragraph, const std::string& hanging = "");
 

@@ -41,7 +41,7 @@ std::string robustness_text(const Robustness& robustness) {
                                  robustness.draws, robustness.parameters.size(), robustness.measurements,
                                  robustness.rejected, robustness.ios));
   TextTable spreads("lrrrrl");
-  spreads.add({robustness.metric == "throughput_mb_s" ? "mode, MB/s" : "mode, mean us", "nominal", "min",
+  spreads.add({robustness.ranking == Ranking::throughput ? "mode, MB/s" : "mode, mean us", "nominal", "min",
                "median", "max", "always ahead of"});
   for (const ModeSpread& spread : robustness.spreads) {
     std::vector<std::string> beaten;

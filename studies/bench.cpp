@@ -7,13 +7,12 @@
 namespace hcasim {
 namespace {
 
-constexpr std::size_t most_bench_rows = 100'000;
 constexpr std::uint32_t bench_load = 8;
 
 /// The user's choice, or else the default.
 template <typename Value>
 std::vector<Value> chosen_or(const std::vector<Value>& chosen, const std::vector<Value>& otherwise) {
-  return chosen.empty() ? std::move(otherwise) : chosen;
+  return chosen.empty() ? otherwise : chosen;
 }
 
 bool has_random_costs(const Config& config) {
@@ -80,7 +79,6 @@ class BenchPlanner {
   }
 
   void add_trial(Measurement row) {
-    if (rows_.size() > most_bench_rows) throw InputError({}, "a table may have at most 100,000 rows");
     for (const Statistic statistic : row.unit.is_rate ? std::vector{Statistic::mean} : statistics_) {
       row.statistic = statistic;
       rows_.push_back(row);
@@ -88,6 +86,7 @@ class BenchPlanner {
       for (std::size_t phase = 0; phase < count_of<CommandPhase>; ++phase)
         rows_.emplace_back(row).phase = static_cast<CommandPhase>(phase);
     }
+    check_row_count(rows_.size(), {});
   }
 
   const BenchRequest& request_;
@@ -99,8 +98,7 @@ class BenchPlanner {
 
 }  // namespace
 
-std::vector<Measurement> run_bench(const BenchRequest& request, unsigned jobs,
-                                   const TrialProgress& progress) {
+std::vector<Measurement> run_bench(const BenchRequest& request, unsigned jobs, const RunProgress& progress) {
   std::vector<Measurement> rows = BenchPlanner(request).plan();
   const std::vector<double> values = Predictor(rows).predict(1, {}, jobs, progress).front();
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].value = values[i];

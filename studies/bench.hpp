@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "studies/check.hpp"
+#include "studies/predictor.hpp"
 
 namespace hcasim {
 
@@ -21,6 +21,6 @@ struct BenchRequest {
 /// A command has a row for the whole call, followed by one for each phase. The rows carry the config and
 /// overrides that they ran with.
 std::vector<Measurement> run_bench(const BenchRequest& request, unsigned jobs,
-                                   const TrialProgress& progress = {});
+                                   const RunProgress& progress = {});
 
 }  // namespace hcasim

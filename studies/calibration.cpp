@@ -115,7 +115,8 @@ class Calibrator {
     refuse_if(std::any_of(known.begin(), known.end(),
                           [&](const FittedParameter& other) { return other.name == spec.name; }),
               "is named twice");
-    refuse_if(known.size() == most_fitted, "is one too many: at most 100 parameters can be fitted at once");
+    refuse_if(known.size() == most_fitted,
+              fmt::format("is one too many: at most {} parameters can be fitted at once", most_fitted));
     refuse_if(!spec.dimension, "is not a number, so it cannot be fitted");
     refuse_if(spec.power_of_two, "takes only powers of two; try each with --set");
     if (!range) range = base_.setting(spec.name).range;

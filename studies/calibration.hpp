@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,7 +13,7 @@ struct CalibrationRequest {
   /// Each is a name or a pattern, perhaps with a range of its own: "link.rate=4Gbit/s:16Gbit/s".
   std::vector<std::string> keys;
   unsigned jobs = 1;
-  TrialProgress progress;
+  RunProgress progress;
   /// Is told the root mean square error of the `fit` rows after each round.
   std::function<void(unsigned, double)> on_round;
 };

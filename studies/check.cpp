@@ -64,6 +64,16 @@ ErrorSummary summarize_errors(std::span<const CheckedRow> rows, std::optional<Ro
   return summary;
 }
 
+std::vector<const CheckedRow*> worst_first(std::span<const CheckedRow> rows) {
+  std::vector<const CheckedRow*> sorted;
+  sorted.reserve(rows.size());
+  for (const CheckedRow& row : rows) sorted.push_back(&row);
+  std::stable_sort(sorted.begin(), sorted.end(), [](const CheckedRow* a, const CheckedRow* b) {
+    return std::pair(!a->pass, std::abs(a->error)) > std::pair(!b->pass, std::abs(b->error));
+  });
+  return sorted;
+}
+
 std::vector<CheckedRow> judge_rows(std::span<const Measurement> rows, std::span<const double> predicted,
                                    std::optional<double> tolerance) {
   constexpr double rounding = 1e-12;
@@ -77,7 +87,7 @@ std::vector<CheckedRow> judge_rows(std::span<const Measurement> rows, std::span<
 }
 
 CheckResult check_table(const MeasurementTable& table, const RowOverrides& overrides,
-                        std::optional<double> tolerance, unsigned jobs, const TrialProgress& progress) {
+                        std::optional<double> tolerance, unsigned jobs, const RunProgress& progress) {
   const Predictor predictor(table.rows, overrides);
   CheckResult result{
       .table = table.name,

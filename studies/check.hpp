@@ -1,59 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "studies/measurement.hpp"
-#include "testbench/configure.hpp"
+#include "studies/predictor.hpp"
 
 namespace hcasim {
-
-/// `--config` and `--set`, which win over a row's own.
-struct RowOverrides {
-  std::optional<std::string> config;
-  std::vector<Override> set;
-
-  std::string config_of(const Measurement& row) const {
-    return config.value_or(row.config.empty() ? ConfigRequest{}.adapter : row.config);
-  }
-};
-
-/// Is told how many simulations have ended, and how many there are.
-using TrialProgress = std::function<void(std::size_t, std::size_t)>;
-
-/// The simulations behind some rows, to be run any number of times. Rows that differ only in phase, statistic
-/// or unit share one. The rows must outlive it.
-class Predictor {
- public:
-  /// Loads every config, so that a mistake in any row is an InputError before anything runs.
-  explicit Predictor(std::span<const Measurement> rows, const RowOverrides& overrides = {});
-
-  /// For each of `variants`, a prediction for each row, in the row's unit. `adjust(variant, config)` runs in
-  /// the simulation's own process, on the config of the nfs preset with the row's `set` applied.
-  std::vector<std::vector<double>> predict(std::size_t variants,
-                                           const std::function<void(std::size_t, Config&)>& adjust,
-                                           unsigned jobs, const TrialProgress& progress = {}) const;
-
-  const Config& config_of(std::size_t row) const { return configs_[plans_[plan_of_row_[row]].config]; }
-
- private:
-  struct Plan {
-    const Measurement* first_row = nullptr;
-    std::size_t config = 0;
-  };
-
-  std::span<const Measurement> rows_;
-  std::vector<Config> configs_;
-  std::vector<Plan> plans_;
-  std::vector<std::size_t> plan_of_row_;
-};
-
-/// A prediction for each row, with its config changed by `adjust` if that is set.
-std::vector<double> predict_rows(std::span<const Measurement> rows,
-                                 const std::function<void(Config&)>& adjust, unsigned jobs);
 
 inline constexpr double default_tolerance = 0.01;
 
@@ -84,6 +38,9 @@ std::string_view name_of(RowGroup group);
 ErrorSummary summarize_errors(std::span<const CheckedRow> rows, std::optional<RowUse> use = {},
                               std::optional<RowGroup> group = {});
 
+/// Those that fail come first, and each kind by the size of its error.
+std::vector<const CheckedRow*> worst_first(std::span<const CheckedRow> rows);
+
 /// The firmware commands of one config that no row times.
 struct UncoveredCommands {
   std::string config;
@@ -104,6 +61,6 @@ std::vector<CheckedRow> judge_rows(std::span<const Measurement> rows, std::span<
                                    std::optional<double> tolerance = {});
 
 CheckResult check_table(const MeasurementTable& table, const RowOverrides& overrides,
-                        std::optional<double> tolerance, unsigned jobs, const TrialProgress& progress = {});
+                        std::optional<double> tolerance, unsigned jobs, const RunProgress& progress = {});
 
 }  // namespace hcasim

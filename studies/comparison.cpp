@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/params/reader.hpp"
+#include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "testbench/known_modes.hpp"
-#include "testbench/run_params.hpp"
+#include "traces/input/files.hpp"
 
 namespace hcasim {
 namespace {
@@ -34,7 +34,9 @@ std::optional<RecordedWorkload> trace_for(const ComparisonRequest& request, cons
   if (!trace) return trace;
   const auto warmup = static_cast<std::uint64_t>(config.number("workload.warmup"));
   const std::uint64_t limit = static_cast<std::uint64_t>(config.number("workload.ios")) + warmup;
-  if (config.setting("workload.ios").chosen_by_user && limit < trace->summary.ios()) {
+  // The request's trace may have been cut already, and too short for this job's own length or warm-up.
+  const bool cut_too_short = limit > trace->input.io_limit.value_or(limit);
+  if (config.setting("workload.ios").chosen_by_user && (limit < trace->summary.ios() || cut_too_short)) {
     trace->input.io_limit = limit;
     trace->summary = summarize_trace(trace->input);
   }
@@ -59,8 +61,6 @@ std::vector<ModeVariant> every_mode(const ComparisonRequest& request) {
   return variants;
 }
 
-std::string percent(double share) { return fmt::format("{:.3g}%", 100 * share); }
-
 }  // namespace
 
 std::vector<ModeVariant> parse_mode_variants(std::string_view list, const Location& where) {
@@ -82,10 +82,37 @@ std::vector<ModeVariant> parse_mode_variants(std::string_view list, const Locati
                     [&](const ModeVariant& other) { return other.label == variant.label; })) {
       throw InputError(where, fmt::format("{} is named twice", quote(label)));
     }
-    if (variants.size() == most_variants) throw InputError(where, "at most 256 modes can be compared");
+    if (variants.size() == most_variants)
+      throw InputError(where, fmt::format("at most {} modes can be compared", most_variants));
     variants.push_back(std::move(variant));
   }
   return variants;
+}
+
+std::vector<std::string> parse_config_names(std::string_view list, const Location& where) {
+  constexpr std::size_t most_configs = 64;
+  std::vector<std::string> names = split(list, ',');
+  if (names.size() > most_configs)
+    throw InputError(where, fmt::format("at most {} configs can be compared", most_configs));
+  for (const std::string& name : names) {
+    if (std::count(names.begin(), names.end(), name) > 1)
+      throw InputError(where, fmt::format("{} is named twice", quote(name)));
+  }
+  return names;
+}
+
+std::vector<std::string> input_files(const ComparisonRequest& request) {
+  std::vector<std::string> paths =
+      config_files_of(request.workload, ConfigKind::workload, request.workload_origin);
+  for (const std::string& name : request.configs) {
+    const std::vector<std::string> chain = config_files_of(name, ConfigKind::adapter, {"--config"});
+    paths.insert(paths.end(), chain.begin(), chain.end());
+  }
+  if (request.trace) {
+    for (const traces::TraceFile& file : traces::list_trace_files(request.trace->input))
+      paths.push_back(file.path);
+  }
+  return paths;
 }
 
 Comparison plan_comparison(const ComparisonRequest& request) {
@@ -124,58 +151,11 @@ Comparison plan_comparison(const ComparisonRequest& request) {
   return comparison;
 }
 
+bool moved_wrong_bytes(const RunResult& result) { return result.verify && result.verify->wrong_bytes != 0; }
+
 bool moved_wrong_bytes(const Comparison& comparison) {
-  return std::any_of(comparison.results.begin(), comparison.results.end(), [](const RunResult& result) {
-    return result.verify && result.verify->wrong_bytes != 0;
-  });
-}
-
-std::string describe_workload(const Comparison& comparison) {
-  const Config& config = comparison.configs.front().config;
-  const RunParams run = read_params(config, read_run_params);
-  std::string text;
-  if (comparison.trace) {
-    const TraceSummary& trace = comparison.trace->summary;
-    text = fmt::format("{} ({}) as {}: {} I/Os, {}, {} reads", comparison.workload_name, trace.format,
-                       comparison.preset, trace.ios(), human_size(trace.bytes()),
-                       percent(static_cast<double>(trace.reads) / static_cast<double>(trace.ios())));
-  } else {
-    const Distribution& size = run.generator.size;
-    const std::string sizes =
-        size.fixed() ? human_size(static_cast<std::uint64_t>(size.largest())) : config.text("workload.size");
-    text = fmt::format("{}: {} I/Os of {}, {} reads", comparison.workload_name, run.generator.ios, sizes,
-                       percent(run.generator.read_share));
-  }
-  if (run.replay.pace == Pace::max) return fmt::format("{}, {} in flight", text, run.replay.depth);
-  text += run.replay.pace == Pace::recorded ? ", at recorded times" : ", in each stream's own order";
-  return run.replay.speed == 1 ? text : fmt::format("{}, {:g} times as fast", text, run.replay.speed);
-}
-
-std::vector<std::string> workload_assumptions(const Comparison& comparison) {
-  const Config& config = comparison.configs.front().config;
-  const RunParams run = read_params(config, read_run_params);
-  const TraceSummary* trace = comparison.trace ? &comparison.trace->summary : nullptr;
-  std::string layout =
-      run.protocol.contiguous ? "physically contiguous buffers" : "buffers of scattered pages";
-  if (run.protocol.user_space)
-    layout = fmt::format("user memory, {} fragmented", percent(config.number("os.fragmentation")));
-
-  std::vector<std::string> lines;
-  if (trace == nullptr || trace->addressed_ios < trace->ios()) {
-    lines.push_back(fmt::format("{}Assumed: {}, {} of them reused.",
-                                trace != nullptr ? "The trace does not record buffers. " : "", layout,
-                                percent(run.buffers.reuse)));
-  } else if (trace->laid_out_ios < trace->ios() || run.protocol.user_space) {
-    lines.push_back(fmt::format("Buffer addresses are the trace's own. Assumed: {}.", layout));
-  }
-  if (trace == nullptr) return lines;
-  if (trace->processes > 1 && run.protocol.user_space)
-    lines.push_back(
-        fmt::format("Its {} processes share one client node and one registration cache.", trace->processes));
-  if (trace->span == Time{} && run.replay.pace == Pace::recorded && trace->ios() > 1)
-    lines.emplace_back("The trace has no clock, so every I/O arrives at once.");
-  lines.insert(lines.end(), trace->notes.begin(), trace->notes.end());
-  return lines;
+  return std::any_of(comparison.results.begin(), comparison.results.end(),
+                     [](const RunResult& result) { return moved_wrong_bytes(result); });
 }
 
 }  // namespace hcasim

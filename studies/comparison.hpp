@@ -19,6 +19,8 @@ struct ModeVariant {
 
 /// Reads "a,b:KEY=VALUE:KEY=VALUE". Throws InputError.
 std::vector<ModeVariant> parse_mode_variants(std::string_view list, const Location& where);
+/// Reads "tavor,mine.toml". Throws InputError.
+std::vector<std::string> parse_config_names(std::string_view list, const Location& where);
 
 /// One workload under several modes, on one or more adapters.
 struct ComparisonRequest {
@@ -31,6 +33,9 @@ struct ComparisonRequest {
   std::vector<Override> overrides;
   bool verify = false;
 };
+
+/// The files that it reads: configs, workloads and traces. Throws InputError.
+std::vector<std::string> input_files(const ComparisonRequest& request);
 
 struct SkippedMode {
   std::string mode;
@@ -57,6 +62,7 @@ struct Comparison {
 Comparison plan_comparison(const ComparisonRequest& request);
 
 /// Whether `--verify` found any.
+bool moved_wrong_bytes(const RunResult& result);
 bool moved_wrong_bytes(const Comparison& comparison);
 
 /// The workload in a line or two, and what had to be assumed about it.

@@ -60,6 +60,10 @@ double Measurement::error_of(double predicted) const {
   return (predicted - value) / (unit.is_rate ? value : std::max(value, nanosecond / unit.factor));
 }
 
+void check_row_count(std::size_t rows, const Location& where) {
+  if (rows > 100'000) throw InputError(where, "a table may have at most 100,000 rows");
+}
+
 MeasurementTable read_measurements(const std::string& path) {
   if (path == published_name) return {path, shipped_measurements()};
   if (path == "-") return parse_measurements(read_text_file("/dev/stdin"), "standard input");
@@ -85,14 +89,6 @@ std::string measurements_csv(std::span<const Measurement> rows) {
          row.source}));
   }
   return text;
-}
-
-double parse_tolerance(std::string_view text, const Location& where) {
-  const double tolerance = parse_quantity(text, Dimension::fraction, where).value;
-  // A bare 5 would be 500%, and a check that can hardly fail.
-  if (tolerance >= 1 && !trim(text).ends_with('%'))
-    throw InputError(where, text, "a tolerance with its sign, such as 5%, or a fraction below 1");
-  return tolerance;
 }
 
 void keep_matching_rows(std::vector<Measurement>& rows, std::string_view filter, const Location& where) {

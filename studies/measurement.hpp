@@ -56,6 +56,9 @@ struct MeasurementTable {
   std::vector<std::string> warnings;
 };
 
+/// Throws InputError if no table may have so many rows.
+void check_row_count(std::size_t rows, const Location& where);
+
 /// Takes CSV as spreadsheets and editors save it. `name` is for messages, and the paths of configs are looked
 /// for beside it first. Throws InputError.
 MeasurementTable parse_measurements(std::string_view text, const std::string& name);
@@ -65,14 +68,6 @@ MeasurementTable read_measurements(const std::string& path);
 const std::vector<Measurement>& shipped_measurements();
 
 std::string measurements_csv(std::span<const Measurement> rows);
-
-/// These read one cell, or the option that stands for it. They throw InputError.
-std::uint64_t parse_trial_size(std::string_view text, const Location& where);
-std::uint32_t parse_trial_depth(std::string_view text, const Location& where);
-std::string parse_trial_mode(std::string_view text, const Location& where);
-Statistic parse_statistic(std::string_view text, const Location& where);
-/// "5%" or "0.05".
-double parse_tolerance(std::string_view text, const Location& where);
 
 /// Keeps the rows that match "COLUMN=a,b". Throws InputError if that leaves none.
 void keep_matching_rows(std::vector<Measurement>& rows, std::string_view filter, const Location& where);

@@ -86,7 +86,7 @@ class Agreement {
   std::vector<std::vector<double>> simulate(const std::vector<Draw>& draws, std::string_view stage) const {
     auto predictions = predictor_.predict(
         draws.size(), [&](std::size_t i, Config& config) { apply_draw(parameters_, draws[i], config); },
-        parallel_, [&](std::size_t done, std::size_t total) { progress_(stage, done, total); });
+        parallel_, progress_(stage));
     for (std::vector<double>& predicted : predictions) {
       for (std::size_t r = 0; r < rows_.size(); ++r) predicted[r] = inverted_if_rate(r, predicted[r]);
     }
@@ -160,7 +160,6 @@ std::vector<UncertainParameter> uncertain_parameters(const Comparison& compariso
     if (parameter.low < parameter.high && spec.dimension != Dimension::frequency)
       parameters.push_back(parameter);
   }
-
   return parameters;
 }
 

@@ -6,7 +6,6 @@
 
 #include "studies/plausible_draws.hpp"
 #include "studies/variation.hpp"
-#include "studies/verdict.hpp"
 
 namespace hcasim {
 namespace {
@@ -46,16 +45,71 @@ std::vector<Influence> influences_on(const Series& lead, std::span<const Uncerta
   return found;
 }
 
-double shown_score(const RunResult& result, Ranking ranking) {
-  return ranking == Ranking::throughput ? result.throughput_mb_s : result.latency_us.mean;
+/// The draws that were possible under every mode.
+struct DrawnRuns {
+  std::vector<std::vector<Headline>> by_mode;
+  std::vector<Series> ranked_values;  ///< For each parameter.
+};
+
+DrawnRuns run_draws(const Comparison& comparison, std::span<const UncertainParameter> parameters,
+                    std::span<const Draw> draws, unsigned parallel, const RunProgress& progress) {
+  std::vector<Job> jobs;
+  jobs.reserve(comparison.jobs.size());
+  for (const Job& job : comparison.jobs) jobs.push_back(shortened(job));
+  const std::size_t modes = jobs.size();
+  const auto job_for = [&](std::size_t i) {
+    Job job = jobs[i % modes];
+    apply_draw(parameters, draws[i / modes], job.config);
+    return job;
+  };
+  const auto runs = run_variations(draws.size() * modes, job_for,
+                                   ranking_for(comparison.configs.front().config), parallel, progress);
+
+  DrawnRuns drawn{std::vector<std::vector<Headline>>(modes), std::vector<Series>(parameters.size())};
+  for (std::size_t draw = 0; draw < draws.size(); ++draw) {
+    const std::span own = std::span(runs).subspan(draw * modes, modes);
+    if (std::find(own.begin(), own.end(), std::nullopt) != own.end()) continue;
+    for (std::size_t mode = 0; mode < modes; ++mode) drawn.by_mode[mode].push_back(*own[mode]);
+    for (std::size_t p = 0; p < parameters.size(); ++p) drawn.ranked_values[p].push_back(draws[draw][p]);
+  }
+  for (Series& values : drawn.ranked_values) values = ranks_of(values);
+  return drawn;
 }
 
-ModeSpread spread_of(const RunResult& nominal, const std::vector<RunResult>& results, Ranking ranking) {
-  Series scores;
-  for (const RunResult& result : results) scores.push_back(shown_score(result, ranking));
-  std::sort(scores.begin(), scores.end());
-  return {nominal.mode, shown_score(nominal, ranking), scores.front(), scores[scores.size() / 2],
-          scores.back()};
+ModeSpread spread_of(const RunResult& nominal, std::span<const Headline> runs, Ranking ranking) {
+  Series figures;
+  for (const Headline& run : runs) figures.push_back(run.figure);
+  std::sort(figures.begin(), figures.end());
+  return {nominal.mode, figure_of(nominal, ranking), figures.front(), figures[figures.size() / 2],
+          figures.back()};
+}
+
+Ordering ordering_of(const Comparison& comparison, std::size_t ahead, std::size_t behind,
+                     std::span<const UncertainParameter> parameters, const DrawnRuns& drawn) {
+  Ordering ordering{comparison.results[ahead].mode, comparison.results[behind].mode};
+  Series leads;
+  for (std::size_t draw = 0; draw < drawn.by_mode[ahead].size(); ++draw) {
+    const double lead =
+        drawn.by_mode[ahead][draw].score / std::max(drawn.by_mode[behind][draw].score, 1e-30) - 1;
+    leads.push_back(lead);
+    if (std::abs(lead) <= close_margin) {
+      ++ordering.ties;
+    } else {
+      ++(lead > 0 ? ordering.holds : ordering.flips);
+    }
+  }
+  if (ordering.flips != 0 && leads.size() > 1)
+    ordering.decided_by = influences_on(leads, parameters, drawn.ranked_values);
+  return ordering;
+}
+
+std::vector<std::size_t> fastest_first(std::span<const RunResult> results, Ranking ranking) {
+  std::vector<std::size_t> order(results.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return score_of(results[a], ranking) > score_of(results[b], ranking);
+  });
+  return order;
 }
 
 }  // namespace
@@ -63,68 +117,27 @@ ModeSpread spread_of(const RunResult& nominal, const std::vector<RunResult>& res
 Robustness study_robustness(const Comparison& comparison, std::uint32_t draws, unsigned parallel,
                             const StudyProgress& progress) {
   const Config& config = comparison.configs.front().config;
-  const Ranking ranking = ranking_for(config);
   const std::vector<UncertainParameter> parameters = uncertain_parameters(comparison);
   const PlausibleDraws plausible = draw_plausibly(parameters, config, draws, parallel, progress);
-
-  std::vector<Job> jobs;
-  jobs.reserve(comparison.jobs.size());
-  for (const Job& job : comparison.jobs) jobs.push_back(shortened(job));
-  const std::size_t modes = jobs.size();
-  draws = static_cast<std::uint32_t>(plausible.draws.size());
-  const auto job_for = [&](std::size_t i) {
-    Job job = jobs[i % modes];
-    apply_draw(parameters, plausible.draws[i / modes], job.config);
-    return job;
-  };
-  const auto runs = run_variations(draws * modes, job_for, parallel,
-                                   [&](std::size_t done) { progress("draws", done, draws * modes); });
-
-  Robustness robustness{.metric = ranking == Ranking::throughput ? "throughput_mb_s" : "latency_us.mean",
-                        .rejected = plausible.rejected,
-                        .measurements = plausible.measurements};
-  std::vector<std::vector<RunResult>> by_mode(modes);
-  std::vector<Series> values(parameters.size());
-  for (std::size_t draw = 0; draw < draws; ++draw) {
-    const std::span own = std::span(runs).subspan(draw * modes, modes);
-    const bool possible = std::all_of(own.begin(), own.end(),
-                                      [](const std::optional<RunResult>& run) { return run.has_value(); });
-    ++(possible ? robustness.draws : robustness.rejected);
-    if (!possible) continue;
-    for (std::size_t mode = 0; mode < modes; ++mode) by_mode[mode].push_back(*own[mode]);
-    for (std::size_t p = 0; p < parameters.size(); ++p) values[p].push_back(plausible.draws[draw][p]);
-  }
-  if (robustness.draws == 0)
+  const DrawnRuns drawn = run_draws(comparison, parameters, plausible.draws, parallel, progress("draws"));
+  const std::size_t possible = drawn.by_mode.front().size();
+  if (possible == 0)
     throw InputError({"--robustness"},
                      "no draw was possible and agreed with the measurements; check the parameters' ranges");
-  robustness.ios = by_mode.front().front().ios;
-  for (const UncertainParameter& parameter : parameters) robustness.parameters.push_back(parameter.spec.name);
-  for (Series& series : values) series = ranks_of(series);
 
-  std::vector<std::size_t> order(modes);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return score_of(comparison.results[a], ranking) > score_of(comparison.results[b], ranking);
-  });
+  Robustness robustness{
+      .ranking = ranking_for(config),
+      .draws = static_cast<std::uint32_t>(possible),
+      .rejected = plausible.rejected + static_cast<std::uint32_t>(plausible.draws.size() - possible),
+      .measurements = plausible.measurements,
+      .ios = drawn.by_mode.front().front().ios};
+  for (const UncertainParameter& parameter : parameters) robustness.parameters.push_back(parameter.spec.name);
+  const std::vector<std::size_t> order = fastest_first(comparison.results, robustness.ranking);
   for (auto ahead = order.begin(); ahead != order.end(); ++ahead) {
-    robustness.spreads.push_back(spread_of(comparison.results[*ahead], by_mode[*ahead], ranking));
-    for (auto behind = ahead + 1; behind != order.end(); ++behind) {
-      Ordering& ordering = robustness.orderings.emplace_back(
-          Ordering{comparison.results[*ahead].mode, comparison.results[*behind].mode});
-      Series lead;
-      for (std::size_t draw = 0; draw < robustness.draws; ++draw) {
-        lead.push_back(score_of(by_mode[*ahead][draw], ranking) /
-                           std::max(score_of(by_mode[*behind][draw], ranking), 1e-30) -
-                       1);
-        if (std::abs(lead.back()) <= 0.01) {
-          ++ordering.ties;
-        } else {
-          ++(lead.back() > 0 ? ordering.holds : ordering.flips);
-        }
-      }
-      if (ordering.flips != 0 && lead.size() > 1)
-        ordering.decided_by = influences_on(lead, parameters, values);
-    }
+    robustness.spreads.push_back(
+        spread_of(comparison.results[*ahead], drawn.by_mode[*ahead], robustness.ranking));
+    for (auto behind = ahead + 1; behind != order.end(); ++behind)
+      robustness.orderings.push_back(ordering_of(comparison, *ahead, *behind, parameters, drawn));
   }
   return robustness;
 }

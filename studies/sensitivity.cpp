@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "studies/variation.hpp"
-#include "studies/verdict.hpp"
 
 namespace hcasim {
 namespace {
@@ -58,19 +57,18 @@ std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, uns
     if (!changes[i].parameter.empty()) job.config.set_number(changes[i].parameter, changes[i].value);
     return job;
   };
-  const auto results = run_variations(changes.size(), job_for, parallel,
-                                      [&](std::size_t done) { progress("changes", done, changes.size()); });
-
   const Ranking ranking = ranking_for(comparison.configs.front().config);
+  const auto results = run_variations(changes.size(), job_for, ranking, parallel, progress("changes"));
+
   std::vector<ModeSensitivity> modes;
-  RunResult nominal;
+  Headline nominal;
   for (std::size_t i = 0; i < changes.size(); ++i) {
     const std::string& parameter = changes[i].parameter;
     if (parameter.empty()) {
-      nominal = results[i].value_or(RunResult{});
+      nominal = results[i].value_or(Headline{});
       modes.push_back({comparison.results[changes[i].job].mode});
     } else if (results[i] && results[i]->failed_ios <= nominal.failed_ios && nominal.bytes != 0) {
-      const double gain = score_of(*results[i], ranking) / score_of(nominal, ranking) - 1;
+      const double gain = results[i]->score / nominal.score - 1;
       const double cpu_gain =
           nominal.cpu_us_per_io > 0 ? 1 - results[i]->cpu_us_per_io / nominal.cpu_us_per_io : 0;
       if (gain < least_gain && (gain < -least_gain || cpu_gain < 2 * least_gain)) continue;

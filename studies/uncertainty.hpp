@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "studies/comparison.hpp"
+#include "studies/verdict.hpp"
 
 // What `--robustness` and `--sensitivity` find. Modes are named by their labels.
 
@@ -36,7 +36,7 @@ struct Ordering {
 };
 
 struct Robustness {
-  std::string metric;
+  Ranking ranking = Ranking::throughput;
   std::uint32_t draws = 0;
   std::uint32_t rejected = 0;  ///< Further draws that disagreed with the measurements.
   std::uint32_t measurements = 0;
@@ -60,8 +60,8 @@ struct ModeSensitivity {
   std::vector<Lever> levers;
 };
 
-/// Is told what is being done, how much of it has ended, and how much there is.
-using StudyProgress = std::function<void(std::string_view, std::size_t, std::size_t)>;
+/// Is told of each stage as it starts, and returns what to tell of that stage's simulations.
+using StudyProgress = std::function<RunProgress(std::string_view)>;
 
 inline constexpr std::uint32_t max_draws = 10'000;
 

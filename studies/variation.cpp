@@ -38,29 +38,25 @@ bool may_matter(std::string_view parameter, const Config& config, std::span<cons
   return true;
 }
 
-std::vector<std::optional<RunResult>> run_variations(std::size_t count,
-                                                     const std::function<Job(std::size_t)>& job_for,
-                                                     unsigned parallel,
-                                                     const std::function<void(std::size_t)>& progress) {
-  std::vector<std::optional<RunResult>> results(count);
-  std::size_t ended = 0;
-  run_in_children(
-      count, parallel,
-      [&](std::size_t i) {
-        const Job job = job_for(i);
-        validate_config(job.config);
-        RunResult result = simulate_here(job);
-        // There may be thousands, and only their headlines are read.
-        result.commands.clear();
-        result.utilization.clear();
-        result.sample_ios.clear();
-        return serialize_result(result);
-      },
-      [&](std::size_t i, const ChildOutcome& outcome) {
-        if (outcome.kind != ChildOutcome::Kind::input_error) results[i] = parse_result(outcome.value());
-        progress(++ended);
-      });
-  return results;
+std::vector<std::optional<Headline>> run_variations(std::size_t count,
+                                                    const std::function<Job(std::size_t)>& job_for,
+                                                    Ranking ranking, unsigned parallel,
+                                                    const RunProgress& progress) {
+  const auto simulate = [&](std::size_t i) {
+    const Job job = job_for(i);
+    validate_config(job.config);
+    return serialize_result(simulate_here(job));
+  };
+  std::vector<std::optional<Headline>> headlines(count);
+  const auto keep = [&](std::size_t i, const ChildOutcome& outcome) {
+    if (outcome.kind == ChildOutcome::Kind::input_error) return;
+    const RunResult result = parse_result(outcome.value());
+    headlines[i] = Headline{score_of(result, ranking), figure_of(result, ranking),
+                            result.cpu_us_per_io,      result.ios,
+                            result.failed_ios,         result.bytes};
+  };
+  run_in_children(count, parallel, simulate, keep, progress);
+  return headlines;
 }
 
 }  // namespace hcasim

@@ -5,23 +5,9 @@
 #include <vector>
 
 #include "studies/comparison.hpp"
+#include "studies/requirement.hpp"
 
 namespace hcasim {
-
-/// A term that a mode must meet: "excess_bytes_max<4KiB".
-struct Requirement {
-  enum class Relation : std::uint8_t { less, at_most, equal, at_least, greater, unequal };
-
-  std::string text;
-  const ResultMetric* metric = nullptr;
-  Relation relation = Relation::equal;
-  double bound = 0;
-
-  bool met_by(const RunResult& result) const;
-};
-
-/// Reads a comma list. Throws InputError.
-std::vector<Requirement> parse_requirements(std::string_view list, const Location& where);
 
 /// What "fastest" means. At recorded times every mode that keeps up has the same throughput, so latency
 /// decides.
@@ -29,13 +15,19 @@ enum class Ranking : std::uint8_t { throughput, latency };
 
 /// Higher is better.
 double score_of(const RunResult& result, Ranking ranking);
+/// What the score comes from, in MB/s or microseconds; and that metric's name.
+double figure_of(const RunResult& result, Ranking ranking);
+std::string_view metric_of(Ranking ranking);
+
+/// Scores that differ by no more than this share are level.
+inline constexpr double close_margin = 0.01;
 
 /// Each is null if no mode qualifies. One that failed I/Os or moved wrong data never does.
 struct Verdict {
   Ranking ranking = Ranking::throughput;
   const RunResult* fastest = nullptr;
-  const RunResult* fastest_safe =
-      nullptr;  ///< Leaves nothing exposed, or meets the requirements if there are any.
+  /// Leaves nothing exposed, or meets the requirements if there are any.
+  const RunResult* fastest_safe = nullptr;
   /// The same among modes that the real hardware can run, where the winner is a what-if.
   const RunResult* fastest_real = nullptr;
   const RunResult* fastest_safe_real = nullptr;

@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <cstring>
 #include <list>
+#include <map>
 #include <vector>
 
 namespace hcasim {
@@ -116,8 +117,8 @@ const std::string& ChildOutcome::value() const {
   return text;
 }
 
-void run_in_children(std::size_t count, unsigned jobs, const std::function<std::string(std::size_t)>& body,
-                     const std::function<void(std::size_t, const ChildOutcome&)>& done) {
+void run_in_children_unordered(std::size_t count, unsigned jobs, const ChildBody& body,
+                               const ChildDone& done) {
   std::list<Child> running;
   for (std::size_t next = 0; next < count || !running.empty();) {
     for (; next < count && running.size() < std::max(jobs, 1U); ++next)
@@ -137,6 +138,17 @@ void run_in_children(std::size_t count, unsigned jobs, const std::function<std::
       child = running.erase(child);
     }
   }
+}
+
+void run_in_children(std::size_t count, unsigned jobs, const ChildBody& body, const ChildDone& done,
+                     const RunProgress& progress) {
+  std::map<std::size_t, ChildOutcome> early;
+  std::size_t next = 0;
+  run_in_children_unordered(count, jobs, body, [&](std::size_t number, const ChildOutcome& outcome) {
+    early[number] = outcome;
+    for (; early.contains(next); ++next) done(next, early.extract(next).mapped());
+    if (progress) progress(next + early.size(), count);
+  });
 }
 
 std::string run_in_child(const std::function<std::string()>& body) {

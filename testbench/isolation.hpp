@@ -23,10 +23,20 @@ struct ChildOutcome {
   const std::string& value() const;
 };
 
-/// Runs `body(0)` to `body(count - 1)`, each in a child and `jobs` at a time. `done` is called in the parent,
-/// as each ends; if it throws, the children still running are killed.
-void run_in_children(std::size_t count, unsigned jobs, const std::function<std::string(std::size_t)>& body,
-                     const std::function<void(std::size_t, const ChildOutcome&)>& done);
+/// Is told how many simulations have ended, and how many there are.
+using RunProgress = std::function<void(std::size_t, std::size_t)>;
+/// Each is given the child's number.
+using ChildBody = std::function<std::string(std::size_t)>;
+using ChildDone = std::function<void(std::size_t, const ChildOutcome&)>;
+
+/// Runs `body(0)` to `body(count - 1)`, each in a child and `jobs` at a time. `done` is called in the parent
+/// and in that order, so it meets the same error first whatever `jobs` is. If it throws, the children still
+/// running are killed.
+void run_in_children(std::size_t count, unsigned jobs, const ChildBody& body, const ChildDone& done,
+                     const RunProgress& progress = {});
+/// The same, but `done` is called as each child ends.
+void run_in_children_unordered(std::size_t count, unsigned jobs, const ChildBody& body,
+                               const ChildDone& done);
 
 /// Runs one child and returns its value, or throws its error.
 std::string run_in_child(const std::function<std::string()>& body);

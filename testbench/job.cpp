@@ -28,25 +28,18 @@ std::optional<std::string> why_mode_does_not_apply(const Job& job) {
 
 std::vector<RunResult> run_jobs(std::span<const Job> jobs, unsigned parallel,
                                 const std::function<void(std::size_t)>& progress) {
-  std::vector<std::optional<ChildOutcome>> outcomes(jobs.size());
   std::vector<RunResult> results;
-  std::size_t ended = 0;
-  run_in_children(
-      jobs.size(), parallel, [&](std::size_t i) { return serialize_result(simulate_here(jobs[i])); },
-      [&](std::size_t i, const ChildOutcome& outcome) {
-        outcomes[i] = outcome;
-        if (outcome.kind == ChildOutcome::Kind::simulation_error) {
-          outcomes[i] = {
-              outcome.kind,
-              fmt::format("{}: {}", jobs[i].label.empty() ? jobs[i].mode : jobs[i].label, outcome.text)};
-        }
-        if (progress) progress(++ended);
-        for (std::size_t next = results.size(); next < jobs.size(); ++next) {
-          const std::optional<ChildOutcome>& known = outcomes[next];
-          if (!known) break;
-          results.push_back(parse_result(known->value()));
-        }
-      });
+  const auto simulate = [&](std::size_t i) { return serialize_result(simulate_here(jobs[i])); };
+  const auto keep = [&](std::size_t i, const ChildOutcome& outcome) {
+    if (outcome.kind == ChildOutcome::Kind::simulation_error) {
+      throw SimulationError(
+          fmt::format("{}: {}", jobs[i].label.empty() ? jobs[i].mode : jobs[i].label, outcome.text));
+    }
+    results.push_back(parse_result(outcome.value()));
+  };
+  run_in_children(jobs.size(), parallel, simulate, keep, [&](std::size_t ended, std::size_t /*total*/) {
+    if (progress) progress(ended);
+  });
   return results;
 }
 

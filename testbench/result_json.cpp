@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/version.hpp"
+
 namespace hcasim {
 namespace {
 
@@ -147,12 +149,29 @@ RunResult result_from_json(const Json& json) {
   return result;
 }
 
+Json safety_to_json(const Safety& safety) {
+  Safety copy = safety;
+  return JsonWriter::of(copy);
+}
+
+Safety safety_from_json(const Json& json) {
+  Safety safety;
+  JsonReader::read(json, safety);
+  return safety;
+}
+
 std::string serialize_result(const RunResult& result) { return json_text(result_to_json(result), -1); }
 
 RunResult parse_result(std::string_view text) { return result_from_json(Json::parse(text)); }
 
 std::string json_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string json_document(const Json& members) {
+  Json document{{"schema", json_schema}, {"version", version()}};
+  document.update(members);
+  return json_text(document) + "\n";
 }
 
 }  // namespace hcasim

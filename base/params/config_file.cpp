@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <map>
 #include "base/embedded_file.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -20,6 +21,30 @@ constexpr std::string_view toml_suffix = ".toml";
 
 std::string_view folder_of(ConfigKind kind) { return kind == ConfigKind::workload ? "workloads/" : ""; }
 
+/// A config is read again for each variant and point of a study, and a pipe gives its text only once.
+std::string config_text(const std::string& path) {
+  static std::map<std::string, std::string> piped;
+  std::error_code unreadable;
+  if (std::filesystem::is_regular_file(path, unreadable)) return read_text_file(path);
+  if (!piped.contains(path)) piped.emplace(path, read_text_file(path));
+  return piped.at(path);
+}
+
+/// toml++ recurses once for each part of a dotted key, with no limit of its own.
+void check_key_depth(std::string_view text, const std::string& label) {
+  constexpr std::size_t most_dots = 2000;
+  std::uint64_t line = 1;
+  std::size_t dots = 0;
+  for (const char c : text) {
+    if (c == '\n') {
+      ++line;
+      dots = 0;
+    } else if (c == '.' && ++dots > most_dots) {
+      throw InputError({label, line}, fmt::format("a line may have at most {} dots", most_dots));
+    }
+  }
+}
+
 /// Turns one TOML document into entries.
 class TomlReader {
  public:
@@ -32,6 +57,7 @@ class TomlReader {
 
   /// Returns the files that this one extends.
   std::vector<Parent> read(std::string_view text) {
+    check_key_depth(text, label_);
     toml::table root;
     try {
       root = toml::parse(text);
@@ -141,18 +167,23 @@ class ChainReader {
   void add(const std::string& name, const std::filesystem::path& folder, const Location& where, int depth) {
     constexpr int deepest = 16;
     constexpr std::size_t most_files = 256;
-    if (depth > deepest || chain.size() > most_files) {
-      throw InputError(where, "configs extend each other in a circle, or more than 16 deep");
-    }
+    if (depth > deepest)
+      throw InputError(where,
+                       fmt::format("configs extend each other in a circle, or more than {} deep", deepest));
+    if (chain.size() > most_files)
+      throw InputError(named_by_user_,
+                       fmt::format("a config may extend at most {} files in all", most_files));
     const EmbeddedFile* shipped = find_shipped(name);
     const std::filesystem::path path = shipped != nullptr ? "" : find_file(name, folder, where);
     ConfigFile file{.name = shipped != nullptr ? lower_case(name) : path.string(),
                     .shipped = shipped != nullptr};
     const std::vector<TomlReader::Parent> parents =
         shipped != nullptr ? TomlReader(file, fmt::format("configs/{}", shipped->name)).read(shipped->text)
-                           : TomlReader(file, path).read(read_text_file(path));
-    for (const TomlReader::Parent& parent : parents)
+                           : TomlReader(file, path).read(config_text(path));
+    for (const TomlReader::Parent& parent : parents) {
+      if (!file.shipped) named_by_user_ = parent.where;
       add(parent.name, path.parent_path(), parent.where, depth + 1);
+    }
     chain.push_back(std::move(file));
   }
 
@@ -173,7 +204,7 @@ class ChainReader {
                                   const Location& where) const {
     std::filesystem::path path = folder / name;
     std::error_code unreadable;
-    if (std::filesystem::exists(path, unreadable)) return path;
+    if (!name.empty() && std::filesystem::exists(path, unreadable)) return path;
     if (name.find_first_of("./") != std::string::npos) {
       throw InputError(where, fmt::format("cannot open {}: no such file", quote(path.string())));
     }
@@ -182,6 +213,7 @@ class ChainReader {
   }
 
   ConfigKind kind_;
+  Location named_by_user_;  ///< The latest `extends` in a file that is not shipped.
 };
 
 }  // namespace
@@ -210,6 +242,28 @@ std::vector<std::string> shipped_config_names(ConfigKind kind) {
     if (name.find('/') == std::string_view::npos) names.emplace_back(name);
   }
   return names;
+}
+
+bool is_shipped_config(std::string_view name, ConfigKind kind) {
+  const std::vector<std::string> names = shipped_config_names(kind);
+  return std::find(names.begin(), names.end(), lower_case(name)) != names.end();
+}
+
+std::vector<std::string> config_files_of(const std::string& name_or_path, ConfigKind kind,
+                                         const Location& where) {
+  std::vector<std::string> paths;
+  for (const ConfigFile& file : read_config_chain(name_or_path, kind, where)) {
+    if (!file.shipped) paths.push_back(file.name);
+  }
+  return paths;
+}
+
+std::string config_seen_from(const std::string& config, const std::string& holder) {
+  namespace fs = std::filesystem;
+  const ConfigFile file = read_config_chain(config, ConfigKind::adapter, {}).back();
+  if (file.shipped || fs::path(config).is_absolute()) return file.name;
+  if (holder.starts_with("/dev/")) return fs::absolute(config);
+  return "./" + fs::proximate(config, fs::absolute(holder).parent_path()).string();
 }
 
 }  // namespace hcasim

@@ -32,5 +32,14 @@ std::vector<ConfigFile> read_config_chain(const std::string& name_or_path, Confi
 
 /// The names that `read_config_chain` knows.
 std::vector<std::string> shipped_config_names(ConfigKind kind);
+/// Letter case does not matter.
+bool is_shipped_config(std::string_view name, ConfigKind kind);
+
+/// The paths of the user's own files in that chain.
+std::vector<std::string> config_files_of(const std::string& name_or_path, ConfigKind kind,
+                                         const Location& where);
+
+/// An adapter config's name or path, as the file `holder` must give it in order to find it.
+std::string config_seen_from(const std::string& config, const std::string& holder);
 
 }  // namespace hcasim

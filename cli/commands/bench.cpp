@@ -1,16 +1,14 @@
 #include "studies/bench.hpp"
 
-#include <fmt/core.h>
-
-#include <array>
-
-#include "base/output_file.hpp"
+#include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/output_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/study_options.hpp"
-#include "cli/table_options.hpp"
 #include "report/check_output.hpp"
+#include "studies/measurement_cells.hpp"
 
 namespace hcasim {
 namespace {
@@ -59,23 +57,21 @@ ExitStatus run_bench_command(const Arguments& arguments) {
   const BenchRequest request = bench_request_from(arguments);
   const std::optional<std::string> path = arguments.value("csv");
   if (path == "-" && arguments.has("json")) throw InputError({"--csv"}, "standard output is taken by --json");
-  refuse_output_over(arguments, "csv", std::array{request.config});
-  std::optional<OutputFile> csv;
-  if (path && *path != "-") csv.emplace(*path);
+  check_outputs(arguments, {"csv"}, config_files_of(request.config, ConfigKind::adapter, {"--config"}));
+  std::optional<OutputFile> csv = path == "-" ? std::nullopt : open_output(arguments, "csv");
 
-  std::vector<Measurement> rows = [&] {
-    ProgressLine progress("simulations");
-    return run_bench(request, jobs, [&](std::size_t done, std::size_t total) { progress.show(done, total); });
-  }();
-  fmt::print("{}", path == "-"             ? measurements_csv(rows)
-                   : arguments.has("json") ? bench_json(rows)
-                                           : bench_text(rows));
+  ProgressLine progress;
+  const std::vector<Measurement> rows = run_bench(request, jobs, progress.stage("simulations"));
   if (csv) {
+    std::vector<Measurement> saved = rows;
     const std::string config = config_seen_from(request.config, csv->path());
-    for (Measurement& row : rows) row.config = config;
-    csv->write(measurements_csv(rows));
+    for (Measurement& row : saved) row.config = config;
+    csv->write(measurements_csv(saved));
     csv->commit();
   }
+  print_output(path == "-"             ? measurements_csv(rows)
+               : arguments.has("json") ? bench_json(rows)
+                                       : bench_text(rows));
   return ExitStatus::done;
 }
 

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "base/output_file.hpp"
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/output_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/study_options.hpp"
 #include "cli/table_options.hpp"
@@ -27,30 +28,22 @@ ExitStatus run_calibrate(const Arguments& arguments) {
   if (request.keys.empty() || !path)
     throw InputError({}, "calibrate needs --fit KEY,... and -o FILE; see 'hcasim calibrate --help'");
 
-  const std::string base = calibration_base(table, request.overrides);
-  std::vector<std::string> inputs{table.name};
-  for (const ConfigFile& file :
-       read_config_chain(base, ConfigKind::adapter, {arguments.has("config") ? "--config" : table.name})) {
-    if (!file.shipped) inputs.push_back(file.name);
-  }
-  refuse_output_over(arguments, "output", inputs);
+  check_outputs(arguments, {"output"}, input_files(table, request.overrides));
   OutputFile output(*path);
 
-  std::optional<ProgressLine> progress;
-  request.progress = [&](std::size_t done, std::size_t total) {
-    (progress ? *progress : progress.emplace("simulations")).show(done, total);
-    if (done == total) progress.reset();
-  };
+  ProgressLine progress;
+  request.progress = progress.stage("simulations");
   request.on_round = [](unsigned round, double error) {
-    fmt::print(stderr, "round {}: the fit rows are off by {:.2f}% (root mean square)\n", round, error * 100);
+    print_remark(
+        fmt::format("round {}: the fit rows are off by {:.2f}% (root mean square)", round, error * 100));
   };
   const Calibration calibration = calibrate(table, request);
-  output.write(calibration_toml(calibration, config_seen_from(base, *path)));
+  output.write(calibration_toml(calibration, config_seen_from(calibration.base, *path)));
   output.commit();
-  print_table_warnings(calibration.warnings);
-  fmt::print("{}", arguments.has("json") ? calibration_json(calibration)
-                                         : fmt::format("{}\nWrote {}, which extends {}.\n",
-                                                       calibration_text(calibration), *path, base));
+  print_warnings(calibration.warnings);
+  print_output(arguments.has("json") ? calibration_json(calibration)
+                                     : fmt::format("{}\nWrote {}, which extends {}.\n",
+                                                   calibration_text(calibration), *path, calibration.base));
   return ExitStatus::done;
 }
 

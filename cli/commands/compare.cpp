@@ -1,6 +1,6 @@
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/output_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/study_options.hpp"
 #include "report/comparison_json.hpp"
@@ -25,62 +25,37 @@ void declare_compare(OptionSet& options) {
   declare_workload_options(options, true);
 }
 
-std::uint32_t draws_from(const Arguments& arguments) {
-  const std::optional<std::string> given = arguments.value("robustness");
-  if (!given) return 0;
-  const std::uint64_t draws = parse_count(*given, {"--robustness"});
-  if (draws < 1 || draws > max_draws)
-    throw InputError({"--robustness"}, *given, fmt::format("a number from 1 to {}", max_draws));
-  return static_cast<std::uint32_t>(draws);
-}
-
-/// Shows one stage after another.
-class Stages {
- public:
-  void show(std::string_view stage, std::size_t done, std::size_t total) {
-    if (stage != stage_ || !line_) line_.emplace(stage_ = stage);
-    line_->show(done, total);
-  }
-
- private:
-  std::string stage_;
-  std::optional<ProgressLine> line_;
-};
-
 ExitStatus run_compare(const Arguments& arguments) {
   const unsigned parallel = jobs_from(arguments);
-  const std::optional<std::string> terms = arguments.value("require");
-  const std::vector<Requirement> requirements =
-      terms ? parse_requirements(*terms, {"--require"}) : std::vector<Requirement>{};
-  const std::uint32_t draws = draws_from(arguments);
-  Comparison comparison = plan_comparison(comparison_request_from(arguments));
-  if ((draws != 0 || arguments.has("sensitivity")) && comparison.configs.size() > 1) {
+  const std::vector<Requirement> requirements = requirements_from(arguments);
+  const std::optional<std::uint32_t> draws = arguments.count("robustness", max_draws);
+  const ComparisonRequest request = comparison_request_from(arguments);
+  if ((draws || arguments.has("sensitivity")) && request.configs.size() > 1)
     throw InputError({"--config"}, "--robustness and --sensitivity take one config at a time");
-  }
+  check_outputs(arguments, {"report"}, input_files(request));
+  std::optional<OutputFile> page = open_output(arguments, "report");
 
-  std::optional<OutputFile> page = open_report(arguments);
+  Comparison comparison = plan_comparison(request);
+  ProgressLine progress;
+  const StudyProgress stage = [&](std::string_view what) { return progress.stage(what); };
+  const RunProgress show = stage("modes");
+  comparison.results =
+      run_jobs(comparison.jobs, parallel, [&](std::size_t done) { show(done, comparison.jobs.size()); });
   std::optional<Robustness> robustness;
+  if (draws) robustness = study_robustness(comparison, *draws, parallel, stage);
   std::vector<ModeSensitivity> sensitivity;
-  {
-    Stages stages;
-    const StudyProgress progress = [&](std::string_view stage, std::size_t done, std::size_t total) {
-      stages.show(stage, done, total);
-    };
-    comparison.results = run_jobs(comparison.jobs, parallel,
-                                  [&](std::size_t done) { progress("modes", done, comparison.jobs.size()); });
-    if (draws != 0) robustness = study_robustness(comparison, draws, parallel, progress);
-    if (arguments.has("sensitivity")) sensitivity = study_sensitivity(comparison, parallel, progress);
-  }
+  if (arguments.has("sensitivity")) sensitivity = study_sensitivity(comparison, parallel, stage);
+
   const std::vector<Verdict> verdicts = judge(comparison, requirements);
   if (page) {
     page->write(comparison_page({comparison, verdicts, robustness ? &*robustness : nullptr, sensitivity,
                                  reproducing_command(arguments)}));
     page->commit();
   }
-  fmt::print("{}", arguments.has("json") ? comparison_json(comparison, verdicts, robustness, sensitivity)
-                                         : comparison_text(comparison, verdicts,
-                                                           (robustness ? robustness_text(*robustness) : "") +
-                                                               sensitivity_text(sensitivity)));
+  print_output(arguments.has("json") ? comparison_json(comparison, verdicts, robustness, sensitivity)
+                                     : comparison_text(comparison, verdicts,
+                                                       (robustness ? robustness_text(*robustness) : "") +
+                                                           sensitivity_text(sensitivity)));
   return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;
 }
 

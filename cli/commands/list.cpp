@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
+#include "cli/console.hpp"
 #include "cli/study_options.hpp"
 #include "report/listings.hpp"
 
@@ -24,7 +23,7 @@ ExitStatus run_list(const Arguments& arguments) {
                                      .workload_origin = {"--workload"}});
   const Listing listing = make_listing(topic, config);
   const auto render = arguments.has("markdown") ? listing_markdown : listing_text;
-  fmt::print("{}", arguments.has("json") ? listing_json(listing) : render(listing));
+  print_output(arguments.has("json") ? listing_json(listing) : render(listing));
   return ExitStatus::done;
 }
 

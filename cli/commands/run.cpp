@@ -1,6 +1,6 @@
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/output_options.hpp"
 #include "cli/study_options.hpp"
 #include "cli/timeline_options.hpp"
 #include "report/comparison_json.hpp"
@@ -23,19 +23,22 @@ ExitStatus run_one_mode(const Arguments& arguments) {
   if (!arguments.has("mode"))
     throw InputError({},
                      "run needs --mode; see 'hcasim list modes', or use 'hcasim compare' for all of them");
-  jobs_from(arguments);
+  jobs_from(arguments);  // One simulation needs no more, but a bad value is still a mistake.
   const auto make_recorder = timeline_recorder_from(arguments);
-  Comparison comparison = plan_comparison(comparison_request_from(arguments));
-  if (comparison.jobs.size() != 1)
+  const ComparisonRequest request = comparison_request_from(arguments);
+  if (request.modes.size() != 1 || request.configs.size() != 1)
     throw InputError({}, "run takes one mode and one config; 'hcasim compare' takes several");
-  std::optional<OutputFile> page = open_report(arguments);
+  check_outputs(arguments, {"timeline", "report"}, input_files(request));
+  std::optional<OutputFile> page = open_output(arguments, "report");
+
+  Comparison comparison = plan_comparison(request);
   comparison.jobs.front().make_recorder = make_recorder;
   comparison.results = {run_job(comparison.jobs.front())};
   if (page) {
     page->write(comparison_page({.comparison = comparison, .command = reproducing_command(arguments)}));
     page->commit();
   }
-  fmt::print("{}", arguments.has("json") ? comparison_json(comparison, {}) : run_text(comparison));
+  print_output(arguments.has("json") ? comparison_json(comparison, {}) : run_text(comparison));
   return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;
 }
 

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
-
 #include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/output_options.hpp"
 #include "cli/study_options.hpp"
 #include "cli/timeline_options.hpp"
 #include "report/script_text.hpp"
@@ -19,11 +19,12 @@ void declare_script(OptionSet& options) {
 
 ExitStatus run_script_file(const Arguments& arguments) {
   const script::Script script = script::read_script(arguments.required_operand("a script file"));
-  const script::Transcript transcript =
-      script::run_script(script, {.config = arguments.value("config"),
-                                  .overrides = overrides_from(arguments),
-                                  .make_recorder = timeline_recorder_from(arguments)});
-  fmt::print("{}", arguments.has("json") ? script::transcript_json(transcript) : script_text(transcript));
+  const script::ScriptOptions options{.config = arguments.value("config"),
+                                      .overrides = overrides_from(arguments),
+                                      .make_recorder = timeline_recorder_from(arguments)};
+  check_outputs(arguments, {"timeline"}, script::input_files(script, options));
+  const script::Transcript transcript = script::run_script(script, options);
+  print_output(arguments.has("json") ? script::transcript_json(transcript) : script_text(transcript));
   if (transcript.simulation_failed) throw SimulationError(transcript.stopped);
   return transcript.passed() ? ExitStatus::done : ExitStatus::check_failed;
 }

@@ -1,8 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "base/text.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/page.hpp"
@@ -16,38 +13,24 @@ namespace {
 
 std::string row_name(const CheckedRow& row) {
   const Measurement& measured = row.measurement;
-  const auto modes = known_modes();
-  const bool what_if = std::any_of(modes.begin(), modes.end(), [&](const ModeInfo& mode) {
-    return mode.name == measured.mode && mode.is_what_if();
-  });
+  const bool what_if = !measured.mode.empty() && known_mode(measured.mode, {}).is_what_if();
   return fmt::format("{}: {}{}", measured.config, measured.label(), what_if ? " (what-if)" : "");
-}
-
-std::string error_text(double error) { return fmt::format("{:.1f}%", 100 * error); }
-
-std::vector<const CheckedRow*> worst_first(const CheckResult& check) {
-  std::vector<const CheckedRow*> rows;
-  rows.reserve(check.rows.size());
-  for (const CheckedRow& row : check.rows) rows.push_back(&row);
-  std::stable_sort(rows.begin(), rows.end(), [](const CheckedRow* a, const CheckedRow* b) {
-    return std::pair(!a->pass, std::abs(a->error)) > std::pair(!b->pass, std::abs(b->error));
-  });
-  return rows;
 }
 
 std::vector<std::string> check_finding(const CheckResult& check) {
   const ErrorSummary all = summarize_errors(check.rows);
-  const CheckedRow& worst = *worst_first(check).front();
+  const CheckedRow& worst = *worst_first(check.rows).front();
   std::vector<std::string> sentences{
       all.failed != 0 ? fmt::format("{} of {} rows {} outside tolerance.", all.failed, all.rows,
                                     all.failed == 1 ? "is" : "are")
       : all.rows == 1 ? std::string("The one row is within tolerance.")
                       : fmt::format("All {} rows are within tolerance.", all.rows),
-      fmt::format("The median error is {}", error_text(all.median))};
+      fmt::format("The median error is {}", fine_percent_text(all.median))};
   const ErrorSummary held_out = summarize_errors(check.rows, RowUse::check);
   const bool mixed = held_out.rows != 0 && held_out.rows != all.rows;
   sentences.back() +=
-      mixed ? fmt::format(", and {} in the rows held out from fitting.", error_text(held_out.median)) : ".";
+      mixed ? fmt::format(", and {} in the rows held out from fitting.", fine_percent_text(held_out.median))
+            : ".";
   if (worst.error != 0) {
     sentences.back() += fmt::format(" The {} is {}, for {}.", all.failed != 0 ? "worst miss" : "largest",
                                     change_text(worst.error), row_name(worst));
@@ -79,7 +62,8 @@ Markup agreement_section(const CheckResult& check) {
       const ErrorSummary errors = summarize_errors(check.rows, use, group);
       if (errors.rows == 0) continue;
       summary.add({std::string(name_of(group)), std::string(name_of(use)), std::to_string(errors.rows),
-                   std::to_string(errors.failed), error_text(errors.median), error_text(errors.worst)});
+                   std::to_string(errors.failed), fine_percent_text(errors.median),
+                   fine_percent_text(errors.worst)});
     }
   }
   const Markup legend = box("legend", keyed(accent, "within tolerance") + keyed(alarm, "outside tolerance") +
@@ -93,7 +77,7 @@ Markup agreement_section(const CheckResult& check) {
 Markup errors_section(const CheckResult& check) {
   constexpr std::size_t most_bars = 20;
   RowChart chart{.axis = {"Prediction above the measurement (%)"}};
-  for (const CheckedRow* row : worst_first(check)) {
+  for (const CheckedRow* row : worst_first(check.rows)) {
     if (row->error == 0 || chart.rows.size() == most_bars) break;
     chart.rows.push_back(
         {row_name(*row), row->pass ? accent : alarm, false, {100 * row->error}, change_text(row->error)});
@@ -120,10 +104,8 @@ std::vector<std::string> check_notes(const CheckResult& check) {
   std::vector<std::string> notes{
       "Agreement with a fit row shows only that the model can be made to match it. The check rows test its "
       "predictions."};
-  for (const auto& [config, commands] : check.uncovered) {
-    if (!commands.empty())
-      notes.push_back(fmt::format("On {}, no row times {}.", config, join(commands, ", ")));
-  }
+  for (const auto& [config, commands] : check.uncovered)
+    notes.push_back(fmt::format("On {}, no row times {}.", config, join(commands, ", ")));
   notes.insert(notes.end(), check.warnings.begin(), check.warnings.end());
   return notes;
 }

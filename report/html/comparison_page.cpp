@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.hpp"
-#include "report/comparison_text.hpp"
+#include "report/findings.hpp"
 #include "report/html/comparison_sections.hpp"
 #include "report/html/page.hpp"
 #include "report/text_table.hpp"
@@ -89,14 +88,7 @@ Page page_of(const ComparisonFindings& findings) {
   page.body += sensitivity_section(entries, findings.sensitivities);
 
   std::vector<std::string> notes = workload_assumptions(comparison);
-  for (const Entry& entry : entries) {
-    for (const std::string& note : entry.result.notes)
-      notes.push_back(fmt::format("{}: {}.", entry.label, note));
-  }
-  std::map<std::string, std::vector<std::string>> skipped;
-  for (const auto& [mode, reason] : comparison.skipped) skipped[reason].push_back(mode);
-  for (const auto& [reason, modes] : skipped)
-    notes.push_back("Left out " + join(modes, ", ") + ": " + reason + ".");
+  for (std::string& note : comparison_notes(comparison)) notes.push_back(std::move(note));
   for (std::string& note : trust_notes(comparison)) notes.push_back(std::move(note));
   page.body += assumptions_section(notes, comparison.configs);
   return page;

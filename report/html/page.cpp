@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <map>
 
 #include "base/embedded_file.hpp"
@@ -90,17 +89,12 @@ Markup assumptions_section(std::span<const std::string> notes, std::span<const N
   return section("Assumptions", content);
 }
 
-std::string time_text(double microseconds) {
-  std::string text = human_time(microseconds);
+std::string with_micro_sign(std::string text) {
   if (text.ends_with(" us")) text.replace(text.size() - 2, 1, "µ");
   return text;
 }
 
-std::string percent_text(double share) { return fmt::format("{:.0f}%", 100 * share); }
-
-std::string change_text(double share) {
-  return std::abs(share) < 0.0005 ? "0.0%" : fmt::format("{:+.1f}%", 100 * share);
-}
+std::string time_text(double microseconds) { return with_micro_sign(human_time(microseconds)); }
 
 }  // namespace html
 }  // namespace hcasim

@@ -26,7 +26,7 @@ Markup assumptions_section(std::span<const std::string> notes, std::span<const N
 
 /// "12.3 µs", "1.5 ms".
 std::string time_text(double microseconds);
-std::string percent_text(double share);
-std::string change_text(double share);
+/// Any text that ends in " us" gets " µs".
+std::string with_micro_sign(std::string text);
 
 }  // namespace hcasim::html

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/comparison_text.hpp"
+#include <limits>
+#include "report/findings.hpp"
 #include "report/html/comparison_sections.hpp"
 #include "report/html/page.hpp"
 #include "report/text_table.hpp"
@@ -37,12 +38,8 @@ Markup speed_numbers(const Entries& entries, const Comparison& comparison) {
                               explain(result)};
     if (result.failed_ios != 0) cells.back() += fmt::format("; {} I/Os failed", result.failed_ios);
     if (several) {
-      std::string change;
-      for (const RunResult& before : results_on(comparison, first.name)) {
-        if (before.mode == result.mode && &before != &result && score_of(before, ranking) > 0)
-          change = change_text(score_of(result, ranking) / score_of(before, ranking) - 1);
-      }
-      cells.insert(cells.begin() + 2, change);
+      const std::optional<double> gain = gain_over(results_on(comparison, first.name), result, ranking);
+      cells.insert(cells.begin() + 2, gain && result.config != first.name ? change_text(*gain) : "");
     }
     table.add(cells, result.failed_ios != 0 ? "bad" : "");
   }
@@ -60,11 +57,7 @@ Axis linger_axis(std::span<const RunResult> results) {
   const auto low = static_cast<int>(std::floor(std::log10(std::min(shortest, longest))));
   Axis axis{"Longest that a key outlives its I/O", true, {{std::pow(10, low - 1.5), "not at all"}}};
   for (int power = low; power <= std::ceil(std::log10(longest)); ++power)
-    axis.ticks.push_back({std::pow(10, power), format_quantity({std::pow(10, power + 6)}, Dimension::time)});
-  for (AxisTick& tick : std::span(axis.ticks).subspan(1)) {
-    if (tick.text.ends_with("us")) tick.text.replace(tick.text.size() - 2, 1, "µ");
-    tick.text.insert(tick.text.find_first_not_of("0123456789."), " ");
-  }
+    axis.ticks.push_back({std::pow(10, power), time_text(std::pow(10, power))});
   return axis;
 }
 
@@ -81,7 +74,7 @@ Markup exposure_plot(const Entries& entries, const Comparison& comparison, const
     if (result.safety.excess_bytes_max != 0)
       name += fmt::format(" +{}", human_size(result.safety.excess_bytes_max));
     const PlotPoint point{std::max(result.safety.linger_us_max, plot.x.ticks.front().at),
-                          by_latency ? result.latency_us.mean : result.throughput_mb_s};
+                          figure_of(result, ranking_for(named.config))};
     plot.series.push_back({name, entry.colour, result.what_if, {point}});
   }
   return figure(
@@ -90,25 +83,16 @@ Markup exposure_plot(const Entries& entries, const Comparison& comparison, const
                   by_latency ? "Bottom" : "Top"));
 }
 
-Markup exposure_table(const Entries& entries) {
-  const bool neighbour = entries.front().result.background.has_value();
-  std::vector<Markup> headings{"Mode",        "Set-up",   "Pinned",      "Beyond the buffer", "Linger, mean",
-                               "Linger, max", "Writable", "Wrong pages", "Violations"};
-  if (neighbour) headings.emplace_back("Neighbour slowed");
-  Table table("lrrrrrrrrr", headings);
+Markup exposure_table(const Entries& entries, const Comparison& comparison) {
+  const std::vector<ExposureColumn> columns = exposure_columns(comparison.results);
+  std::vector<Markup> headings{"Mode"};
+  for (const ExposureColumn& column : columns) headings.emplace_back(std::string(column.page_heading));
+  Table table("l" + std::string(columns.size(), 'r'), headings);
   for (const Entry& entry : entries) {
-    const RunResult& result = entry.result;
-    const Safety& safety = result.safety;
-    std::vector<Markup> cells{entry.key(),
-                              time_text(result.setup_us),
-                              human_size(result.pinned_bytes_max),
-                              human_size(safety.excess_bytes_max),
-                              time_text(safety.linger_us_mean),
-                              time_text(safety.linger_us_max),
-                              safety.writable ? "yes" : "no",
-                              std::to_string(safety.wrong_page_accesses),
-                              std::to_string(safety.violations)};
-    if (neighbour) cells.emplace_back(result.background ? percent_text(result.background->slowdown) : "");
+    std::vector<Markup> cells{entry.key()};
+    for (const ExposureColumn& column : columns)
+      cells.emplace_back(with_micro_sign(column.cell(entry.result)));
+    const Safety& safety = entry.result.safety;
     table.add(cells, safety.wrong_page_accesses + safety.violations != 0 ? "bad" : "");
   }
   return table.markup();
@@ -124,10 +108,10 @@ Markup speed_section(const Entries& entries, const Comparison& comparison) {
 }
 
 Markup exposure_section(const Entries& entries, const Comparison& comparison) {
-  if (entries.size() == 1) return section("Cost and exposure", exposure_table(entries));
+  if (entries.size() == 1) return section("Cost and exposure", exposure_table(entries, comparison));
   Markup plots;
   for (const NamedConfig& named : comparison.configs) plots += exposure_plot(entries, comparison, named);
-  return section("Speed against exposure", plots + exposure_table(entries));
+  return section("Speed against exposure", plots + exposure_table(entries, comparison));
 }
 
 }  // namespace hcasim::html

@@ -51,7 +51,7 @@ Markup commands_of(const RunResult& result) {
 }  // namespace
 
 Markup robustness_section(const Entries& entries, const Robustness& robustness) {
-  const bool by_latency = robustness.metric.find("latency") != std::string::npos;
+  const bool by_latency = robustness.ranking == Ranking::latency;
   RowChart chart{RowChart::Kind::ranges,
                  {by_latency ? "Mean latency (µs)" : "Throughput (MB/s)", by_latency}};
   for (const ModeSpread& spread : robustness.spreads) {

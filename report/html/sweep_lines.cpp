@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <limits>
 #include "report/html/sweep_figures.hpp"
 
 namespace hcasim::html {

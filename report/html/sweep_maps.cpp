@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <set>
+#include <limits>
 
 #include "report/html/sweep_figures.hpp"
 #include "report/text_table.hpp"
@@ -15,6 +15,8 @@ namespace {
 
 using Plane = std::span<const SweepLine>;
 
+constexpr std::size_t most_labelled = 10;
+
 struct MapCell {
   std::string text;
   Colour colour;
@@ -23,7 +25,7 @@ struct MapCell {
 
 /// The first axis runs across and the second up. A heavy edge parts two cells whose `best` differs. With more
 /// than `most_labelled` columns, a cell's text is only its tooltip.
-Markup map_of(const SweepView& view, Plane plane, std::string SweepPoint::* best, std::size_t most_labelled,
+Markup map_of(const SweepView& view, Plane plane, std::string SweepPoint::* best,
               const std::function<MapCell(const SweepPoint&)>& cell_of) {
   const SweepAxis& across = view.sweep.axes[0];
   const SweepAxis& up = view.sweep.axes[1];
@@ -100,19 +102,17 @@ class HeatScale {
 }  // namespace
 
 Markup best_mode_maps(const SweepView& view, Plane plane) {
-  constexpr std::size_t most_labelled = 10;
   const auto map = [&](const std::string& title, std::string SweepPoint::* best) {
-    return element("figure", element("figcaption", title) +
-                                 map_of(view, plane, best, most_labelled, [&](const SweepPoint& point) {
-                                   const SweptMode& mode = view.mode_named(point.*best);
-                                   return MapCell{mode.label, mode.colour, mode.what_if ? "hatched" : ""};
-                                 }));
+    return element("figure",
+                   element("figcaption", title) + map_of(view, plane, best, [&](const SweepPoint& point) {
+                     const SweptMode& mode = view.mode_named(point.*best);
+                     return MapCell{mode.label, mode.colour, mode.what_if ? "hatched" : ""};
+                   }));
   };
   return view.legend() + map("Fastest", &SweepPoint::best) + map(view.safe_title, &SweepPoint::best_safe);
 }
 
 Markup heat_maps(const SweepView& view, Plane plane, const SweptMetric& metric) {
-  constexpr std::size_t most_labelled = 10;
   const HeatScale scale(view, plane, metric);
   if (scale.empty()) return {};
   Markup maps;
@@ -124,7 +124,7 @@ Markup heat_maps(const SweepView& view, Plane plane, const SweptMetric& metric) 
                      point.best == mode.mode ? "strong" : ""};
     };
     maps += element("figure", element("figcaption", keyed(mode.colour, mode.label, mode.what_if)) +
-                                  map_of(view, plane, &SweepPoint::best, most_labelled, cell));
+                                  map_of(view, plane, &SweepPoint::best, cell));
   }
   return scale.legend(metric.unit) + box("pair", maps);
 }

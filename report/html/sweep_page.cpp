@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include <functional>
 #include "base/text.hpp"
-#include "report/comparison_text.hpp"
+#include "report/findings.hpp"
 #include "report/html/page.hpp"
 #include "report/html/reports.hpp"
 #include "report/html/sweep_figures.hpp"

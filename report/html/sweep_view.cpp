@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "report/comparison_text.hpp"
+#include "report/findings.hpp"
 #include "report/html/sweep_figures.hpp"
 
 namespace hcasim::html {

@@ -82,7 +82,7 @@ std::optional<SweepResult> gather_sweep(const SweepPlan& plan, const SweepFolder
   for (std::size_t run = plan.runs(); run-- > 0;) {
     if (!folder.has_file_for(run)) return std::nullopt;
   }
-  SweepResult sweep{.terms = judge({}, Ranking::throughput, requirements).terms,
+  SweepResult sweep{.terms = requirements_text(requirements),
                     .configs = plan.reference().configs,
                     .axes = plan.axes(),
                     .modes = plan.modes()};

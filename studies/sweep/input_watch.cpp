@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "base/params/config_file.hpp"
-#include "traces/input/files.hpp"
-
 namespace hcasim {
 namespace {
 
@@ -19,16 +16,7 @@ std::string file_stamp(const std::string& path) {
 }  // namespace
 
 InputWatch::InputWatch(const ComparisonRequest& request) {
-  const auto watch_chain = [&](const std::string& name, ConfigKind kind, const Location& where) {
-    for (const ConfigFile& file : read_config_chain(name, kind, where)) {
-      if (!file.shipped) stamps_[file.name] = file_stamp(file.name);
-    }
-  };
-  for (const std::string& name : request.configs) watch_chain(name, ConfigKind::adapter, {"--config"});
-  watch_chain(request.workload, ConfigKind::workload, request.workload_origin);
-  if (!request.trace) return;
-  for (const traces::TraceFile& file : traces::list_trace_files(request.trace->input))
-    stamps_[file.path] = file_stamp(file.path);
+  for (const std::string& path : input_files(request)) stamps_[path] = file_stamp(path);
 }
 
 void InputWatch::require_unchanged() const {

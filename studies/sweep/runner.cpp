@@ -50,7 +50,7 @@ std::vector<std::size_t> pending_runs(const SweepPlan& plan, const SweepFolder& 
 }
 
 void simulate_runs(const SweepPlan& plan, const SweepFolder& folder, std::span<const std::size_t> runs,
-                   unsigned parallel, const std::function<void(std::size_t)>& progress) {
+                   unsigned parallel, const RunProgress& progress) {
   std::size_t ended = 0;
   // Each child claims and saves its own run, so a claim lasts exactly as long as the work on it.
   const auto pass = [&](std::span<const std::size_t> wanted, bool wait) {
@@ -63,15 +63,17 @@ void simulate_runs(const SweepPlan& plan, const SweepFolder& folder, std::span<c
       folder.save(wanted[i], saved);
       return {};
     };
-    run_in_children(wanted.size(), parallel, in_child, [&](std::size_t i, const ChildOutcome& outcome) {
-      if (outcome.kind == ChildOutcome::Kind::simulation_error) {
-        if (!run_is_settled(folder, wanted[i])) folder.save(wanted[i], {.error = outcome.text});
-      } else if (outcome.value() == claimed_elsewhere) {
-        left.push_back(wanted[i]);
-        return;
-      }
-      progress(++ended);
-    });
+    run_in_children_unordered(wanted.size(), parallel, in_child,
+                              [&](std::size_t i, const ChildOutcome& outcome) {
+                                if (outcome.kind == ChildOutcome::Kind::simulation_error) {
+                                  if (!run_is_settled(folder, wanted[i]))
+                                    folder.save(wanted[i], {.error = outcome.text});
+                                } else if (outcome.value() == claimed_elsewhere) {
+                                  left.push_back(wanted[i]);
+                                  return;
+                                }
+                                progress(++ended, runs.size());
+                              });
     return left;
   };
   pass(pass(runs, false), true);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
@@ -26,9 +25,8 @@ Shard parse_shard(std::string_view text, const Location& where);
 std::vector<std::size_t> pending_runs(const SweepPlan& plan, const SweepFolder& folder, Shard shard = {});
 
 /// Simulates and saves each run, `parallel` at a time, and waits for those that another process is at.
-/// A failed run is saved as such. Throws InputError if one cannot be saved. `progress` is told how many have
-/// ended.
+/// A failed run is saved as such. Throws InputError if one cannot be saved.
 void simulate_runs(const SweepPlan& plan, const SweepFolder& folder, std::span<const std::size_t> runs,
-                   unsigned parallel, const std::function<void(std::size_t)>& progress);
+                   unsigned parallel, const RunProgress& progress);
 
 }  // namespace hcasim

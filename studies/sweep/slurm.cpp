@@ -96,8 +96,7 @@ std::string submit_array(const SlurmRequest& request, const SweepFolder& folder,
 }  // namespace
 
 void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::span<const std::size_t> runs,
-                  const std::function<void(const std::string&)>& announce,
-                  const std::function<void(std::size_t)>& progress) {
+                  const std::function<void(const std::string&)>& announce, const RunProgress& progress) {
   // The name finds the array again after this process has been killed.
   const std::string name =
       "hcasim-" + short_digest(std::filesystem::canonical(folder.root()).string() + folder.fingerprint());
@@ -126,7 +125,7 @@ void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::s
     if (silences == most_silences)
       throw SimulationError("Slurm has stopped answering; the same command takes the sweep up again");
     std::erase_if(left, [&](std::size_t run) { return folder.has_file_for(run); });
-    progress(runs.size() - left.size());
+    progress(runs.size() - left.size(), runs.size());
   }
   announce(about_array({"scancel"}) ? "cancelled the job array; the same command resumes the sweep"
                                     : "could not cancel the job array, which is named " + name);

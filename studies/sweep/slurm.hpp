@@ -19,9 +19,8 @@ struct SlurmRequest {
 
 /// Submits a job array and returns when it has left the queue, whether or not it finished `runs`. If an array
 /// for this folder is already queued, waits for that one. A signal that ends this process cancels the array.
-/// Throws InputError if Slurm is missing or refuses. `progress` is told how many runs have ended.
+/// Throws InputError if Slurm is missing or refuses.
 void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::span<const std::size_t> runs,
-                  const std::function<void(const std::string&)>& announce,
-                  const std::function<void(std::size_t)>& progress);
+                  const std::function<void(const std::string&)>& announce, const RunProgress& progress);
 
 }  // namespace hcasim

@@ -57,4 +57,11 @@ struct SweepResult {
   std::vector<BestModeChange> changes;
 };
 
+/// The points along the first axis, with all else fixed.
+using SweepLine = std::vector<const SweepPoint*>;
+
+std::vector<SweepLine> sweep_lines(const SweepResult& sweep);
+/// Null if the mode failed or did not run there.
+const RunResult* result_under(const SweepPoint& point, const std::string& mode);
+
 }  // namespace hcasim

@@ -15,83 +15,6 @@
 namespace hcasim::script {
 namespace {
 
-/// Null for what the client does not do alone.
-VerbAction* client_action(Verb verb) {
-  switch (verb) {
-    case Verb::buffer:
-      return do_buffer;
-    case Verb::slice:
-      return do_slice;
-    case Verb::mmap:
-      return do_mmap;
-    case Verb::munmap:
-      return do_munmap;
-    case Verb::mremap:
-      return do_mremap;
-    case Verb::discard:
-      return do_discard;
-    case Verb::fill:
-      return do_fill;
-    case Verb::register_buffer:
-      return do_register;
-    case Verb::register_all:
-      return do_register_all;
-    case Verb::deregister:
-      return do_deregister;
-    case Verb::fmr:
-      return do_fmr;
-    case Verb::pool:
-      return do_pool;
-    case Verb::fast_region:
-      return do_fast_region;
-    case Verb::window:
-      return do_window;
-    case Verb::free:
-      return do_free;
-    case Verb::map:
-      return do_map;
-    case Verb::unmap:
-      return do_unmap;
-    case Verb::release:
-      return do_release;
-    case Verb::flush:
-      return do_flush;
-    case Verb::bind:
-      return do_bind;
-    case Verb::unbind:
-      return do_unbind;
-    case Verb::reinstall:
-      return do_reinstall;
-    case Verb::sync:
-      return do_sync;
-    case Verb::mode:
-      return do_mode;
-    case Verb::expose:
-      return do_expose;
-    case Verb::abort:
-      return do_abort;
-    case Verb::key:
-      return do_key;
-    default:
-      return nullptr;
-  }
-}
-
-Ending perform(Stage& stage, const Step& step, Object& made) {
-  Ending ending;
-  if (VerbAction* action = client_action(step.verb)) {
-    stage.on_client([&] { ending = action(stage, step, made); });
-  } else if (step.verb == Verb::wait) {
-    NodePair::pass({static_cast<std::int64_t>(step.value(Field::time))});
-  } else {
-    action = step.verb == Verb::withdraw    ? do_withdraw
-             : step.verb == Verb::reconnect ? do_reconnect
-                                            : do_peer_access;
-    ending = action(stage, step, made);
-  }
-  return ending;
-}
-
 NodeParams hardware_with_payload(const Config& config) {
   NodeParams params = read_params(config, read_node_params);
   params.adapter.move_payload = true;
@@ -208,9 +131,7 @@ class Interpreter {
 
 /// A file that a script names is found from the script's own folder.
 std::string own_config(const Script& script) {
-  const std::vector<std::string> shipped = shipped_config_names(ConfigKind::adapter);
-  if (std::find(shipped.begin(), shipped.end(), lower_case(script.config)) != shipped.end())
-    return lower_case(script.config);
+  if (is_shipped_config(script.config, ConfigKind::adapter)) return lower_case(script.config);
   if (script.config.find_first_of("./") == std::string::npos) return script.config;
   return std::filesystem::path(script.file).parent_path() / script.config;
 }
@@ -232,6 +153,14 @@ void add_hardware(const Script& script, Config& config) {
 }
 
 }  // namespace
+
+std::vector<std::string> input_files(const Script& script, const ScriptOptions& options) {
+  const ConfigRequest request = config_request(script, options);
+  std::vector<std::string> paths =
+      config_files_of(request.adapter, ConfigKind::adapter, request.adapter_origin);
+  paths.push_back(script.file);
+  return paths;
+}
 
 Transcript run_script(const Script& script, const ScriptOptions& options) {
   const ConfigRequest request = config_request(script, options);

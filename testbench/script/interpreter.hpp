@@ -18,6 +18,9 @@ struct ScriptOptions {
   std::function<std::unique_ptr<Recorder>()> make_recorder;
 };
 
+/// The script and its config files. Throws InputError.
+std::vector<std::string> input_files(const Script& script, const ScriptOptions& options);
+
 /// Checks the parameters, and then runs the script in a child process. Throws InputError. A deadlock ends the
 /// transcript, which says so.
 Transcript run_script(const Script& script, const ScriptOptions& options = {});

@@ -9,24 +9,6 @@
 namespace hcasim::script {
 namespace {
 
-bool holds(Relation relation, double found, double expected) {
-  switch (relation) {
-    case Relation::equal:
-      return found == expected;
-    case Relation::not_equal:
-      return found != expected;
-    case Relation::less:
-      return found < expected;
-    case Relation::at_most:
-      return found <= expected;
-    case Relation::greater:
-      return found > expected;
-    case Relation::at_least:
-      break;
-  }
-  return found >= expected;
-}
-
 /// Bring-up's rings and keys are left out of the tables' levels, but what the caches hold is told whole.
 bool counts_from_zero(const Measure& measure) {
   const auto gauge = static_cast<Gauge>(measure.index);
@@ -120,7 +102,7 @@ void Judge::decide(StepId id, std::span<const StepRecord> records, Time now, Ste
   } else {
     const double found = read(*expectation.measure, now) - origins_[id];
     record.detail = format_quantity({found}, expectation.measure->dimension, 6);
-    met = holds(expectation.relation, found, expectation.value);
+    met = relation_holds(expectation.relation, found, expectation.value);
   }
   record.failed = !met;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/version.hpp"
+#include "testbench/result_json.hpp"
 
 namespace hcasim::script {
 
@@ -12,19 +12,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepRecord, line, text, pass, passes, at_us, 
                                    expectation, failed, detail, commands, violations, wrong_page_accesses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Transcript, file, config, set, user_space, what_if, steps, elapsed_us,
                                    stopped, simulation_failed)
-
-namespace {
-
-void for_each_finding(auto& safety, auto visit) {
-  visit("excess_bytes_max", safety.excess_bytes_max);
-  visit("linger_us_mean", safety.linger_us_mean);
-  visit("linger_us_max", safety.linger_us_max);
-  visit("writable", safety.writable);
-  visit("wrong_page_accesses", safety.wrong_page_accesses);
-  visit("violations", safety.violations);
-}
-
-}  // namespace
 
 std::size_t Transcript::expectations() const {
   return static_cast<std::size_t>(
@@ -38,20 +25,17 @@ std::size_t Transcript::failures() const {
 
 std::string transcript_json(const Transcript& transcript) {
   nlohmann::json json = transcript;
-  json["schema"] = 1;
-  json["version"] = version();
   json["passed"] = transcript.passed();
   json["expectations"] = transcript.expectations();
   json["failures"] = transcript.failures();
-  for_each_finding(transcript.safety, [&](const char* name, auto value) { json["safety"][name] = value; });
-  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  json["safety"] = safety_to_json(transcript.safety);
+  return json_document(json);
 }
 
 Transcript parse_transcript(const std::string& json) {
   const nlohmann::json parsed = nlohmann::json::parse(json);
   auto transcript = parsed.get<Transcript>();
-  for_each_finding(transcript.safety,
-                   [&](const char* name, auto& value) { parsed.at("safety").at(name).get_to(value); });
+  transcript.safety = safety_from_json(parsed.at("safety"));
   return transcript;
 }
 

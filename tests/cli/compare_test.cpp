@@ -104,6 +104,36 @@ TEST_CASE("a config saved on Windows extends another, and a preset table applies
   CHECK(config("nfs").at("server.threads") == 8);
 }
 
+TEST_CASE("a config from a pipe holds for every variant") {
+  const std::string command =
+      "echo \"extends = 'arbel'\" | hcasim compare --config /dev/stdin --ios 5 --modes "
+      "fmr,fmr:workload.seed=2";
+  const nlohmann::json json = printed_json(Scratch(), command);
+  CHECK(json.at("config").at("adapter.chip") == "arbel");
+  CHECK(json.at("results").at(1).at("config_changes") == nlohmann::json{{"workload.seed", 2}});
+}
+
+TEST_CASE("a variant may replay more of a trace than --ios does") {
+  const nlohmann::json results =
+      printed_json(Scratch(),
+                   "hcasim compare \"$SOURCE/traces/samples/fio-mixed.iolog\" --ios 10 "
+                   "--modes fmr,fmr:workload.ios=50,fmr:workload.warmup=5")
+          .at("results");
+  CHECK(results.at(0).at("ios") == 10);
+  CHECK(results.at(1).at("ios") == 50);
+  CHECK(results.at(2).at("ios") == 10);
+}
+
+TEST_CASE("the terminal and the page both show one variant's neighbour, and what --verify found") {
+  const Scratch scratch;
+  const std::string text =
+      scratch.run("hcasim compare --ios 32 --modes fmr,fmr:background.depth=2 --verify --report r.html").out;
+  for (const std::string& shown : {text, scratch.read("r.html")}) {
+    CHECK(shown.find("eighbour slowed") != std::string::npos);
+    CHECK(shown.find(": 0 bytes wrong.") != std::string::npos);
+  }
+}
+
 TEST_CASE("the verdict names the fastest mode, and the fastest that meets the terms") {
   const Scratch scratch;
   const auto verdict = [&](const std::string& terms) {

@@ -5,20 +5,47 @@
 #include "tests/support/scratch.hpp"
 
 namespace hcasim::test {
+namespace {
 
+/// Every line of the page's `sh` blocks.
+std::vector<std::string> commands_shown_in(const std::string& page) {
+  std::vector<std::string> commands;
+  bool in_block = false;
+  for (const std::string& line : split(read_text_file(source_path(page)), '\n')) {
+    if (line.starts_with("```")) {
+      in_block = line == "```sh";
+    } else if (in_block) {
+      commands.push_back(line);
+    }
+  }
+  return commands;
+}
+
+}  // namespace
+
+// The README's `scripts/run compare` is run by the test of the generated docs.
 TEST_CASE("the commands that the README and the tutorial show all succeed") {
   const std::string page = GENERATE("README.md", "docs/tutorial.md");
   const Scratch scratch;
   scratch.run("for folder in traces examples configs; do ln -s \"$SOURCE/$folder\" .; done");
-  int commands = 0;
-  for (const std::string& line : split(read_text_file(source_path(page)), '\n')) {
-    if (!line.starts_with("hcasim ") || line.ends_with('.') || line.size() > 125) continue;
-    const Finished finished = scratch.run(line);
-    INFO(line << "\n" << finished.err);
+  const std::vector<std::string> commands = commands_shown_in(page);
+  REQUIRE_FALSE(commands.empty());
+  for (const std::string& command : commands) {
+    const Finished finished = scratch.run(command);
+    INFO(command << "\n" << finished.err);
     CHECK(finished.status == 0);
-    ++commands;
+    CHECK_FALSE(finished.out.empty());
   }
-  CHECK(commands >= 4);
+}
+
+TEST_CASE("examples/questions.sh measures the answer that its page shows") {
+  // One question of the nine, since each takes some dozens of simulations.
+  const Finished finished =
+      Scratch().run(R"sh(mkdir examples docs && cp "$SOURCE/examples/questions.sh" examples &&
+    sed '/^reg_direct  /d' "$SOURCE/docs/questions.md" >docs/questions.md && ! cmp -s docs/questions.md "$SOURCE/docs/questions.md" &&
+    HCASIM=hcasim examples/questions.sh --update 3 && diff docs/questions.md "$SOURCE/docs/questions.md")sh");
+  INFO(finished.out << finished.err);
+  CHECK(finished.status == 0);
 }
 
 TEST_CASE("the generated docs are what scripts/update-docs writes today") {

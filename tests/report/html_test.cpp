@@ -110,7 +110,7 @@ TEST_CASE("a comparison's page opens with the verdict, charts the results and en
 
 TEST_CASE("a what-if mode is marked wherever it is named") {
   const Comparison comparison = compared("mw,frwr");
-  const Robustness robustness{.metric = "throughput_mb_s",
+  const Robustness robustness{.ranking = Ranking::throughput,
                               .draws = 10,
                               .spreads = {{"frwr", 800, 700, 790, 820}},
                               .orderings = {{"frwr", "mw", 10}}};

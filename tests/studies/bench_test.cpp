@@ -4,6 +4,7 @@
 #include <set>
 
 #include "firmware_cmds/command.hpp"
+#include "studies/check.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/paths.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 double predicted_for(const std::string& row, const std::string& config = "tavor") {
   const std::string text =
       "value,config,experiment,size,depth,phase,statistic,unit,set\n1," + config + "," + row;
-  return predict_rows(parse_measurements(text, "test").rows, {}, 1).front();
+  return check_table(parse_measurements(text, "test"), {}, {}, 1).rows.front().predicted;
 }
 
 bool is_within(double found, double expected, double share) {

@@ -1,6 +1,5 @@
 #include "testbench/script/language/measures.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include "base/counters.hpp"

@@ -10,6 +10,7 @@
 #include "base/counters.hpp"
 #include "base/memory_types.hpp"
 #include "testbench/configure.hpp"
+#include "testbench/relation.hpp"
 
 namespace hcasim::script {
 
@@ -82,8 +83,6 @@ enum class Field : std::uint8_t {
   chunks,
   count_,
 };
-
-enum class Relation : std::uint8_t { equal, not_equal, less, at_most, greater, at_least };
 
 /// Steps are numbered from 0, and an object goes by the number of the step that makes it.
 using StepId = std::size_t;

@@ -151,6 +151,7 @@ std::optional<std::uint64_t> StepReader::length_of(const Step& step, std::span<c
 
 void StepReader::count_work(const Step& step, std::uint64_t bytes, const Words& words) {
   constexpr std::uint64_t max_table_objects = 200'000;
+  constexpr std::uint64_t objects_of_a_mode = 2000;
   switch (step.verb) {
     case Verb::fill:
     case Verb::peer_read:
@@ -162,7 +163,7 @@ void StepReader::count_work(const Step& step, std::uint64_t bytes, const Words& 
       table_objects_ += step.value(Field::count);
       break;
     case Verb::mode:
-      table_objects_ += max_table_objects / 100;
+      table_objects_ += objects_of_a_mode;
       break;
     default:
       registered_bytes_ += bytes;
@@ -180,7 +181,8 @@ void StepReader::count_work(const Step& step, std::uint64_t bytes, const Words& 
   }
   if (table_objects_ > max_table_objects) {
     table_objects_ = 0;
-    words.fail("a script may make at most 200000 pooled FMRs, and each mode counts as 2000");
+    words.fail(fmt::format("a script may make at most {} pooled FMRs, and each mode counts as {}",
+                           max_table_objects, objects_of_a_mode));
   }
 }
 

@@ -36,8 +36,8 @@ std::vector<Extent> Party::allocate(std::span<const Extent> layout, bool contigu
     next += wanted.address.value;
     for (std::uint64_t rest = wanted.length; rest > 0; rest -= pieces.back().length) {
       pieces.push_back({next, contiguous ? rest : std::min(rest, page_size - next.page_offset())});
-      next =
-          (pieces.back().end() + (2 * page_size - 1)).page_start();  // A page is left out, so that none join.
+      // A page is left out, so that none join.
+      next = (pieces.back().end() + (2 * page_size - 1)).page_start();
     }
   }
   if (next.value > platform.memory_size()) return {};

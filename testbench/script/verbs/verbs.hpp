@@ -9,6 +9,9 @@ namespace hcasim::script {
 
 using VerbAction = Ending(Stage& stage, const Step& step, Object& made);
 
+/// For the director: does any step that acts.
+VerbAction perform;
+
 // These run on a thread of the client.
 VerbAction do_buffer, do_slice, do_mmap, do_munmap, do_mremap, do_discard, do_fill;
 VerbAction do_register, do_register_all, do_deregister, do_window, do_bind, do_unbind, do_reinstall, do_free;

@@ -1,10 +1,13 @@
+#include "studies/predictor.hpp"
+
 #include <fmt/core.h>
 
 #include <cstring>
 #include <map>
 #include <tuple>
 
-#include "studies/check.hpp"
+#include <set>
+#include "base/params/config_file.hpp"
 #include "testbench/job.hpp"
 
 namespace hcasim {
@@ -69,7 +72,8 @@ Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& over
     const std::size_t config =
         config_numbers.try_emplace({overrides.config_of(row), row.set}, configs_.size()).first->second;
     if (config == most_row_configs)
-      throw InputError(row.where, "a table may have at most 1000 different configs and sets");
+      throw InputError(
+          row.where, fmt::format("a table may have at most {} different configs and sets", most_row_configs));
     if (config == configs_.size()) configs_.push_back(load_row_config(row, overrides));
 
     const auto [plan, is_new] = plan_numbers.try_emplace(
@@ -84,8 +88,7 @@ Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& over
 
 std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
                                                     const std::function<void(std::size_t, Config&)>& adjust,
-                                                    unsigned jobs, const TrialProgress& progress) const {
-  const std::size_t total = variants * plans_.size();
+                                                    unsigned jobs, const RunProgress& progress) const {
   const auto simulate = [&](std::size_t number) {
     const Plan& plan = plans_[number % plans_.size()];
     const Measurement& row = *plan.first_row;
@@ -93,16 +96,11 @@ std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
     if (adjust) adjust(number / plans_.size(), trial.config);
     return bytes_of_observation(row.experiment->run(trial));
   };
-  // Outcomes are taken in order, so that the same error is reported whatever `jobs` is.
-  std::map<std::size_t, ChildOutcome> early;
   std::vector<Observation> observations;
-  run_in_children(total, jobs, simulate, [&](std::size_t number, const ChildOutcome& outcome) {
-    early[number] = outcome;
-    for (; !early.empty() && early.begin()->first == observations.size(); early.erase(early.begin()))
-      observations.push_back(
-          observation_in(early.begin()->second, *plans_[observations.size() % plans_.size()].first_row));
-    if (progress) progress(observations.size() + early.size(), total);
-  });
+  const auto keep = [&](std::size_t number, const ChildOutcome& outcome) {
+    observations.push_back(observation_in(outcome, *plans_[number % plans_.size()].first_row));
+  };
+  run_in_children(variants * plans_.size(), jobs, simulate, keep, progress);
 
   std::vector<std::vector<double>> predictions(variants);
   for (std::size_t variant = 0; variant < variants; ++variant) {
@@ -113,12 +111,17 @@ std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
   return predictions;
 }
 
-std::vector<double> predict_rows(std::span<const Measurement> rows,
-                                 const std::function<void(Config&)>& adjust, unsigned jobs) {
-  const auto adjust_variant = [&](std::size_t /*variant*/, Config& config) {
-    if (adjust) adjust(config);
-  };
-  return Predictor(rows).predict(1, adjust_variant, jobs).front();
+std::vector<std::string> input_files(const MeasurementTable& table, const RowOverrides& overrides) {
+  std::vector<std::string> paths{table.name};
+  std::set<std::string> configs;
+  for (const Measurement& row : table.rows) {
+    const std::string config = overrides.config_of(row);
+    if (!configs.insert(config).second) continue;
+    const std::vector<std::string> chain =
+        config_files_of(config, ConfigKind::adapter, overrides.config ? Location{"--config"} : row.where);
+    paths.insert(paths.end(), chain.begin(), chain.end());
+  }
+  return paths;
 }
 
 }  // namespace hcasim

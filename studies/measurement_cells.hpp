@@ -1,0 +1,23 @@
+#pragma once
+
+#include "studies/measurement.hpp"
+
+// Each reads one cell of a measurement table, or the option that stands for it, and throws InputError.
+
+namespace hcasim {
+
+std::uint64_t parse_trial_size(std::string_view text, const Location& where);
+std::uint32_t parse_trial_depth(std::string_view text, const Location& where);
+std::string parse_trial_mode(std::string_view text, const Location& where);
+Statistic parse_statistic(std::string_view text, const Location& where);
+/// "5%" or "0.05".
+double parse_tolerance(std::string_view text, const Location& where);
+CommandPhase parse_command_phase(std::string_view text, const Location& where);
+RowUse parse_row_use(std::string_view text, const Location& where);
+/// Any spelling that a quantity may have, such as µs or Gbps, comes to one of a few units.
+MeasuredUnit parse_measured_unit(const std::string& text, const Experiment& experiment,
+                                 const Location& where);
+/// Blanks part the overrides, but may also stand around an equals sign or before a unit.
+std::vector<std::string> parse_row_overrides(const std::string& text, const Location& where);
+
+}  // namespace hcasim
