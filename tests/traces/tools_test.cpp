@@ -140,6 +140,8 @@ TEST_CASE("inspect reads standard input and pipes, and leaves no file behind") {
   const Finished endless = scratch.run("yes | hcasim inspect -");
   CHECK(endless.status == 2);
   CHECK_THAT(endless.err, ContainsSubstring("standard input:1: unknown format"));
+  CHECK_THAT(scratch.run("yes \"# $(seq -s ' ' 100)\" | timeout 60 hcasim inspect -").err,
+             ContainsSubstring("its first 32 MiB hold only comments"));
 }
 
 TEST_CASE("inspect shows the shipped sample, and what a trace leaves out") {

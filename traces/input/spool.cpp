@@ -39,7 +39,10 @@ void copy_to_spool(int source, int spool, const TraceInput& input) {
     }
     total += static_cast<std::uint64_t>(count);
     if (!detected && total >= spooled_before_detection) {
-      traces::choose_format(input, {input.path, input.name});
+      if (traces::choose_format(input, {input.path, input.name}).format == nullptr) {
+        throw InputError({input.name}, fmt::format("no I/Os: its first {} hold only comments and blank lines",
+                                                   human_size(spooled_before_detection)));
+      }
       detected = true;
     }
   }
