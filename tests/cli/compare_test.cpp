@@ -1,8 +1,8 @@
-#include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "base/escape.hpp"
+#include "base/text.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/paths.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace hcasim::test {
@@ -173,18 +173,18 @@ TEST_CASE("a trace replays the same from a file, a pipe and its converted form")
             .at("results") == results);
 }
 
-TEST_CASE("every shared sample replays, and its converted form gives the same result") {
-  if (!std::filesystem::exists(source_path("../shared/samples/expected.tsv"))) return;
+// HCASIM_SAMPLES may name a folder of further recordings, listed in the first column of its expected.tsv.
+TEST_CASE("every sample replays whole, and its converted form gives the same result") {
   const Scratch scratch;
-  std::istringstream table(scratch.run("tail -n +2 \"$SOURCE/../shared/samples/expected.tsv\"").out);
-  for (std::string line; std::getline(table, line);) {
-    std::string file, format;
-    std::uint64_t reads = 0, writes = 0;
-    std::istringstream(line) >> file >> format >> reads >> writes;
-    INFO(file);
-    const std::string trace = "\"$SOURCE/../shared/samples/" + file + "\"";
+  const Finished listed = scratch.run(R"sh(echo "$SOURCE/traces/samples/fio-mixed.iolog"
+    [ -z "$HCASIM_SAMPLES" ] || awk -v folder="$HCASIM_SAMPLES" 'NR > 1 { print folder "/" $1 }' "$HCASIM_SAMPLES/expected.tsv")sh");
+  REQUIRE(listed.status == 0);
+  for (const std::string& path : split(trim(listed.out), '\n')) {
+    const std::string trace = shell_word(path);
+    INFO(trace);
+    const nlohmann::json summary = printed_json(scratch, "hcasim inspect " + trace);
     const nlohmann::json result = first_result(scratch, "hcasim run --mode mw_async " + trace);
-    CHECK(result.at("ios") == reads + writes);
+    CHECK(result.at("ios") == summary.at("reads").get<int>() + summary.at("writes").get<int>());
     CHECK(result.at("failed_ios") == 0);
     CHECK(first_result(scratch, "hcasim convert " + trace +
                                     " -o n.trace >&2 && hcasim run --mode mw_async n.trace") == result);

@@ -56,6 +56,11 @@ TEST_CASE("a full disk is an error that leaves the older file as it was") {
     CHECK_THAT(finished.out, ContainsSubstring("out/old: cannot write: File too large\nstatus 2\n"));
     CHECK(scratch.run("ls -A out && cat out/old").out == "old\nprecious");
   }
+  // 100 blocks hold a sweep's table, and not its page.
+  const std::string sweep = "hcasim sweep --vary depth=1 --modes fmr --ios 5 --out s";
+  check_fails(scratch, sweep + " && cp s/report.html whole && ulimit -f 100 && " + sweep,
+              "s/report.html: cannot write");
+  CHECK(scratch.run("cmp whole s/report.html").status == 0);
   check_fails(scratch, "ulimit -f 1; hcasim list params >list", "standard output: cannot write");
 }
 
