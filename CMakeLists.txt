@@ -12,9 +12,7 @@ include(Dependencies)
 include(Targets)
 
 foreach(folder base firmware_cmds model host_driver traces testbench studies report interpose cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 include(Install)

@@ -36,7 +36,7 @@ class SimulationError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-[[noreturn]] void broken_invariant(std::string_view what);
+[[noreturn, gnu::cold]] void broken_invariant(std::string_view what);
 
 /// Stops the run if something that the program itself guarantees does not hold.
 inline void invariant(bool holds, const char* what) {

@@ -34,7 +34,7 @@ class Fifo {
   void clear() { size_ = 0; }
 
  private:
-  void grow() {
+  [[gnu::cold, gnu::noinline]] void grow() {
     std::rotate(slots_.begin(), slots_.begin() + static_cast<std::ptrdiff_t>(head_), slots_.end());
     head_ = 0;
     capacity_ = std::max<std::size_t>(2, 2 * capacity_);

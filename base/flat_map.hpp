@@ -61,7 +61,7 @@ class FlatMap {
     return index;
   }
 
-  void grow() {
+  [[gnu::cold, gnu::noinline]] void grow() {
     const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
     mask_ = slots_.size() - 1;
     --shift_;

@@ -48,6 +48,15 @@ struct Extent {
   constexpr bool operator==(const Extent&) const = default;
 };
 
+/// Appends `extent`, as a part of the last one if it follows that directly.
+void append_extent(auto& extents, Extent extent) {
+  if (!extents.empty() && extents.back().end() == extent.address) {
+    extents.back().length += extent.length;
+  } else {
+    extents.push_back(extent);
+  }
+}
+
 /// An lkey or rkey as applications, WQEs and the wire carry it.
 struct Key {
   std::uint32_t value = 0;

@@ -44,7 +44,8 @@ class Probe {
     Level& kept = levels_[static_cast<std::size_t>(gauge)];
     kept.now = value;
     kept.peak = std::max(kept.peak, value);
-    if (recording()) tell_level(gauge, value, at);
+    if (recording()) [[unlikely]]
+      tell_level(gauge, value, at);
   }
   void add_level(Gauge gauge, std::int64_t change, Time at) { set_level(gauge, level(gauge) + change, at); }
   std::int64_t level(Gauge gauge) const { return levels_[static_cast<std::size_t>(gauge)].now; }
@@ -64,7 +65,8 @@ class Probe {
   TrackId track(std::string_view name);
   void span(TrackId track, std::string_view name, Time begin, Time end, IoId io = IoId::none,
             std::uint64_t bytes = 0) const {
-    if (recording()) tell_span({track, name, begin, end, io, bytes});
+    if (recording()) [[unlikely]]
+      tell_span({track, name, begin, end, io, bytes});
   }
 
   /// The two sides of a command are joined by its token.

@@ -39,6 +39,8 @@ struct Time {
 /// No run, and so no trace, may last longer.
 inline constexpr Time max_simulated_time = Time::from_seconds(100LL * 24 * 3600);
 
+inline constexpr const char* run_too_long = "the run would last more than 100 simulated days";
+
 /// A data rate, held as its inverse because every use is "how long do these bytes take".
 struct Rate {
   double ps_per_byte = 0;

@@ -14,6 +14,10 @@ function(hcasim_library name)
                                                    $<INSTALL_INTERFACE:include/hcasim>)
   target_link_libraries(hcasim_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
   set_property(GLOBAL APPEND PROPERTY HCASIM_LIBRARIES hcasim_${name})
+  if(name MATCHES "^(model|host_driver|testbench)$")
+    # The per-I/O path is many small functions, and GCC's default budget for inlining runs out in a unity build.
+    target_compile_options(hcasim_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300>)
+  endif()
 endfunction()
 
 # hcasim_embed(OUTPUT FUNCTION ROOT files...) writes a source file that defines

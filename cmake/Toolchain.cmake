@@ -37,4 +37,5 @@ if(HCASIM_SANITIZE)
 endif()
 
 # In a unity build many files share one parse of SystemC or Catch2, and can be inlined into each other.
+option(CMAKE_UNITY_BUILD "Compile many source files as one" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)

@@ -22,6 +22,10 @@ inline sc_core::sc_time to_sc(Time time) {
 /// Only once some SystemC object exists.
 inline Time sim_now() { return from_sc(sc_core::sc_curr_simcontext->time_stamp()); }
 
+/// Between a moment and the delay that TLM annotates for it.
+inline sc_core::sc_time delay_until(Time time) { return to_sc(time - sim_now()); }
+inline Time time_after(const sc_core::sc_time& delay) { return sim_now() + from_sc(delay); }
+
 /// A method process that runs at the earliest time asked for. Its handler looks at what is due, and asks
 /// again.
 class Timer {
@@ -33,7 +37,7 @@ class Timer {
   void run_at(Time time) {
     if (time >= due_) return;
     due_ = time;
-    event_.notify(to_sc(std::max(time - sim_now(), Time{})));
+    event_.notify(delay_until(std::max(time, sim_now())));
   }
 
  private:

@@ -7,24 +7,15 @@ namespace hcasim {
 SparseMemory::SparseMemory(std::uint64_t size)
     : size_(size), leaves_(ceil_div(size, page_size * leaf_pages)) {}
 
-void SparseMemory::write_at(Time now, Time due, std::uint64_t address, ConstBytes data) {
-  apply_due(now);
-  while (!data.empty()) {
-    TimedWrite& write = pending_.push();
-    write.due = due;
-    write.address = address;
-    write.length = std::min(data.size(), write.data.size());
-    std::memcpy(write.data.data(), data.data(), write.length);
-    address += write.length;
-    data = data.subspan(write.length);
-    for (std::size_t i = pending_.size() - 1; i > 0 && pending_[i - 1].due > due; --i) {
+[[gnu::noinline]] void SparseMemory::sort_in(Time due, std::uint64_t address, ConstBytes data) {
+  for (std::size_t done = 0; done < data.size(); done += timed_bytes) {
+    append(due, address + done, data.subspan(done, std::min(data.size() - done, timed_bytes)));
+    for (std::size_t i = pending_.size() - 1; i > 0 && pending_[i - 1].due > due; --i)
       std::swap(pending_[i - 1], pending_[i]);
-    }
-    next_due_ = std::min(next_due_, due);
   }
 }
 
-void SparseMemory::apply_pending(Time now) {
+[[gnu::noinline]] void SparseMemory::apply_pending(Time now) {
   for (; !pending_.empty() && pending_.front().due <= now; pending_.pop()) {
     const TimedWrite& write = pending_.front();
     copy_in(write.address, ConstBytes(write.data).first(write.length));
@@ -41,7 +32,7 @@ Time SparseMemory::next_write_to(Time now, std::uint64_t address, std::uint64_t 
   return Time::never();
 }
 
-void SparseMemory::gather(std::uint64_t address, Bytes into) const {
+[[gnu::noinline]] void SparseMemory::gather(std::uint64_t address, Bytes into) const {
   while (!into.empty()) {
     const std::uint64_t offset = address % page_size;
     const Bytes part = into.first(std::min(into.size(), page_size - offset));
@@ -57,7 +48,7 @@ void SparseMemory::gather(std::uint64_t address, Bytes into) const {
   }
 }
 
-void SparseMemory::scatter(std::uint64_t address, ConstBytes data) {
+[[gnu::noinline]] void SparseMemory::scatter(std::uint64_t address, ConstBytes data) {
   while (!data.empty()) {
     const std::uint64_t offset = address % page_size;
     const ConstBytes part = data.first(std::min(data.size(), page_size - offset));

@@ -9,6 +9,7 @@
 
 #include "base/fifo.hpp"
 #include "base/memory_types.hpp"
+#include "base/short_copy.hpp"
 #include "base/units.hpp"
 
 namespace hcasim {
@@ -41,7 +42,13 @@ class SparseMemory {
     apply_due(now);
     copy_in(address, data);
   }
-  void write_at(Time now, Time due, std::uint64_t address, ConstBytes data);
+  void write_at(Time now, Time due, std::uint64_t address, ConstBytes data) {
+    apply_due(now);
+    // Nearly every such write is short, and lands after all that are on their way.
+    if (data.size() > timed_bytes || due < last_due_) [[unlikely]]
+      return sort_in(due, address, data);
+    append(due, address, data);
+  }
   /// When the next write to a range will land; never, if none is on its way.
   Time next_write_to(Time now, std::uint64_t address, std::uint64_t length);
 
@@ -52,6 +59,7 @@ class SparseMemory {
 
  private:
   static constexpr std::size_t leaf_pages = 512;
+  static constexpr std::size_t timed_bytes = 64;
   using Page = std::array<std::byte, page_size>;
   using Leaf = std::array<std::unique_ptr<Page>, leaf_pages>;
 
@@ -59,7 +67,7 @@ class SparseMemory {
     Time due;
     std::uint64_t address = 0;
     std::size_t length = 0;
-    std::array<std::byte, 64> data{};
+    std::array<std::byte, timed_bytes> data{};
   };
   struct Backed {
     PageBacking* backing;
@@ -70,6 +78,16 @@ class SparseMemory {
     if (next_due_ <= now) apply_pending(now);
   }
   void apply_pending(Time now);
+  void append(Time due, std::uint64_t address, ConstBytes data) {
+    next_due_ = std::min(next_due_, due);
+    last_due_ = std::max(last_due_, due);
+    TimedWrite& write = pending_.push();
+    write.due = due;
+    write.address = address;
+    write.length = data.size();
+    short_copy(write.data.data(), data);
+  }
+  void sort_in(Time due, std::uint64_t address, ConstBytes data);
   Page* find_page(std::uint64_t address) const {
     const Leaf* leaf = leaves_[address / page_size / leaf_pages].get();
     return leaf != nullptr ? (*leaf)[address / page_size % leaf_pages].get() : nullptr;
@@ -82,11 +100,11 @@ class SparseMemory {
   }
   void copy_out(std::uint64_t address, Bytes into) const {
     const std::byte* bytes = direct(address, into.size());
-    bytes != nullptr ? void(std::memcpy(into.data(), bytes, into.size())) : gather(address, into);
+    bytes != nullptr ? short_copy(into.data(), {bytes, into.size()}) : gather(address, into);
   }
   void copy_in(std::uint64_t address, ConstBytes data) {
     std::byte* bytes = direct(address, data.size());
-    bytes != nullptr ? void(std::memcpy(bytes, data.data(), data.size())) : scatter(address, data);
+    bytes != nullptr ? short_copy(bytes, data) : scatter(address, data);
   }
   void gather(std::uint64_t address, Bytes into) const;
   void scatter(std::uint64_t address, ConstBytes data);
@@ -97,6 +115,7 @@ class SparseMemory {
   std::unordered_map<std::uint64_t, Backed> backed_;
   Fifo<TimedWrite> pending_;  ///< In order of time.
   Time next_due_ = Time::never();
+  Time last_due_;
 };
 
 }  // namespace hcasim

@@ -53,14 +53,18 @@ void Audit::on_revoke(GrantId id, Key last, Time at) {
   probe_.add_level(Gauge::exposed_bytes, revoked.exposed() - before, at);
 }
 
-// Only a late access uses a key that has been superseded, so that search may be slow.
-const GrantId* Audit::owner_of(Key key) {
-  if (const GrantId* id = newest_keys_.find(key.value)) return id;
+inline std::optional<GrantId> Audit::owner_of(Key key) {
+  const GrantId* id = newest_keys_.find(key.value);
+  return id != nullptr ? *id : owner_of_superseded(key);
+}
+
+// Only a late access uses such a key, so this search may be slow.
+[[gnu::cold]] std::optional<GrantId> Audit::owner_of_superseded(Key key) const {
   const auto found = std::find_if(holders_.begin(), holders_.end(), [&](const Holder& known) {
     return std::find(known.live.begin(), known.live.end(), key) != known.live.end();
   });
-  found_ = static_cast<GrantId>(found - holders_.begin());
-  return found != holders_.end() ? &found_ : nullptr;
+  if (found == holders_.end()) return std::nullopt;
+  return static_cast<GrantId>(found - holders_.begin());
 }
 
 Audit::OpenIo& Audit::open(IoId io) {
@@ -76,8 +80,8 @@ Audit::OpenIo& Audit::open(IoId io) {
 }
 
 void Audit::on_share(IoId io, Key key, std::span<const Extent> pages) {
-  const GrantId* owner = owner_of(key);
-  if (owner == nullptr) return;  // Should the key work all the same, the access will count as a violation.
+  const std::optional<GrantId> owner = owner_of(key);
+  if (!owner) return;  // Should the key work all the same, the access will count as a violation.
   const GrantId id = *owner;
   Holder& sharing = holder(id);
   sharing.ever_shared = true;
@@ -95,8 +99,8 @@ void Audit::on_share(IoId io, Key key, std::span<const Extent> pages) {
 }
 
 void Audit::on_touch(const Touch& touch) {
-  const GrantId* owner = owner_of(touch.key);
-  if (owner == nullptr) {
+  const std::optional<GrantId> owner = owner_of(touch.key);
+  if (!owner) {
     ++safety_.violations;
     return;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/flat_map.hpp"
@@ -51,14 +52,15 @@ class Audit final : public AuditListener {
   };
 
   Holder& holder(GrantId id) { return holders_[static_cast<std::size_t>(id)]; }
-  const GrantId* owner_of(Key key);
+  std::optional<GrantId> owner_of(Key key);
+  std::optional<GrantId> owner_of_superseded(Key key) const;
   OpenIo& open(IoId io);
   void judge_exposure(std::vector<Use>& uses, Time at);
 
   Probe& probe_;
   std::vector<Holder> holders_;
   FlatMap<GrantId> newest_keys_;
-  GrantId found_{};
+
   FlatMap<std::uint32_t> open_ios_;
   std::vector<OpenIo> slots_;
   std::vector<std::uint32_t> free_slots_;

@@ -3,32 +3,11 @@
 #include <map>
 #include <vector>
 
+#include "testbench/latency_histogram.hpp"
 #include "testbench/node_pair.hpp"
 #include "testbench/result.hpp"
 
 namespace hcasim {
-
-/// Counts times in buckets that are less than 1% wide.
-class LatencyHistogram {
- public:
-  void add(Time latency);
-  /// The time that this share of all did not exceed.
-  Time quantile(double share) const;
-  Time max() const { return max_; }
-
- private:
-  static constexpr unsigned fraction_bits = 7;
-
-  struct Bucket {
-    std::uint64_t count = 0;
-    Time longest;
-  };
-
-  std::vector<Bucket> buckets_ = std::vector<Bucket>(std::size_t{64} << fraction_bits);
-  std::uint64_t total_ = 0;
-
-  Time max_;
-};
 
 /// Turns what the client's probe reports into the figures of a result.
 class Metrics final : public ProbeListener {

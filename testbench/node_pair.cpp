@@ -59,44 +59,6 @@ std::string describe_deadlock(const NodePair& pair) {
 
 }  // namespace
 
-void Task::join() {
-  if (!finished_) sc_core::wait(ended_);
-}
-
-Node::Node(const sc_core::sc_module_name& name, const NodeParams& params)
-    : sc_module(name),
-      memory("memory", params.host.memory),
-      cpu("cpu", params.host, probe),
-      bus("bus", params.bus, probe),
-      adapter("adapter", params.adapter, probe),
-      platform(cpu, memory.bytes, probe, params.adapter.card.chip, params.adapter.move_payload),
-      cores_(params.host.cores) {
-  cpu.mmio(bus.from_cpu);
-  bus.to_adapter(adapter.bars);
-  adapter.dma(bus.from_adapter);
-  bus.to_memory(memory.dma);
-  adapter.interrupt(interrupt_);
-  cpu.interrupt(interrupt_);
-  memory.on_dma_write = [this](Extent written, Time at) { cpu.notice_write(written, at); };
-}
-
-std::shared_ptr<Task> Node::start(std::string thread_name, std::function<void()> body) {
-  auto task = std::make_shared<Task>();
-  cpu.spawn(std::move(thread_name), [this, task, run = std::move(body)] {
-    run();
-    cpu.settle();
-    task->finished_ = true;
-    task->ended_.notify();
-  });
-  return task;
-}
-
-std::vector<ResourceUse> Node::resources() const {
-  std::vector<ResourceUse> all = adapter.resources();
-  all.insert(all.begin(), {{"cpu", cpu.working() / cores_}, {"bus", bus.busy()}});
-  return all;
-}
-
 NodePair::NodePair(const NodeParams& params)
     : client(without_banner("client"), params),
       server("server", reseeded(params)),
@@ -122,13 +84,14 @@ void NodePair::run(const std::function<void()>& director) {
         sc_core::sc_pause();
       },
       sc_core::sc_gen_unique_name("director"), &options);
-  sc_core::sc_start();
+  sc_core::sc_start(delay_until(max_simulated_time), sc_core::SC_EXIT_ON_STARVATION);
   return_to_main_stack();
 
   for (const std::exception_ptr& thrown : {client.cpu.failure(), server.cpu.failure(), failure}) {
     if (thrown) std::rethrow_exception(thrown);
   }
-  if (!finished) throw SimulationError(describe_deadlock(*this));
+  if (finished) return;
+  throw SimulationError(sc_core::sc_pending_activity() ? run_too_long : describe_deadlock(*this));
 }
 
 std::vector<ResourceUse> NodePair::resources() const {

@@ -11,7 +11,8 @@ std::uint64_t NodePlatform::checked(BusAddress address, std::uint64_t length) co
 }
 
 void NodePlatform::mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) {
-  if (on_mmio_write) on_mmio_write(bar, offset, data);
+  if (on_mmio_write) [[unlikely]]
+    on_mmio_write(bar, offset, data);
   cpu_.mmio_write(Adapter::address_of(bar, offset), data);
 }
 

@@ -1,5 +1,5 @@
+#include "host_driver/modes/parts/dma_region.hpp"
 #include "host_driver/modes/parts/kernel_buffers.hpp"
-#include "host_driver/modes/parts/physical_regions.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
 
 namespace hcasim {

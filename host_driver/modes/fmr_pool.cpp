@@ -1,6 +1,7 @@
 #include "host_driver/verbs/fmr_pool.hpp"
 
 #include "base/params/reader.hpp"
+#include "host_driver/modes/parts/fallback.hpp"
 #include "host_driver/modes/parts/kernel_buffers.hpp"
 #include "host_driver/modes/parts/own_fmrs.hpp"
 #include "host_driver/modes/parts/pieces.hpp"

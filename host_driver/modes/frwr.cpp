@@ -1,6 +1,6 @@
 #include "base/params/reader.hpp"
+#include "host_driver/modes/parts/fallback.hpp"
 #include "host_driver/modes/parts/kernel_buffers.hpp"
-#include "host_driver/modes/parts/own_fmrs.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
 #include "host_driver/modes/parts/queue_pool.hpp"
 #include "host_driver/modes/parts/table_room.hpp"
@@ -32,9 +32,7 @@ class FrwrMode : public Mode {
       : params_(params),
         role_(setup.role),
         max_pages_(pages_per_key(setup.driver, setup.max_pages(), FastRegisterSegment::max_pages)),
-        pool_(setup.driver,
-              params.count != 0 ? params.count
-                                : setup.slots + std::min<std::uint64_t>(setup.max_chunks, setup.max_pages()),
+        pool_(setup.driver, params.count != 0 ? params.count : keys_for_all_slots(setup),
               [&] { return FastRegion::allocate(setup.pd, max_pages_); }),
         slots_(setup.slots) {}
 

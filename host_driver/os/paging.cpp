@@ -1,7 +1,6 @@
 // The calls of AddressSpace that reach its frames.
 
 #include "host_driver/os/address_space.hpp"
-#include "host_driver/verbs/page_layout.hpp"
 
 namespace hcasim {
 

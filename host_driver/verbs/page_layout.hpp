@@ -19,13 +19,4 @@ void append_pages(auto& pages, Extent buffer, unsigned shift = page_shift) {
     pages.push_back({page << shift});
 }
 
-/// Appends `extent`, as a part of the last one if it follows that directly.
-void append_extent(auto& extents, Extent extent) {
-  if (!extents.empty() && extents.back().end() == extent.address) {
-    extents.back().length += extent.length;
-  } else {
-    extents.push_back(extent);
-  }
-}
-
 }  // namespace hcasim

@@ -5,7 +5,9 @@
 namespace hcasim {
 
 Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe)
-    : sc_module(name), core_(std::make_unique<AdapterCore>(params, probe, dma, interrupt, link_out)) {
+    : sc_module(name),
+      core_(std::make_unique<AdapterCore>(params, probe, dma, InterruptPins{interrupt, interrupt_edges},
+                                          link_out)) {
   bars.register_b_transport(this, &Adapter::access);
   link_in.bind(core_->receiver);
 }
@@ -13,21 +15,23 @@ Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& param
 Adapter::~Adapter() = default;
 
 void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  const std::array sizes{control_bar_size, uar_bar_size, core_->params.card.ddr_size};
+  RegisterFile& registers = core_->registers;
   const std::uint64_t number = payload.get_address() / bar_spacing;
   const std::uint64_t offset = payload.get_address() % bar_spacing;
-  bool answered = number < sizes.size() && offset + payload.get_data_length() <= sizes[number];
-
-  RegisterFile& registers = core_->registers;
-  const Time arrival = sim_now() + from_sc(delay);
-  if (answered && payload.is_write()) {
-    answered = registers.post_write(static_cast<Bar>(number), offset, bytes_of(payload), arrival);
+  const Bytes data = bytes_of(payload);
+  bool answered = registers.contains(number, offset + data.size());
+  if (answered && payload.is_write()) [[likely]] {
+    answered = registers.post_write(static_cast<Bar>(number), offset, data, time_after(delay));
   } else if (answered && payload.is_read()) {
-    wait(to_sc(std::max(arrival, registers.last_arrival()) - sim_now()));
-    delay = sc_core::SC_ZERO_TIME;
-    answered = registers.read(static_cast<Bar>(number), offset, bytes_of(payload));
+    answered = read(static_cast<Bar>(number), offset, data, delay);
   }
   payload.set_response_status(answered ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+}
+
+[[gnu::noinline]] bool Adapter::read(Bar bar, std::uint64_t offset, Bytes into, sc_core::sc_time& delay) {
+  wait(delay_until(std::max(time_after(delay), core_->registers.last_arrival())));
+  delay = sc_core::SC_ZERO_TIME;
+  return core_->registers.read(bar, offset, into);
 }
 
 std::vector<ResourceUse> Adapter::resources() const {

@@ -9,6 +9,7 @@
 #include "base/probe.hpp"
 #include "firmware_cmds/abi/registers.hpp"
 #include "model/adapter/adapter_params.hpp"
+#include "model/fabric/interrupt_target.hpp"
 #include "model/fabric/packet.hpp"
 #include "model/resource.hpp"
 
@@ -32,6 +33,8 @@ class Adapter : public sc_core::sc_module {
   /// Its target must annotate delays and not wait. See DmaExtension.
   tlm_utils::simple_initiator_socket<Adapter> dma{"dma"};
   sc_core::sc_out<bool> interrupt{"interrupt"};
+  /// Optional. If it is bound it gets the line's rising edges, and `interrupt` stays low.
+  InterruptPort interrupt_edges{"interrupt_edges"};
   /// To and from a Link.
   sc_core::sc_port<PacketInterface> link_out{"link_out"};
   sc_core::sc_export<PacketInterface> link_in{"link_in"};
@@ -43,6 +46,7 @@ class Adapter : public sc_core::sc_module {
 
  private:
   void access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  bool read(Bar bar, std::uint64_t offset, Bytes into, sc_core::sc_time& delay);
 
   std::unique_ptr<AdapterCore> core_;
 };

@@ -18,7 +18,7 @@ namespace hcasim {
 /// The adapter's blocks, each of which can reach the others.
 struct AdapterCore {
   AdapterCore(AdapterParams settings, Probe& reports, tlm::tlm_initiator_socket<>& bus,
-              sc_core::sc_out<bool>& interrupt, sc_core::sc_port<PacketInterface>& link)
+              InterruptPins interrupt, sc_core::sc_port<PacketInterface>& link)
       : params(std::move(settings)),
         probe(reports),
         dma(bus),

@@ -63,9 +63,9 @@ class DmaPort {
                 std::size_t length, Time& time) {
     extension_.role = role;
     prepare(payload_, command, address.value, data, length);
-    sc_core::sc_time delay = to_sc(time - sim_now());
+    sc_core::sc_time delay = delay_until(time);
     socket_->b_transport(payload_, delay);
-    time = sim_now() + from_sc(delay);
+    time = time_after(delay);
     return payload_.is_response_ok();
   }
 

@@ -5,8 +5,8 @@
 namespace hcasim {
 
 EventUnit::EventUnit(const AdapterParams& params, HostAccess& host, RegisterFile& registers,
-                     sc_core::sc_out<bool>& line)
-    : params_(params.engines), host_(host), registers_(registers), line_(line) {}
+                     InterruptPins pins)
+    : params_(params.engines), host_(host), registers_(registers), pins_(pins) {}
 
 void EventUnit::open(Eqn eqn, const EqContext& context) {
   queues_[raw(eqn)] = {.context = context, .open = true};
@@ -63,6 +63,7 @@ bool EventUnit::any_unconsumed(std::uint32_t eqs) const {
 }
 
 void EventUnit::expect_clear(Time due) {
+  if (!drives_signal()) return;
   last_clear_ = due;
   timer_.run_at(due);
 }
@@ -77,21 +78,14 @@ void EventUnit::set_consumer(Eqn eqn, std::uint32_t index) {
 
 void EventUnit::lower_line() {
   raised_ = false;
-  if (!driving_) timer_.run_at(sim_now());
+  if (!driving_ && drives_signal()) timer_.run_at(sim_now());
 }
 
-// Only this process writes the signal. It never lowers and raises it in one delta cycle, which would hide the
-// edge.
-void EventUnit::drive_line() {
-  driving_ = true;
-  registers_.catch_up();
-  driving_ = false;
-  if (last_clear_ > sim_now()) timer_.run_at(last_clear_);
-  const bool lowering = !raised_ && line_.read();
+void EventUnit::raise_due() {
   for (std::uint32_t rest = firing_; rest != 0; rest &= rest - 1) {
     const int number = std::countr_zero(rest);
     Queue& queue = queues_[static_cast<std::size_t>(number)];
-    if (lowering || queue.fires > sim_now()) {
+    if (queue.fires > sim_now()) {
       timer_.run_at(queue.fires);
       continue;
     }
@@ -100,7 +94,26 @@ void EventUnit::drive_line() {
     cause_ |= 1U << number;
     raised_ = true;
   }
-  line_.write(raised_);
+}
+
+// Only this process writes the signal. It never lowers and raises it in one delta cycle, which would hide the
+// edge.
+void EventUnit::drive_signal() {
+  driving_ = true;
+  registers_.catch_up();
+  driving_ = false;
+  if (last_clear_ > sim_now()) timer_.run_at(last_clear_);
+  const bool lowering = !raised_ && pins_.line.read();
+  if (!lowering) raise_due();
+  if (lowering && firing_ != 0) timer_.run_at(sim_now());
+  pins_.line.write(raised_);
+}
+
+void EventUnit::drive_edges() {
+  registers_.catch_up();
+  const bool was_raised = raised_;
+  raise_due();
+  if (raised_ && !was_raised) pins_.edges->on_interrupt_edge();
 }
 
 }  // namespace hcasim

@@ -7,16 +7,21 @@
 #include "firmware_cmds/abi/contexts.hpp"
 #include "model/adapter/host_access.hpp"
 #include "model/adapter/registers.hpp"
+#include "model/fabric/interrupt_target.hpp"
 
 namespace hcasim {
+
+struct InterruptPins {
+  sc_core::sc_out<bool>& line;
+  InterruptPort& edges;
+};
 
 /// The EQs, and the interrupt line that an armed one raises.
 class EventUnit {
  public:
   static constexpr std::uint32_t max_eqs = 32;
 
-  EventUnit(const AdapterParams& params, HostAccess& host, RegisterFile& registers,
-            sc_core::sc_out<bool>& line);
+  EventUnit(const AdapterParams& params, HostAccess& host, RegisterFile& registers, InterruptPins pins);
 
   bool is_open(Eqn eqn) const { return raw(eqn) < max_eqs && queues_[raw(eqn)].open; }
   void open(Eqn eqn, const EqContext& context);
@@ -63,12 +68,15 @@ class EventUnit {
     return ((queue.producer - queue.consumer) & ((1U << queue.context.log_size) - 1)) != 0;
   }
   void fire(Queue& queue);
-  void drive_line();
+  bool drives_signal() const { return pins_.edges.get_interface() == nullptr; }
+  void raise_due();
+  void drive_signal();
+  void drive_edges();
 
   const EngineParams& params_;
   HostAccess& host_;
   RegisterFile& registers_;
-  sc_core::sc_out<bool>& line_;
+  InterruptPins pins_;
   std::array<Queue, max_eqs> queues_;
   std::array<std::optional<Eqn>, 64> routes_;
   std::uint32_t firing_ = 0;  ///< The EQs whose `fires` is set.
@@ -76,7 +84,7 @@ class EventUnit {
   bool raised_ = false;
   Time last_clear_;
   bool driving_ = false;
-  Timer timer_{[this] { drive_line(); }};
+  Timer timer_{[this] { drives_signal() ? drive_signal() : drive_edges(); }};
 };
 
 }  // namespace hcasim

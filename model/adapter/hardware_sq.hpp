@@ -30,7 +30,7 @@ class HardwareSq {
   void fail_current(Syndrome syndrome, Time at);
   void retry_current_at(Time time);
 
-  // For the receive engine.
+  // For the receive engine: hardware_sq_answers.cpp.
   void acknowledge(std::uint32_t sequence, Time arrival);
   /// The RDMA read that a response belongs to, or null if it is no longer wanted.
   FetchedWqe* awaited_read(std::uint32_t sequence);
@@ -82,8 +82,5 @@ class HardwareSq {
   Time key_step_began_;
   Time held_;
 };
-
-/// InfiniBand's encoding of how long to wait after "receiver not ready".
-Time rnr_delay(std::uint8_t code);
 
 }  // namespace hcasim

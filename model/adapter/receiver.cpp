@@ -27,26 +27,28 @@ Receiver::Receiver(AdapterCore& core)
       }) {}
 
 void Receiver::b_transport(Packet& packet, sc_core::sc_time& delay) {
-  const Time head = sim_now() + from_sc(delay);
+  const Time head = time_after(delay);
   if (packet.kind == PacketKind::ack) {
     HardwareQp* qp = core_.find_qp(packet.destination);
     if (qp != nullptr) qp->send_queue.acknowledge(packet.sequence, head);
   } else if (packet.kind == PacketKind::cut) {
     cut_short(packet);
   } else {
-    Inbound& burst = bursts_.push();
+    std::unique_ptr<Inbound>& spare = bursts_.push();
+    if (!spare) spare = std::make_unique<Inbound>();
+    Inbound& burst = *spare;
     burst.packet = packet;
     burst.head = head;
     burst.data.assign(packet.data.begin(), packet.data.end());
     burst.placed = 0;
     burst.limit = packet.length;
-    timer_.run_at(bursts_[checked_].head);
+    timer_.run_at(bursts_[checked_]->head);
   }
 }
 
 void Receiver::cut_short(const Packet& cut) {
   for (std::size_t i = 0; i < bursts_.size(); ++i) {
-    Inbound& burst = bursts_[i];
+    Inbound& burst = *bursts_[i];
     const Packet& packet = burst.packet;
     const bool same_role =
         (packet.kind == PacketKind::read_response) == (cut.syndrome == Syndrome::remote_access);
@@ -59,17 +61,17 @@ void Receiver::cut_short(const Packet& cut) {
 
 void Receiver::run() {
   while (!bursts_.empty()) {
-    if (checked_ > 0 && bursts_.front().transfer.end <= sim_now()) {
+    if (checked_ > 0 && bursts_.front()->transfer.end <= sim_now()) {
       // Finishing can send, flush or receive, so the burst leaves the queue first.
       std::swap(finishing_, bursts_.front());
       bursts_.pop();
       --checked_;
-      finish(finishing_);
-    } else if (checked_ < bursts_.size() && bursts_[checked_].head <= sim_now()) {
-      check(bursts_[checked_++]);
+      finish(*finishing_);
+    } else if (checked_ < bursts_.size() && bursts_[checked_]->head <= sim_now()) {
+      check(*bursts_[checked_++]);
     } else {
-      const Time next_end = checked_ > 0 ? bursts_.front().transfer.end : Time::never();
-      timer_.run_at(std::min(next_end, checked_ < bursts_.size() ? bursts_[checked_].head : Time::never()));
+      const Time next_end = checked_ > 0 ? bursts_.front()->transfer.end : Time::never();
+      timer_.run_at(std::min(next_end, checked_ < bursts_.size() ? bursts_[checked_]->head : Time::never()));
       return;
     }
   }
@@ -136,8 +138,8 @@ void Receiver::refuse(Inbound& burst) {
   HardwareQp& qp = *burst.qp;
   qp.intake = HardwareQp::Intake::closed;
   for (std::size_t i = 0; i < checked_; ++i) {
-    if (bursts_[i].qp == &qp && bursts_[i].packet.kind <= PacketKind::read_request)
-      bursts_[i].verdict = Verdict::drop;
+    if (bursts_[i]->qp == &qp && bursts_[i]->packet.kind <= PacketKind::read_request)
+      bursts_[i]->verdict = Verdict::drop;
   }
   if (burst.local != Syndrome::none) qp.receive_queue.fail(burst.local);
   if (qp.responses.empty()) return qp.refuse(burst.packet.sequence, burst.nak);
@@ -163,7 +165,7 @@ void Receiver::finish_answer(Inbound& burst) {
 Time Receiver::drained_at(const Flush& flush) const {
   Time drained = sim_now();
   for (std::size_t i = 0; i < checked_; ++i) {
-    const Inbound& burst = bursts_[i];
+    const Inbound& burst = *bursts_[i];
     if (flush.drains(burst.transfer, burst.qp, core_.host))
       drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
   }
@@ -174,7 +176,7 @@ void Receiver::recheck(const Flush& flush) {
   const Time now = sim_now();
   Time delay = flush.stall();
   for (std::size_t i = 0; i < checked_; ++i) {
-    Inbound& burst = bursts_[i];
+    Inbound& burst = *bursts_[i];
     Transfer& transfer = burst.transfer;
     if (burst.verdict != Verdict::accept || burst.epoch != burst.qp->epoch) continue;
 
@@ -194,7 +196,7 @@ void Receiver::recheck(const Flush& flush) {
   engine_.book(now, delay);
   // The sender is kept waiting for as long, or the stall would vanish in the length of a burst.
   Time resumes = engine_.free_at();
-  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back().packet.tail + delay);
+  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back()->packet.tail + delay);
   core_.sender.transmit({.kind = PacketKind::credit, .tail = resumes}, now);
 }
 

@@ -56,9 +56,9 @@ class Receiver : public PacketInterface {
   AdapterCore& core_;
   TrackId track_;
   Timer timer_;
-  Fifo<Inbound> bursts_;
+  Fifo<std::unique_ptr<Inbound>> bursts_;
   std::size_t checked_ = 0;  ///< How many of `bursts_` have arrived.
-  Inbound finishing_;
+  std::unique_ptr<Inbound> finishing_;
   Translation translation_;
   SerialUnit engine_;
 };

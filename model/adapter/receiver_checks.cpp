@@ -12,7 +12,7 @@ void Receiver::check(Inbound& burst) {
   burst.qp = core_.find_qp(packet.destination);
   burst.epoch = burst.qp != nullptr ? burst.qp->epoch : 0;
   burst.nak = burst.local = Syndrome::none;
-  burst.transfer.select({}, 0, 0, {}, {});
+  burst.transfer.clear();
 
   const Time start = std::max(sim_now(), engine_.free_at());
   Time time = packet.offset == 0 ? start + core_.params.engines.receive_message : start;
@@ -134,7 +134,7 @@ void Receiver::book(Inbound& burst, Time start, Translation found) {
     core_.probe.span(track_, packet.kind == PacketKind::write ? "RDMA write" : "scatter", start, transfer.end,
                      IoId::none, packet.length);
   } else {
-    transfer.select({}, 0, 0, {}, {});
+    transfer.clear();
   }
   engine_.book(start, released - start);
   if (released > packet.tail && !packet.loopback)

@@ -170,7 +170,7 @@ void Sender::send_without_dma(Packet& packet, Time ready) {
 }
 
 void Sender::put_on_link(Packet& packet, Time ready) {
-  sc_core::sc_time delay = to_sc(ready - sim_now());
+  sc_core::sc_time delay = delay_until(ready);
   if (!packet.loopback) return link_->b_transport(packet, delay);
   packet.one_packet_left = packet.tail = std::max(packet.tail, ready);
   core_.receiver.b_transport(packet, delay);

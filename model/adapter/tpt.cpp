@@ -33,117 +33,109 @@ Tpt::Tpt(const AdapterParams& params, TableStore& tables, Probe& probe)
       mtt_tags_(params.tpt.mtt_cache, Random(params.seed, "MTT cache")),
       line_shift_(static_cast<unsigned>(std::countr_zero(mtt_tags_.line_entries()))) {}
 
-inline const Mpt* Tpt::find_mpt(HardwareKey key, Time& time) {
+inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Time time) {
   const MptIndex index = key.index(tables_.mpt_entries());
   const TptCache::Tag tag{key, index, raw(index)};
-  occupy(params_.lookup, time);
-  if (const TptCache::Line line = mpt_tags_.find(tag); line != TptCache::no_line) {
-    probe_.count(Counter::mpt_hits);
-    return &mpt_lines_[line];
-  }
-  return fetch_mpt(tag, time);
+  time = occupy(params_.lookup, time);
+  const TptCache::Line line = mpt_tags_.find(tag);
+  if (line == TptCache::no_line) return fetch_mpt(tag, time);
+  probe_.count(Counter::mpt_hits);
+  return {&mpt_lines_[line], time};
 }
 
-const Mpt* Tpt::fetch_mpt(const TptCache::Tag& tag, Time& time) {
+[[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(TptCache::Tag tag, Time begin) {
   probe_.count(Counter::mpt_misses);
-  const Time begin = time;
-  occupy(params_.mpt_cache.miss, time);
-  tables_.clock = time;
+  tables_.clock = occupy(params_.mpt_cache.miss, begin);
   const std::optional<Mpt> entry = tables_.read_mpt(tag.index);
-  time = tables_.clock;
+  const Time time = tables_.clock;
   probe_.span(track_, "MPT miss", begin, time);
   if (!entry || !is_valid(*entry) || entry->key != tag.key || entry->page_code > max_page_code)
-    return nullptr;
+    return {nullptr, time};
 
   const TptCache::Line line = mpt_tags_.fill(tag);
   if (line >= mpt_lines_.size()) mpt_lines_.resize(line + 1);
   report_occupancy();
-  return &(mpt_lines_[line] = *entry);
+  return {&(mpt_lines_[line] = *entry), time};
 }
 
-inline const MttEntry* Tpt::find_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, Time& time) {
+inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t needed, Time time) {
   const std::size_t entries = mtt_tags_.line_entries();
   const TptCache::Line line = mtt_tags_.find(tag);
   if (line != TptCache::no_line && mtt_lines_[line * entries + needed].present()) {
     probe_.count(Counter::mtt_hits);
-    return &mtt_lines_[line * entries];
+    return {&mtt_lines_[line * entries], time};
   }
   return fetch_mtt_line(tag, needed, line, time);
 }
 
-const MttEntry* Tpt::fetch_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, TptCache::Line line,
-                                    Time& time) {
+[[gnu::noinline]] Tpt::Found<MttEntry> Tpt::fetch_mtt_line(TptCache::Tag tag, std::uint32_t needed,
+                                                           TptCache::Line line, Time begin) {
   const std::size_t entries = mtt_tags_.line_entries();
   probe_.count(Counter::mtt_misses);
-  const Time begin = time;
-  occupy(params_.mtt_cache.miss, time);
   std::array<std::byte, 64 * mtt_entry_size> buffer;
   const Bytes bytes = Bytes(buffer).first(entries * mtt_entry_size);
-  tables_.clock = time;
+  tables_.clock = occupy(params_.mtt_cache.miss, begin);
   const bool fetched = tables_.read({tag.address * bytes.size()}, bytes);
-  time = tables_.clock;
+  const Time time = tables_.clock;
   probe_.span(track_, "MTT miss", begin, time);
-  if (!fetched || !MttEntry{load_be64(bytes, needed * mtt_entry_size)}.present()) return nullptr;
+  if (!fetched || !MttEntry{load_be64(bytes, needed * mtt_entry_size)}.present()) return {nullptr, time};
 
   if (line == TptCache::no_line) line = mtt_tags_.fill(tag);
   if (line * entries >= mtt_lines_.size()) mtt_lines_.resize((line + 1) * entries);
   for (std::size_t i = 0; i < entries; ++i)
     mtt_lines_[line * entries + i] = {load_be64(bytes, i * mtt_entry_size)};
   report_occupancy();
-  return &mtt_lines_[line * entries];
+  return {&mtt_lines_[line * entries], time};
+}
+
+[[gnu::always_inline]] inline Translation Tpt::translate_pages(const Mpt& entry, const TptAccess& access,
+                                                               Time time, std::vector<Extent>& ranges) {
+  const unsigned shift = entry.shift();
+  const std::uint64_t page_bytes = std::uint64_t{1} << shift;
+  const std::uint32_t line_entries = mtt_tags_.line_entries();
+  const std::uint64_t first = tables_.mtt_address(entry.mtt_address).value / mtt_entry_size +
+                              (access.address.value >> shift) - (entry.start.value >> shift);
+  const auto find_line = [&](std::uint64_t number, Time ready) {
+    return find_mtt_line({entry.key, entry.key.index(tables_.mpt_entries()), number >> line_shift_},
+                         number & (line_entries - 1), ready);
+  };
+
+  Found<MttEntry> line = find_line(first, time);
+  if (line.entry == nullptr) return page_missing(entry, access.address, line.at);
+  const Time first_page = line.at + params_.lookup;
+  const std::uint64_t offset = access.address.value & (page_bytes - 1);
+  std::uint64_t done = std::min<std::uint64_t>(page_bytes - offset, access.length);
+  ranges.push_back({line.entry[first & (line_entries - 1)].page() + offset, done});
+
+  std::uint64_t number = first + 1;
+  for (; done < access.length; ++number, done += page_bytes) {
+    const std::uint64_t slot = number & (line_entries - 1);
+    if (slot != 0 && line.entry[slot].present()) {
+      probe_.count(Counter::mtt_hits);
+    } else if (line = find_line(number, line.at); line.entry == nullptr) {
+      return page_missing(entry, access.address + done, line.at);
+    }
+    append_extent(ranges, {line.entry[slot].page(), std::min(page_bytes, access.length - done)});
+  }
+  return {Fault::none, first_page, occupy(params_.lookup * (number - first), line.at)};
+}
+
+[[gnu::cold]] Translation Tpt::page_missing(const Mpt& entry, VirtualAddress address, Time time) {
+  probe_.count(entry.on_demand ? Counter::odp_faults : Counter::protection_faults);
+  return {entry.on_demand ? Fault::absent_page : Fault::protection, time, time, address};
 }
 
 Translation Tpt::translate(const TptAccess& access, Time start, std::vector<Extent>& ranges) {
-  const Mpt* entry = find_mpt(hardware_form(access.key, chip_), start);
+  const auto [entry, time] = find_mpt(hardware_form(access.key, chip_), start);
   if (entry == nullptr || entry->pd != access.pd || !grants(*entry, access.need) ||
-      !entry->covers(access.address, access.reach)) {
+      !entry->covers(access.address, access.reach)) [[unlikely]] {
     probe_.count(Counter::protection_faults);
-    return {Fault::protection, start, start};
+    return {Fault::protection, time, time};
   }
-  if (access.length == 0) return {Fault::none, start, start};
-  if (!entry->physical) return translate_pages(*entry, access, start, ranges);
+  if (access.length == 0) return {Fault::none, time, time};
+  if (!entry->physical) return translate_pages(*entry, access, time, ranges);
   ranges.push_back({{access.address.value}, access.length});
-  return {Fault::none, start, start};
-}
-
-Translation Tpt::translate_pages(const Mpt& entry, const TptAccess& access, Time start,
-                                 std::vector<Extent>& ranges) {
-  const unsigned shift = entry.shift();
-  const std::uint64_t page_bytes = std::uint64_t{1} << shift;
-  std::uint64_t number = tables_.mtt_address(entry.mtt_address).value / mtt_entry_size +
-                         (access.address.value >> shift) - (entry.start.value >> shift);
-  TptCache::Tag tag{entry.key, entry.key.index(tables_.mpt_entries())};
-  const MttEntry* line = nullptr;
-  const std::size_t first_range = ranges.size();
-
-  Translation result{.first_page = start, .done = start};
-  std::uint32_t lookups = 0;
-  for (std::uint64_t done = 0; done < access.length; ++number, ++lookups) {
-    const auto slot = static_cast<std::uint32_t>(number & (mtt_tags_.line_entries() - 1));
-    if (line != nullptr && slot != 0 && line[slot].present()) {
-      probe_.count(Counter::mtt_hits);
-    } else {
-      tag.address = number >> line_shift_;
-      line = find_mtt_line(tag, slot, result.done);
-    }
-    if (line == nullptr) {
-      probe_.count(entry.on_demand ? Counter::odp_faults : Counter::protection_faults);
-      return {entry.on_demand ? Fault::absent_page : Fault::protection, result.done, result.done,
-              access.address + done};
-    }
-    if (done == 0) result.first_page = result.done + params_.lookup;
-
-    const std::uint64_t offset = (access.address.value + done) & (page_bytes - 1);
-    const Extent range{line[slot].page() + offset, std::min(page_bytes - offset, access.length - done)};
-    if (ranges.size() > first_range && ranges.back().end() == range.address) {
-      ranges.back().length += range.length;
-    } else {
-      ranges.push_back(range);
-    }
-    done += range.length;
-  }
-  occupy(params_.lookup * lookups, result.done);
-  return result;
+  return {Fault::none, time, time};
 }
 
 void Tpt::clean(MptIndex index) {

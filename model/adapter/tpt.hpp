@@ -50,16 +50,24 @@ class Tpt {
   Time busy() const { return unit_.busy(sim_now()); }
 
  private:
-  const Mpt* find_mpt(HardwareKey key, Time& time);
-  /// The cached line that holds an entry, or null if the table cannot be read.
-  const MttEntry* find_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, Time& time);
-  const Mpt* fetch_mpt(const TptCache::Tag& tag, Time& time);
+  /// What a lookup found, or null, and when.
+  template <typename Entry>
+  struct Found {
+    const Entry* entry = nullptr;
+    Time at;
+  };
+
+  Found<Mpt> find_mpt(HardwareKey key, Time time);
+  Found<Mpt> fetch_mpt(TptCache::Tag tag, Time begin);
+  /// The start of the cached line that holds an entry.
+  Found<MttEntry> find_mtt_line(TptCache::Tag tag, std::uint32_t needed, Time time);
   /// Into `line`, if the tag has one already.
-  const MttEntry* fetch_mtt_line(const TptCache::Tag& tag, std::uint32_t needed, TptCache::Line line,
-                                 Time& time);
-  Translation translate_pages(const Mpt& entry, const TptAccess& access, Time start,
+  Found<MttEntry> fetch_mtt_line(TptCache::Tag tag, std::uint32_t needed, TptCache::Line line, Time begin);
+  Translation translate_pages(const Mpt& entry, const TptAccess& access, Time time,
                               std::vector<Extent>& ranges);
-  void occupy(Time duration, Time& time) { time = unit_.book_ahead(sim_now(), time, duration) + duration; }
+  Translation page_missing(const Mpt& entry, VirtualAddress address, Time time);
+  /// Returns when the unit has spent that long on work that is ready then.
+  Time occupy(Time duration, Time ready) { return unit_.book_ahead(sim_now(), ready, duration) + duration; }
   void report_occupancy();
 
   const TptParams& params_;

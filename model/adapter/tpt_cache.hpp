@@ -27,7 +27,7 @@ class TptCache {
 
   /// Table entries in a line: as configured, or fewer in a cache too small for that.
   std::uint32_t line_entries() const { return line_entries_; }
-  std::uint32_t lines() const { return sets_ * ways_; }
+
   std::uint64_t valid_lines() const { return valid_lines_; }
 
   Line find(const Tag& tag) {

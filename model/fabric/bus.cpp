@@ -5,8 +5,6 @@
 namespace hcasim {
 namespace {
 
-constexpr std::string_view posted_write = "MMIO writes";
-
 /// How many pieces of a power-of-two size start within a part of a message.
 std::uint64_t pieces_starting(std::uint64_t offset, std::uint64_t length, std::uint32_t piece) {
   const int shift = std::countr_zero(piece);
@@ -32,7 +30,7 @@ Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, Probe& pr
   from_adapter.register_b_transport(this, &Bus::carry_dma);
 }
 
-Bus::Transit Bus::write_transit(std::uint32_t offset, std::uint32_t length) const {
+[[gnu::noinline]] Bus::Transit Bus::write_transit(std::uint32_t offset, std::uint32_t length) const {
   const Time wire = params_.rate.time_for(length + pieces_starting(offset, length, params_.max_payload) *
                                                        params_.packet_overhead);
   return {wire, wire + params_.write_latency};
@@ -51,22 +49,26 @@ Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const
 }
 
 // Posted writes come in trains, which would be half of a timeline if each were a span.
-void Bus::report_control(std::string_view what, Time begin, Time end) {
-  const bool posted = what == posted_write;
+void Bus::report_control(Control what, Time begin, Time end) {
+  static constexpr auto names =
+      std::to_array<std::string_view>({"MMIO writes", "MMIO read", "DMA write", "DMA read"});
+  const bool posted = what == Control::mmio_write;
   if (posted && train_end_ != Time{} && begin >= train_begin_ &&
       begin <= train_end_ + params_.write_latency) {
     train_end_ = std::max(train_end_, end);
     return;
   }
-  if (train_end_ != Time{}) probe_.span(control_track_, posted_write, train_begin_, train_end_);
+  if (train_end_ != Time{}) probe_.span(control_track_, names.front(), train_begin_, train_end_);
   train_begin_ = begin;
   train_end_ = posted ? end : Time{};
-  if (!posted) probe_.span(control_track_, what, begin, end);
+  if (!posted) probe_.span(control_track_, names[static_cast<std::size_t>(what)], begin, end);
 }
 
-Time Bus::book_control(bool to_host, Transit transit, Time ready, std::string_view what) {
-  const Time start = (to_host ? up_ : down_).book_control(sim_now(), ready, transit.occupancy, packet_time_);
-  if (probe_.recording()) report_control(what, start, start + transit.occupancy);
+[[gnu::always_inline]] inline Time Bus::book_control(Control what, Channel& channel, Transit transit,
+                                                     Time ready) {
+  const Time start = channel.book_control(sim_now(), ready, transit.occupancy, packet_time_);
+  if (probe_.recording()) [[unlikely]]
+    report_control(what, start, start + transit.occupancy);
   return start + transit.duration;
 }
 
@@ -104,20 +106,25 @@ void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) 
     return;
   }
   if (role == DmaExtension::Role::control) {
-    delay = to_sc((payload.is_write() ? book_control(true, control_write(length), ready, "DMA write")
-                                      : book_control(false, control_read(length), ready, "DMA read")) -
+    delay = to_sc((payload.is_write() ? book_control(Control::dma_write, up_, control_write(length), ready)
+                                      : book_control(Control::dma_read, down_, control_read(length), ready)) -
                   now);
   }
   to_memory->b_transport(payload, delay);
 }
 
 void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  if (!payload.is_write()) return carry_mmio_read(payload, delay);
   const Transit transit = control_write(payload.get_data_length());
-  const std::string_view what = payload.is_write() ? posted_write : "MMIO read";
-  delay = to_sc(book_control(false, transit, sim_now() + from_sc(delay), what) - sim_now());
+  delay = delay_until(book_control(Control::mmio_write, down_, transit, time_after(delay)));
   to_adapter->b_transport(payload, delay);
-  if (payload.is_read())
-    delay = to_sc(book_control(true, transit, sim_now() + from_sc(delay), what) - sim_now());
+}
+
+[[gnu::noinline]] void Bus::carry_mmio_read(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  const Transit transit = control_write(payload.get_data_length());
+  delay = delay_until(book_control(Control::mmio_read, down_, transit, time_after(delay)));
+  to_adapter->b_transport(payload, delay);
+  delay = delay_until(book_control(Control::mmio_read, up_, transit, time_after(delay)));
 }
 
 }  // namespace hcasim

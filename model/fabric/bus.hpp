@@ -32,12 +32,14 @@ class Bus : public sc_core::sc_module {
     Time duration;   ///< From getting the bus until the last byte has arrived.
   };
 
+  enum class Control : std::uint8_t { mmio_write, mmio_read, dma_write, dma_read };
+
+  void carry_mmio_read(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   Time book_burst(DmaExtension& burst, std::uint32_t length, Time ready);
-  Time book_control(bool to_host, Transit transit, Time ready, std::string_view what);
-
-  void report_control(std::string_view what, Time begin, Time end);
+  Time book_control(Control what, Channel& channel, Transit transit, Time ready);
+  void report_control(Control what, Time begin, Time end);
 
   Transit write_transit(std::uint32_t offset, std::uint32_t length) const;
   Transit read_transit(std::uint32_t offset, std::uint32_t length) const;
@@ -45,7 +47,9 @@ class Bus : public sc_core::sc_module {
   /// Most transactions are short, and their times are looked up.
   static constexpr std::uint32_t tabulated = 256;
   Transit control_write(std::uint32_t length) const {
-    return length < tabulated ? short_writes_[length] : write_transit(0, length);
+    if (length < tabulated) [[likely]]
+      return short_writes_[length];
+    return write_transit(0, length);
   }
   Transit control_read(std::uint32_t length) const {
     return length < tabulated ? short_reads_[length] : read_transit(0, length);

@@ -55,6 +55,14 @@ struct Packet {
   bool is_last() const { return offset + length == message_length; }
 };
 
+/// InfiniBand's encoding of how long to wait after "receiver not ready": 10, 20, 30, 40, 60, 80, 120 us and
+/// so on. 0 is the longest.
+constexpr Time rnr_delay(std::uint8_t code) {
+  if (code == 1) return Time::from_us(10);
+  const unsigned step = code == 0 ? 32 : code;
+  return Time::from_us((step % 2 == 0 ? 10LL : 15LL) << (step / 2));
+}
+
 using PacketInterface = tlm::tlm_blocking_transport_if<Packet>;
 
 }  // namespace hcasim

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "model/fabric/dma_extension.hpp"
 
 namespace hcasim {
 
@@ -15,18 +14,6 @@ Cpu::Cpu(const sc_core::sc_module_name& name, const HostParams& params, Probe& p
   interrupt_track_ = probe.track("cpu interrupts");
   interrupts_ = &add_context("the interrupt handler");
   start_process(*interrupts_, [this] { serve_interrupts(); });
-
-  sc_core::sc_spawn_options options;
-  options.spawn_method();
-  options.dont_initialize();
-  options.set_sensitivity(&interrupt.pos());
-  sc_core::sc_spawn(
-      [this] {
-        interrupt_raised_ = std::min(interrupt_raised_, sim_now() + params_.interrupt_latency);
-        if (interrupts_->state == State::idle)
-          interrupts_->resume.notify(to_sc(params_.interrupt_latency + params_.interrupt));
-      },
-      "interrupt_line", &options);
 }
 
 Cpu::Context& Cpu::add_context(std::string name) {
@@ -64,6 +51,12 @@ Cpu::Thread Cpu::spawn(std::string name, std::function<void()> body) {
   start_process(thread, std::move(body));
   make_ready(thread, now(), true);
   return thread.id;
+}
+
+void Cpu::on_interrupt_edge() {
+  interrupt_raised_ = std::min(interrupt_raised_, sim_now() + params_.interrupt_latency);
+  if (interrupts_->state == State::idle)
+    interrupts_->resume.notify(to_sc(params_.interrupt_latency + params_.interrupt));
 }
 
 void Cpu::serve_interrupts() {
@@ -106,7 +99,7 @@ void Cpu::settle() {
   Context& self = *current_;
   if (self.core != nullptr) self.clock += std::exchange(self.core->stolen, {});
   if (self.clock <= sim_now()) return;
-  self.resume.notify(to_sc(self.clock - sim_now()));
+  self.resume.notify(delay_until(self.clock));
   block(self);
 }
 
@@ -129,7 +122,7 @@ void Cpu::assign(Core& core, Context& thread, bool was_polling) {
     working_ += params_.context_switch;
     probe_.count(Counter::context_switches);
   }
-  thread.resume.notify(to_sc(thread.clock - sim_now()));
+  thread.resume.notify(delay_until(thread.clock));
 }
 
 void Cpu::make_ready(Context& thread, Time at, bool was_polling) {
@@ -174,9 +167,8 @@ void Cpu::sleep_for(Time duration) {
   Context& self = *current_;
   self.state = State::idle;
   release_core(self);
-  if (duration > max_simulated_time - self.clock)
-    throw SimulationError("the run would last more than 100 simulated days");
-  self.resume.notify(to_sc(self.clock + duration - sim_now()));
+  if (duration > max_simulated_time - self.clock) throw SimulationError(run_too_long);
+  self.resume.notify(delay_until(self.clock + duration));
   block(self);
   make_ready(self, sim_now(), false);
   block(self);
@@ -219,7 +211,7 @@ void Cpu::spin(Extent watched, Time until, const char* waiting_for) {
 }
 
 void Cpu::end_spin(Context& thread, Time at) {
-  thread.resume.notify(to_sc(std::max(at, thread.clock) - sim_now()));
+  thread.resume.notify(delay_until(std::max(at, thread.clock)));
 }
 
 void Cpu::notice_write(Extent written, Time at) {
@@ -229,27 +221,28 @@ void Cpu::notice_write(Extent written, Time at) {
   }
 }
 
-void Cpu::mmio_write(std::uint64_t address, ConstBytes data) {
-  spend(params_.mmio_write);
-  prepare(payload_, tlm::TLM_WRITE_COMMAND, address, data.data(), data.size());
-  sc_core::sc_time delay = to_sc(current_->clock - sim_now());
-  mmio->b_transport(payload_, delay);
-}
-
 void Cpu::mmio_read(std::uint64_t address, Bytes into) {
   Context& self = *std::exchange(current_, nullptr);
-  tlm::tlm_generic_payload payload;  // Its own, because the target waits.
-  prepare(payload, tlm::TLM_READ_COMMAND, address, into.data(), into.size());
-  sc_core::sc_time delay = to_sc(self.clock - sim_now());
-  mmio->b_transport(payload, delay);
+  prepare(self.read, tlm::TLM_READ_COMMAND, address, into.data(), into.size());
+  sc_core::sc_time delay = delay_until(self.clock);
+  mmio->b_transport(self.read, delay);
   current_ = &self;
-  spend(sim_now() + from_sc(delay) - self.clock);
+  spend(time_after(delay) - self.clock);
 }
 
 Time Cpu::busy() const {
   Time total = working_ + polling_;
   for (const Core& core : cores_) {
     if (core.owner == nullptr && core.spinner != nullptr) total += std::max(sim_now() - core.free_at, Time{});
+  }
+  return total;
+}
+
+Time Cpu::working() const {
+  Time total = working_;
+  for (const Core& core : cores_) {
+    const Time free_at = core.owner != nullptr ? core.owner->clock + core.stolen : core.free_at;
+    total -= std::max(free_at - sim_now(), Time{});
   }
   return total;
 }

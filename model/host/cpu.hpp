@@ -10,7 +10,10 @@
 
 #include "base/fifo.hpp"
 #include "base/probe.hpp"
+#include "model/fabric/dma_extension.hpp"
+#include "model/fabric/interrupt_target.hpp"
 #include "model/host/host_params.hpp"
+
 #include "model/kernel.hpp"
 
 namespace hcasim {
@@ -18,18 +21,18 @@ namespace hcasim {
 /// A host's cores and its scheduler. Software is plain blocking code on SC_THREADs. Each thread has a clock
 /// that runs ahead of the simulation until it settles, and keeps its core until it sleeps. Interrupts steal
 /// their time from a core without queueing.
-class Cpu : public sc_core::sc_module {
+class Cpu : public sc_core::sc_module, public InterruptTarget {
  public:
   using Thread = std::uint32_t;
 
   tlm_utils::simple_initiator_socket<Cpu> mmio{"mmio"};
-  sc_core::sc_in<bool> interrupt{"interrupt"};
 
   Cpu(const sc_core::sc_module_name& name, const HostParams& params, Probe& probe);
 
   /// May be called before the simulation starts, or from any process.
   Thread spawn(std::string name, std::function<void()> body);
   void on_interrupt(std::function<void()> handler) { handler_ = std::move(handler); }
+  void on_interrupt_edge() override;
   void wake(Thread thread);
   /// Ends the spin of the threads that watch `written`.
   void notice_write(Extent written, Time at);
@@ -46,13 +49,18 @@ class Cpu : public sc_core::sc_module {
   void sleep_for(Time duration);
   /// Polls until `watched` is written, `wake` is called or `until` has come.
   void spin(Extent watched, Time until, const char* waiting_for);
-  void mmio_write(std::uint64_t address, ConstBytes data);
+  void mmio_write(std::uint64_t address, ConstBytes data) {
+    spend(params_.mmio_write);
+    prepare(payload_, tlm::TLM_WRITE_COMMAND, address, data.data(), data.size());
+    sc_core::sc_time delay = delay_until(current_->clock);
+    mmio->b_transport(payload_, delay);
+  }
   void mmio_read(std::uint64_t address, Bytes into);
 
   /// Of all cores together, polling included.
   Time busy() const;
-  /// The same without polling.
-  Time working() const { return working_; }
+  /// Without polling, and without the work that cores have taken on beyond the present.
+  Time working() const;
   /// "NAME waits for WHAT" for each thread that is blocked and is not an idle daemon.
   std::vector<std::string> waiting() const;
   /// The first exception that ended a thread; it pauses the simulation. Leaving a process would lose its
@@ -79,10 +87,12 @@ class Cpu : public sc_core::sc_module {
     const char* waiting_for = nullptr;
     Extent watched;
     sc_core::sc_event resume;
+    tlm::tlm_generic_payload read;  ///< Each thread has its own, because the target waits.
   };
 
   Context& add_context(std::string name);
   void start_process(Context& context, std::function<void()> body);
+
   void serve_interrupts();
   void charge_interrupt(Time from, Time duration);
   void make_ready(Context& thread, Time at, bool was_polling);

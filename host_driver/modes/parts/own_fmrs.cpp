@@ -3,8 +3,8 @@
 #include <boost/circular_buffer.hpp>
 
 #include "base/params/reader.hpp"
+#include "host_driver/modes/parts/fallback.hpp"
 #include "host_driver/modes/parts/kernel_buffers.hpp"
-#include "host_driver/modes/parts/physical_regions.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
 #include "host_driver/modes/parts/table_room.hpp"
 
@@ -59,26 +59,6 @@ class OwnFmrsMode : public Mode {
   std::vector<BusAddress> pages_;
 };
 
-class FallbackMode : public Mode {
- public:
-  explicit FallbackMode(const ModeSetup& setup)
-      : probe_(setup.driver.probe()),
-        regions_(make_physical_regions(setup, setup.driver.params().mtt_path)) {}
-
-  std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {
-    return regions_->reach(buffer, max_chunks);
-  }
-  bool expose(Exposure& exposure) override {
-    probe_.count(Counter::fallbacks);
-    return regions_->expose(exposure);
-  }
-  void withdraw(Exposure& exposure, Outcome outcome) override { regions_->withdraw(exposure, outcome); }
-
- private:
-  Probe& probe_;
-  std::unique_ptr<Mode> regions_;
-};
-
 }  // namespace
 
 std::uint32_t read_fmr_count(ParamReader& p) {
@@ -97,8 +77,7 @@ std::unique_ptr<Mode> make_own_fmrs(const ModeSetup& setup, FmrTeardown teardown
   const std::uint32_t asked = read_params(setup.config, read_fmr_count);
   const FmrAttributes attributes{
       .max_pages = pages_per_fmr(setup), .max_maps = 1, .rights = rights_for(setup.role)};
-  const std::uint64_t wanted =
-      asked != 0 ? asked : setup.slots + std::min<std::uint64_t>(setup.max_chunks, setup.max_pages());
+  const std::uint64_t wanted = asked != 0 ? asked : keys_for_all_slots(setup);
   std::vector<Fmr> fmrs;
   while (fmrs.size() < wanted) {
     Result<Fmr> fmr = Fmr::allocate(setup.pd, attributes);
@@ -109,7 +88,5 @@ std::unique_ptr<Mode> make_own_fmrs(const ModeSetup& setup, FmrTeardown teardown
   return with_page_lists(
       setup, std::make_unique<OwnFmrsMode>(setup, std::move(fmrs), attributes.max_pages, teardown));
 }
-
-std::unique_ptr<Mode> make_fallback(const ModeSetup& setup) { return std::make_unique<FallbackMode>(setup); }
 
 }  // namespace hcasim

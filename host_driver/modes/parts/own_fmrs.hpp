@@ -20,7 +20,4 @@ using FmrTeardown = void (*)(std::span<Fmr* const>);
 /// If the card has no FMRs, requests fall back to reg_phys_mr.
 std::unique_ptr<Mode> make_own_fmrs(const ModeSetup& setup, FmrTeardown teardown);
 
-/// reg_phys_mr in the place of a mode that could not be set up. Every request counts as a fallback.
-std::unique_ptr<Mode> make_fallback(const ModeSetup& setup);
-
 }  // namespace hcasim

@@ -69,39 +69,10 @@ class PhysicalRegionsMode : public Mode {
   std::vector<Slot> slots_;
 };
 
-class DmaRegionMode : public Mode {
- public:
-  DmaRegionMode(const ModeSetup& setup, Access rights) {
-    if (rights == Access::local_write) {
-      key_ = setup.pd.local_key();
-    } else if (Result<MemoryRegion> region = get_dma_mr(setup.pd, rights)) {
-      region_ = *std::move(region);
-      key_ = region_.key();
-    }
-  }
-
-  std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {
-    return reach_of_runs(buffer, max_chunks, PieceCursor::contiguous);
-  }
-  bool expose(Exposure& exposure) override {
-    if (key_) name_physically(exposure, *key_);
-    return key_.has_value();
-  }
-  void withdraw(Exposure& /*exposure*/, Outcome /*outcome*/) override {}
-
- private:
-  MemoryRegion region_;
-  std::optional<Key> key_;
-};
-
 }  // namespace
 
 std::unique_ptr<Mode> make_physical_regions(const ModeSetup& setup, MttPath path) {
   return with_page_lists(setup, std::make_unique<PhysicalRegionsMode>(setup, path));
-}
-
-std::unique_ptr<Mode> make_dma_region(const ModeSetup& setup, Access rights) {
-  return std::make_unique<DmaRegionMode>(setup, rights);
 }
 
 }  // namespace hcasim

@@ -10,7 +10,4 @@ namespace hcasim {
 /// reg_phys_mr for each run of a request, and dereg_mr when it ends.
 std::unique_ptr<Mode> make_physical_regions(const ModeSetup& setup, MttPath path);
 
-/// One region for all of memory. It is not yet wrapped in `with_dma_mapping`.
-std::unique_ptr<Mode> make_dma_region(const ModeSetup& setup, Access rights);
-
 }  // namespace hcasim

@@ -1,24 +1,9 @@
 #include "host_driver/modes/parts/staging.hpp"
 
 #include "host_driver/os/address_space.hpp"
+#include "host_driver/os/copy.hpp"
 
 namespace hcasim {
-namespace {
-
-void copy_extents(Platform& platform, std::span<const Extent> from, std::span<const Extent> to) {
-  std::vector<std::byte> bytes;
-  for (const Extent& extent : from) {
-    bytes.resize(bytes.size() + extent.length);
-    platform.load(extent.address, Bytes(bytes).last(extent.length));
-  }
-  ConstBytes left = bytes;
-  for (const Extent& extent : to) {
-    platform.store(extent.address, left.first(extent.length));
-    left = left.subspan(extent.length);
-  }
-}
-
-}  // namespace
 
 bool move_staged(Driver& driver, AddressSpace* process, const Exposure& exposure) {
   const Buffer& buffer = exposure.buffer;

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "host_driver/driver.hpp"
+#include "host_driver/modes/table.hpp"
 
 namespace hcasim {
 
@@ -47,6 +48,11 @@ class TableRoom {
   WaitQueue left_;
   std::uint32_t inside_ = 0;
 };
+
+/// One for each slot, and enough more for a request in many chunks.
+inline std::uint64_t keys_for_all_slots(const ModeSetup& setup) {
+  return setup.slots + std::min<std::uint64_t>(setup.max_chunks, setup.max_pages());
+}
 
 /// The pages that a key of a kernel mode is sized for: those of the largest request, if the MTT has room.
 inline std::uint32_t pages_per_key(Driver& driver, std::uint64_t wanted, std::uint64_t most) {

@@ -1,8 +1,8 @@
 #include "host_driver/modes/parts/windows.hpp"
 
 #include "base/params/reader.hpp"
+#include "host_driver/modes/parts/dma_region.hpp"
 #include "host_driver/modes/parts/kernel_buffers.hpp"
-#include "host_driver/modes/parts/physical_regions.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
 #include "host_driver/modes/parts/queue_pool.hpp"
 #include "host_driver/modes/parts/registration_cache.hpp"
