@@ -1,7 +1,6 @@
 #include "testbench/protocol/app_memory.hpp"
 
 #include <algorithm>
-#include <boost/icl/interval_map.hpp>
 
 #include "host_driver/driver.hpp"
 
@@ -13,36 +12,26 @@ constexpr std::uint64_t process_span = std::uint64_t{1} << process_shift;
 
 }  // namespace
 
-/// How far each moved range is from where the workload thinks it is.
-struct AppMemory::Moves {
-  boost::icl::interval_map<std::uint64_t, std::uint64_t> offsets;
-};
-
 AppMemory::AppMemory(Driver& driver, const ProtocolParams& params)
     : contiguous_(params.contiguous),
       half_(driver.platform().memory_size() / 2),
-      waiters_(driver.platform()),
-      moves_(std::make_unique<Moves>()) {
+      waiters_(driver.platform()) {
   if (params.user_space) process_.emplace(driver);
 }
-
-AppMemory::~AppMemory() = default;
 
 VirtualAddress AppMemory::folded(std::uint32_t process, VirtualAddress address) {
   return {std::uint64_t{process % max_processes} << process_shift | address.value % process_span};
 }
 
 VirtualAddress AppMemory::locate(std::uint32_t process, VirtualAddress address) const {
-  const VirtualAddress wanted = folded(process, address);
-  return moves_->offsets.empty() ? wanted : wanted + moves_->offsets(wanted.value);
+  return moves_.first_part({folded(process, address), 1}).start;
 }
 
-void AppMemory::set_offset(Range range, std::uint64_t offset) {
-  const std::uint64_t first = range.start.page_start().value;
-  const auto pages = boost::icl::interval<std::uint64_t>::right_open(
-      first, first + range.start.pages_spanned(range.length) * page_size);
-  moves_->offsets.erase(pages);
-  moves_->offsets.add({pages, offset});
+VirtualAddress AppMemory::named_start(const Event& io) const {
+  const VirtualAddress named = io.address.value_or(VirtualAddress{});
+  if (process_) return folded(io.process, named);
+  // Processes lie apart in physical memory too.
+  return named + (io.process == 0 ? 0 : mix_bits(io.process) / page_size * page_size % half_);
 }
 
 void AppMemory::populate(VirtualAddress address, std::uint64_t length) {
@@ -59,27 +48,22 @@ bool AppMemory::any_shares_a_page(const std::vector<Range>& ranges, Range range)
                      [&](const Range& other) { return range.shares_a_page(other); });
 }
 
-std::optional<VirtualAddress> AppMemory::acquire(const Event& io, std::uint64_t offset,
-                                                 std::uint64_t length) {
-  const VirtualAddress named = io.address.value_or(VirtualAddress{});
-  // Processes lie apart in physical memory too.
-  if (!process_) return named + (io.process == 0 ? 0 : mix_bits(io.process) / page_size * page_size % half_);
-
-  const Range range{folded(io.process, named) + offset, length};
+bool AppMemory::acquire(const Event& io, std::uint64_t offset, std::uint64_t length) {
+  if (!process_) return true;
+  const Range range{named_start(io) + offset, length};
   waiters_.wait_until("its buffer to be mapped", [&] { return !any_shares_a_page(changing_, range); });
-  const VirtualAddress start = locate(io.process, named);
-  if (process_->ensure_mapped(start + offset, length) != Errno::ok ||
-      process_->touch(start + offset, length) != Errno::ok) {
-    return std::nullopt;
-  }
   in_use_.push_back(range);
-  return start;
+  const bool present = moves_.for_each_part(range, [&](Range part) {
+    return process_->ensure_mapped(part.start, part.length) == Errno::ok &&
+           process_->touch(part.start, part.length) == Errno::ok;
+  });
+  if (!present) release(io, offset, length);
+  return present;
 }
 
 void AppMemory::release(const Event& io, std::uint64_t offset, std::uint64_t length) {
   if (!process_) return;
-  const Range range{folded(io.process, io.address.value_or(VirtualAddress{})) + offset, length};
-  in_use_.erase(std::find(in_use_.begin(), in_use_.end(), range));
+  in_use_.erase(std::find(in_use_.begin(), in_use_.end(), Range{named_start(io) + offset, length}));
   waiters_.wake_all();
 }
 
@@ -98,24 +82,26 @@ void AppMemory::add_kernel_extents(VirtualAddress address, std::uint64_t length,
   }
 }
 
-void AppMemory::find_extents(const Event& io, VirtualAddress start, std::uint64_t offset,
-                             std::uint64_t length, std::vector<Extent>& extents) const {
+Buffer AppMemory::describe(const Event& io, std::uint64_t offset, std::uint64_t length, Direction direction,
+                           std::vector<Extent>& extents) const {
+  const VirtualAddress start = named_start(io);
   extents.clear();
   if (process_) {
-    process_->frames_of(start + offset, length, extents);
-  } else if (io.layout.empty()) {
-    add_kernel_extents(start + offset, length, contiguous_, extents);
-  } else {
-    VirtualAddress page = start.page_start();
-    for (const LayoutPiece& piece : io.layout) {
-      const std::uint64_t skipped = std::min(offset, piece.length);
-      const std::uint64_t taken = std::min(length, piece.length - skipped);
-      add_kernel_extents(page + piece.offset + skipped, taken, true, extents);
-      offset -= skipped;
-      length -= taken;
-      page += (ceil_div(piece.offset + piece.length, page_size) + 1) * page_size;
-    }
+    const Range part = moves_.first_part({start + offset, length});
+    process_->frames_of(part.start, part.length, extents);
+    return {part.start, part.length, {}, direction};
   }
+  if (io.layout.empty()) add_kernel_extents(start + offset, length, contiguous_, extents);
+  VirtualAddress page = start.page_start();
+  for (std::uint64_t skip = offset, rest = length; const LayoutPiece& piece : io.layout) {
+    const std::uint64_t skipped = std::min(skip, piece.length);
+    const std::uint64_t taken = std::min(rest, piece.length - skipped);
+    add_kernel_extents(page + piece.offset + skipped, taken, true, extents);
+    skip -= skipped;
+    rest -= taken;
+    page += (ceil_div(piece.offset + piece.length, page_size) + 1) * page_size;
+  }
+  return {start + offset, length, extents, direction};
 }
 
 void AppMemory::change(Range range, auto action) {
@@ -123,23 +109,44 @@ void AppMemory::change(Range range, auto action) {
     return !any_shares_a_page(in_use_, range) && !any_shares_a_page(changing_, range);
   });
   changing_.push_back(range);
-  action(*process_);
+  action();
   changing_.erase(std::find(changing_.begin(), changing_.end(), range));
   waiters_.wake_all();
 }
 
-void AppMemory::map(AddressSpace& space, Range range, VirtualAddress at) {
-  if (Result<VirtualAddress> mapped = space.map(range.length, at)) set_offset(range, *mapped - range.start);
+/// Where the range is now, if it is in one piece, and otherwise where the workload asks for it.
+void AppMemory::map(Range range) {
+  if (moves_.first_part(range).length < range.length) unmap(range);
+  if (Result<VirtualAddress> mapped = process_->map(range.length, moves_.first_part(range).start))
+    moves_.move(range, *mapped);
+}
+
+void AppMemory::unmap(Range range) {
+  moves_.for_each_part(range,
+                       [&](Range part) { return process_->unmap(part.start, part.length) == Errno::ok; });
+  moves_.move(range, range.start);
+}
+
+void AppMemory::remap(Range range, Range target) {
+  const Range source = moves_.first_part(range);
+  if (source.length < range.length) {
+    unmap(range);
+    return map(target);
+  }
+  Result<VirtualAddress> moved =
+      process_->remap(source.start, source.length, target.length, moves_.first_part(target).start);
+  moves_.move(range, range.start);
+  if (moved) moves_.move(target, *moved);
 }
 
 void AppMemory::renew(const Event& io) {
-  const VirtualAddress named = io.address.value_or(VirtualAddress{});
-  const Range range{folded(io.process, named), io.size};
+  const Range range{named_start(io), io.size};
   if (!process_ || any_shares_a_page(in_use_, range)) return;
-  change(range, [&](AddressSpace& space) {
-    const VirtualAddress at = locate(io.process, named);
-    space.unmap(at, io.size);
-    map(space, range, at);
+  change(range, [&] {
+    const Range place = moves_.first_part(range);
+    unmap(range);
+    if (place.length == range.length) moves_.move(range, place.start);
+    map(range);
   });
 }
 
@@ -161,21 +168,13 @@ void AppMemory::apply(const Event& event) {
                     std::min(length, process_span - named.value % process_span)};
   if (range.length == 0) return;
 
-  change(range, [&](AddressSpace& space) {
-    const VirtualAddress at = locate(event.process, named);
-    if (kind == EventKind::map) {
-      map(space, range, at);
-    } else if (kind == EventKind::discard) {
-      space.discard(at, range.length);
-    } else if (kind == EventKind::unmap) {
-      space.unmap(at, range.length);
-      set_offset(range, 0);
-    } else if (kind == EventKind::remap) {
-      const Range target{folded(event.process, event.new_address), event.new_size};
-      Result<VirtualAddress> moved =
-          space.remap(at, range.length, target.length, locate(event.process, event.new_address));
-      set_offset(range, 0);
-      if (moved) set_offset(target, *moved - target.start);
+  change(range, [&] {
+    if (kind == EventKind::map) map(range);
+    if (kind == EventKind::unmap) unmap(range);
+    if (kind == EventKind::remap) remap(range, {folded(event.process, event.new_address), event.new_size});
+    if (kind == EventKind::discard) {
+      moves_.for_each_part(
+          range, [&](Range part) { return process_->discard(part.start, part.length) == Errno::ok; });
     }
   });
 }

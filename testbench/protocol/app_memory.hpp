@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "host_driver/core/waiting.hpp"
+#include "host_driver/modes/mode.hpp"
 #include "host_driver/os/address_space.hpp"
+#include "testbench/protocol/moved_ranges.hpp"
 #include "testbench/run_params.hpp"
 
 namespace hcasim {
@@ -20,7 +22,6 @@ class AppMemory {
   static constexpr std::uint32_t max_processes = 1024;
 
   AppMemory(Driver& driver, const ProtocolParams& params);
-  ~AppMemory();
 
   /// Null in the kernel.
   AddressSpace* process() { return process_ ? &*process_ : nullptr; }
@@ -31,12 +32,15 @@ class AppMemory {
   VirtualAddress locate(std::uint32_t process, VirtualAddress address) const;
 
   /// Makes bytes `offset` to `offset + length` of an I/O's buffer present, and keeps them from being unmapped
-  /// until `release`. Returns where the I/O's buffer starts; nothing if memory has run out. May sleep.
-  std::optional<VirtualAddress> acquire(const Event& io, std::uint64_t offset, std::uint64_t length);
+  /// until `release`. False if memory has run out. May sleep.
+  bool acquire(const Event& io, std::uint64_t offset, std::uint64_t length);
   void release(const Event& io, std::uint64_t offset, std::uint64_t length);
-  /// Replaces `extents` by the memory behind those bytes.
-  void find_extents(const Event& io, VirtualAddress start, std::uint64_t offset, std::uint64_t length,
-                    std::vector<Extent>& extents) const;
+  /// As many of those bytes as lie in a row, which is all of them unless a part has moved. `extents` becomes
+  /// the memory behind them.
+  Buffer describe(const Event& io, std::uint64_t offset, std::uint64_t length, Direction direction,
+                  std::vector<Extent>& extents) const;
+  /// Where the workload thinks that an I/O's buffer is, with its processes kept apart.
+  VirtualAddress named_start(const Event& io) const;
 
   /// Carries out an address-space event, once no I/O uses what it changes.
   void apply(const Event& event);
@@ -44,22 +48,14 @@ class AppMemory {
   void renew(const Event& io);
 
  private:
-  struct Moves;
-  struct Range {
-    VirtualAddress start;
-    std::uint64_t length = 0;
-
-    bool shares_a_page(const Range& other) const {
-      return start.page_start() < other.start + other.length && other.start.page_start() < start + length;
-    }
-    bool operator==(const Range&) const = default;
-  };
+  using Range = VirtualRange;
 
   static VirtualAddress folded(std::uint32_t process, VirtualAddress address);
   static bool any_shares_a_page(const std::vector<Range>& ranges, Range range);
   void change(Range range, auto action);
-  void map(AddressSpace& space, Range range, VirtualAddress at);
-  void set_offset(Range range, std::uint64_t offset);
+  void map(Range range);
+  void unmap(Range range);
+  void remap(Range range, Range target);
   void add_kernel_extents(VirtualAddress address, std::uint64_t length, bool contiguous,
                           std::vector<Extent>& extents) const;
 
@@ -69,7 +65,7 @@ class AppMemory {
   std::vector<Range> in_use_;
   std::vector<Range> changing_;
   WaitQueue waiters_;
-  std::unique_ptr<Moves> moves_;
+  MovedRanges moves_;
   std::map<std::uint32_t, VirtualAddress> heap_ends_;
 };
 

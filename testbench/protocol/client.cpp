@@ -43,7 +43,7 @@ void Client::advance(Time now) {
   } catch (const InputError&) {
     failure_ = std::current_exception();  // The timer's process would lose its type.
   }
-  if (pacer_->done() || failure_) finished_.notify(to_sc(now - sim_now()));
+  if (pacer_->done() || failure_) finished_.notify(delay_until(now));
 }
 
 void Client::issue(Event& event, Time due) {
@@ -93,9 +93,8 @@ bool Client::work_on_next(std::uint32_t slot) {
 
 void Client::open(Io& io) {
   platform_.spend(protocol_.io_cost);
-  const std::optional<VirtualAddress> start = side_.memory.acquire(io.event, 0, io.event.size);
-  io.acquired = start.has_value();
-  io.start = start.value_or(VirtualAddress{});
+  io.acquired = side_.memory.acquire(io.event, 0, io.event.size);
+  io.start = side_.memory.named_start(io.event);
   if (verifier_ != nullptr) verifier_->opened(io);
 }
 
@@ -103,13 +102,11 @@ void Client::open(Io& io) {
 void Client::take_part(Request& request, Remainder part) {
   Io& io = *part.io;
   const auto describe = [&](std::uint64_t length) {
-    side_.memory.find_extents(io.event, io.start, part.offset, length, request.extents);
     begin_exposure(request.exposure,
-                   {io.start + part.offset, length,
-                    protocol_.user_space ? std::span<const Extent>{} : request.extents, io.event.direction});
+                   side_.memory.describe(io.event, part.offset, length, io.event.direction, request.extents));
   };
-  std::uint64_t length = std::min<std::uint64_t>(io.event.size - part.offset, protocol_.max_transfer);
-  describe(length);
+  describe(std::min<std::uint64_t>(io.event.size - part.offset, protocol_.max_transfer));
+  std::uint64_t length = request.exposure.buffer.length;
   if (io.event.size > protocol_.inline_limit)
     length = side_.mode->reach(request.exposure.buffer, protocol_.max_chunks);
   if (length != request.exposure.buffer.length) describe(length);

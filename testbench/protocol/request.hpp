@@ -14,7 +14,7 @@ struct Io {
 
   Event event;
   IoRecord record;
-  VirtualAddress start;
+  VirtualAddress start;  ///< As the workload names it.
   bool acquired = false;
   std::uint64_t bytes_open = 0;
   /// Another I/O used the same bytes meanwhile, so its data cannot be checked.

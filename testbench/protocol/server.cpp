@@ -100,27 +100,25 @@ void Server::serve_through_mode(Request& request, Worker& worker) {
   const bool completes_io = (request.io->bytes_served += length) == io.size;
 
   bool replied = false;
-  const std::optional<VirtualAddress> start = side_.memory.acquire(io, offset, length);
-  request.failed = !start;
+  const bool acquired = side_.memory.acquire(io, offset, length);
+  request.failed = !acquired;
   request.end(Phase::server, platform_.now());
   request.end(Phase::transfer, platform_.now());
-  for (std::uint32_t done = 0; start && done < length && !request.failed;)
-    done += move_part(request, worker, *start, done, replied);
+  for (std::uint32_t done = 0; done < length && !request.failed;)
+    done += move_part(request, worker, done, replied);
   if (!replied) send_reply(request, worker);
-  if (start) side_.memory.release(io, offset, length);
+  if (acquired) side_.memory.release(io, offset, length);
   if (completes_io && io.remap_after) side_.memory.renew(io);
 }
 
 /// Registers as much of the server's own buffer as the mode can at once, and moves that. Returns how much.
-std::uint32_t Server::move_part(Request& request, Worker& worker, VirtualAddress start, std::uint32_t skip,
-                                bool& replied) {
+std::uint32_t Server::move_part(Request& request, Worker& worker, std::uint32_t skip, bool& replied) {
   const bool sends = request.is_read();
   Exposure& exposure = worker.exposure;
   const auto describe = [&](std::uint64_t bytes) {
-    side_.memory.find_extents(request.io->event, start, request.offset + skip, bytes, worker.extents);
-    begin_exposure(exposure, {start + request.offset + skip, bytes,
-                              side_.memory.process() != nullptr ? std::span<const Extent>{} : worker.extents,
-                              sends ? Direction::write : Direction::read});
+    begin_exposure(exposure,
+                   side_.memory.describe(request.io->event, request.offset + skip, bytes,
+                                         sends ? Direction::write : Direction::read, worker.extents));
   };
   describe(request.length - skip);
   const auto length =

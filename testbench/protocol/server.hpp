@@ -33,8 +33,7 @@ class Server {
   void serve_inline(Request& request, Worker& worker);
   void serve_from_pool(Request& request, Worker& worker);
   void serve_through_mode(Request& request, Worker& worker);
-  std::uint32_t move_part(Request& request, Worker& worker, VirtualAddress start, std::uint32_t skip,
-                          bool& replied);
+  std::uint32_t move_part(Request& request, Worker& worker, std::uint32_t skip, bool& replied);
   void plan_rdma(const Request& request, Worker& worker, std::span<const Chunk> local, std::uint32_t skip);
   void add_reply(Request& request, Worker& worker);
   static void post_and_wait(Worker& worker);

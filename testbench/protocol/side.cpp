@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/params/reader.hpp"
+#include "host_driver/os/copy.hpp"
 
 namespace hcasim {
 
@@ -71,18 +72,7 @@ void Side::on_message(const std::function<void(std::uint32_t, const Completion&)
 
 void Side::copy(std::span<const Extent> from, std::span<const Extent> to, std::uint64_t bytes) {
   driver.charge_copy(bytes);
-  if (!platform.moves_payload()) return;
-  copied_.resize(bytes);
-  Bytes rest = copied_;
-  for (const Extent& extent : from) {
-    platform.load(extent.address, rest.first(extent.length));
-    rest = rest.subspan(extent.length);
-  }
-  rest = copied_;
-  for (const Extent& extent : to) {
-    platform.store(extent.address, rest.first(extent.length));
-    rest = rest.subspan(extent.length);
-  }
+  copy_extents(platform, from, to);
 }
 
 }  // namespace hcasim

@@ -77,7 +77,6 @@ class Side {
   std::vector<std::unique_ptr<Endpoint>> endpoints_;
   std::vector<Endpoint*> endpoint_list_;
   std::vector<DmaMemory> buffers_;  ///< For each slot, one message out and one in.
-  std::vector<std::byte> copied_;
 };
 
 /// What a chunk adds to a request.

@@ -113,6 +113,18 @@ TEST_CASE("a registration cache without coherence reaches the wrong pages, and e
   }
 }
 
+TEST_CASE("buffers of mixed sizes that reserved addresses have moved stay apart") {
+  const RunResult result = run_mode(
+      "pin_cache",
+      {"workload.ios=1500", "workload.size=loguniform:16KiB:100KiB", "workload.remap_share=0.3",
+       "workload.reuse=0", "workload.depth=8", "workload.footprint=4MiB", "pin_cache.coherence=reserve"},
+      "tavor", "mpi", true);
+  CHECK(result.failed_ios == 0);
+  CHECK(result.safety.wrong_page_accesses == 0);
+  CHECK(result.verify->wrong_bytes == 0);
+  CHECK(result.counter(Counter::requests) > result.ios);
+}
+
 TEST_CASE("SYNC_TPT slows a neighbour more than HW2SW_MPT does") {
   const auto slowdown = [](const std::string& mode) {
     return run_mode(mode,
@@ -148,6 +160,17 @@ TEST_CASE("bursts of one packet change the presets by less than 5%") {
   const RunResult fine = run_mode(mode, {"workload.ios=400", "sim.burst=256B"}, adapter, workload);
   CHECK(coarse.throughput_mb_s == Approx(fine.throughput_mb_s).epsilon(0.05));
   CHECK(coarse.latency_us.mean == Approx(fine.latency_us.mean).epsilon(0.05));
+}
+
+TEST_CASE("a run stops with an error at 100 simulated days") {
+  const std::vector<std::string> failures = failures_on_nodes(config_of("tavor"), [](NodePair& /*nodes*/) {
+    NodePair::pass(max_simulated_time - Time::from_seconds(1));
+    note_check(false, "the last second was reached");
+    NodePair::pass(Time::from_seconds(2));
+    note_check(false, "the run went on");
+  });
+  REQUIRE(failures.size() == 2);
+  CHECK_THAT(failures[1], ContainsSubstring("more than 100 simulated days"));
 }
 
 TEST_CASE("a deadlock is an error that says who waits for what") {
