@@ -24,7 +24,13 @@ foreach(folder ${folders})
   add_test(NAME ${folder} COMMAND ${folder}_tests)
 endforeach()
 
-# Programs that tests run, benchmarks and fuzzers bring their own CMakeLists.txt.
+# The examples and fuzzers have builds of their own. Here they are only compiled, for the warnings and clang-tidy.
+file(GLOB outside CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/*.cpp ${PROJECT_SOURCE_DIR}/fuzz/*.cpp)
+add_library(compiled_only OBJECT ${outside})
+set_target_properties(compiled_only PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(compiled_only PRIVATE ${libraries})
+
+# Programs that tests run bring their own CMakeLists.txt.
 file(GLOB lists CONFIGURE_DEPENDS */programs/CMakeLists.txt)
 foreach(list ${lists})
   get_filename_component(folder ${list} DIRECTORY)
