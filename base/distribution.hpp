@@ -17,10 +17,10 @@ class Distribution {
   Distribution() = default;
   static Distribution parse(std::string_view text, Dimension dimension, const Location& where);
 
-  /// In the dimension's base unit, between `smallest` and `largest`.
+  /// In the dimension's base unit, up to `largest`.
   double draw(Random& random) const;
   bool fixed() const { return smallest_ == largest_; }
-  double smallest() const { return smallest_; }
+
   /// Unbounded shapes are cut off where less than one draw in a million lies beyond.
   double largest() const { return largest_; }
 

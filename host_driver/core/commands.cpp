@@ -107,11 +107,16 @@ void CommandInterface::post(const Command& command, std::uint16_t token, bool ev
 
 std::uint32_t CommandInterface::wait_for_go_to_clear() {
   constexpr Time patience = Time::from_seconds(60);
+  constexpr Time eager_for = Time::from_us(2000);
   const Time started = platform_.now();
   for (;;) {
     const std::uint32_t control = platform_.mmio_read32(Bar::control, reg::hcr_control);
     if ((control & hcr_go_bit) == 0) return control;
-    invariant(platform_.now() - started < patience, "the firmware held the HCR for a minute");
+    const Time waited = platform_.now() - started;
+    if (waited > patience)
+      throw SimulationError("a polled command took more than the driver's time-out of a minute");
+    // Otherwise a command of a second would take a million reads to simulate.
+    if (waited > eager_for) platform_.spend(waited / 256);
   }
 }
 

@@ -42,7 +42,7 @@ class CommandInterface {
   /// Sets how many commands may be outstanding by event.
   void open_event_slots(std::uint32_t count);
   void use_events(bool by_event) { by_event_ = by_event; }
-  bool uses_events() const { return by_event_; }
+
   void on_event(const Eqe& event);
 
   /// From now on every command answers `bad_system_state` at once, as it does while an exception unwinds.

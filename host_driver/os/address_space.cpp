@@ -9,7 +9,7 @@ namespace hcasim {
 AddressSpace::AddressSpace(Driver& driver)
     : driver_(driver),
       params_(driver.params().os),
-      lock_limit_(params_.lock_limit),
+
       changing_(driver.platform(), 1) {}
 
 AddressSpace::~AddressSpace() {

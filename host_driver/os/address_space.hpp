@@ -73,8 +73,6 @@ class AddressSpace {
     return is_user_range(address, length) && !mappings_.first_hole(PageRange::of(address, length));
   }
 
-  /// 0 for none. It starts as `os.lock_limit`.
-  void set_lock_limit(std::uint64_t bytes) { lock_limit_ = bytes; }
   std::uint64_t locked_bytes() const { return *locked_bytes_; }
   /// How many more pages the lock limit and the size of memory allow to be pinned.
   std::uint64_t lockable_pages() const;
@@ -103,7 +101,7 @@ class AddressSpace {
   PageTable table_;
   VirtualAddress heap_end_ = heap_start;
   std::uint64_t search_from_ = map_start.page_number();
-  std::uint64_t lock_limit_;
+
   Semaphore changing_;
   std::shared_ptr<std::uint64_t> locked_bytes_ = std::make_shared<std::uint64_t>(0);
   std::vector<MappingObserver*> observers_;

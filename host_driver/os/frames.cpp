@@ -15,7 +15,6 @@ void ReturnDmaMemory::operator()(FrameAllocator* frames) const {
   frames->platform_.clear_pages(extent);
   frames->buddy_.free(static_cast<std::uint32_t>(extent.address.page_number()),
                       order_for(extent.length / page_size));
-  frames->dma_bytes_ -= extent.length;
 }
 
 FrameAllocator::FrameAllocator(Platform& platform, double fragmentation)
@@ -28,7 +27,7 @@ DmaMemory FrameAllocator::allocate_dma(std::uint64_t bytes) {
   const std::uint64_t pages = std::max<std::uint64_t>(1, ceil_div(bytes, page_size));
   const auto first = buddy_.allocate(order_for(pages));
   if (!first) return {};
-  dma_bytes_ += pages * page_size;
+
   return {*this, {{*first * page_size}, pages * page_size}};
 }
 

@@ -60,7 +60,6 @@ class FrameAllocator {
   std::uint64_t total_frames() const { return total_frames_; }
   /// Frames that processes map or pin.
   std::uint64_t process_frames() const { return process_frames_; }
-  std::uint64_t dma_bytes() const { return dma_bytes_; }
 
  private:
   friend struct ReturnDmaMemory;
@@ -88,7 +87,6 @@ class FrameAllocator {
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<BusAddress> spare_frames_;  ///< The last is used first.
   std::uint64_t process_frames_ = 0;
-  std::uint64_t dma_bytes_ = 0;
 };
 
 }  // namespace hcasim

@@ -58,8 +58,8 @@ Errno AddressSpace::write(VirtualAddress address, ConstBytes data) {
 
 std::uint64_t AddressSpace::lockable_pages() const {
   const std::uint64_t memory = driver_.frames().total_frames();
-  if (lock_limit_ == 0) return memory;
-  return std::min(memory, (lock_limit_ - std::min(lock_limit_, locked_bytes())) / page_size);
+  if (params_.lock_limit == 0) return memory;
+  return std::min(memory, (params_.lock_limit - std::min(params_.lock_limit, locked_bytes())) / page_size);
 }
 
 Result<Pin> AddressSpace::pin(VirtualAddress address, std::uint64_t length, bool replacing) {

@@ -1,29 +1,51 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <regex>
 
 #include "base/text.hpp"
+#include "testbench/run_params.hpp"
 #include "tests/testbench/runs.hpp"
 
 namespace hcasim::test {
 namespace {
 
+std::uint64_t property_cases() {
+  const char* asked = std::getenv("HCASIM_PROPERTY_CASES");
+  return asked != nullptr ? parse_count(asked, {"HCASIM_PROPERTY_CASES"}) : 150;
+}
+
+std::string pick(Random& random, const std::vector<std::string>& choices) {
+  return choices[random.below(choices.size())];
+}
+
+/// An InputError is the caller's to judge.
 void check_invariants(const std::string& adapter, const std::string& workload, const std::string& mode,
                       const std::vector<std::string>& overrides, bool verify = true) {
   INFO("hcasim run " << workload << " --config " << adapter << " --mode " << mode
                      << (verify ? " --verify" : "") << " --set " << join(overrides, " --set "));
   const Config config = config_of(adapter, overrides, workload);
   RunResult result;
-  CHECK_NOTHROW(result = run_job({.config = config, .mode = mode, .verify = verify}));
+  try {
+    result = run_job({.config = config, .mode = mode, .verify = verify});
+  } catch (const SimulationError& error) {
+    FAIL_CHECK(error.what());
+    return;
+  }
   CHECK(result.ios == static_cast<std::uint64_t>(config.number("workload.ios")));
   CHECK(result.failed_ios == 0);
   CHECK(result.safety.violations + result.safety.wrong_page_accesses +
             result.verify.value_or(VerifyResult{}).wrong_bytes ==
         0);
   CHECK(*std::min_element(result.breakdown_us.begin(), result.breakdown_us.end()) >= 0);
-  // Little's law ties the phases to the clock: no more than `depth` I/Os were in flight.
-  CHECK(result.latency_us.mean * static_cast<double>(result.ios) <=
-        1.000001e6 * result.sim_seconds * config.number("workload.depth"));
+  // Little's law ties the phases to the clock: in a closed loop, from one to `depth` I/Os were in flight.
+  const double phases_us = std::accumulate(result.breakdown_us.begin(), result.breakdown_us.end(), 0.0) *
+                           static_cast<double>(result.ios);
+  if (read_params(config, read_run_params).replay.pace == Pace::max) {
+    CHECK(phases_us <= 1.000001e6 * result.sim_seconds * config.number("workload.depth"));
+    if (config.number("workload.remap_share") == 0)
+      CHECK(phases_us >= 0.999999e6 * result.sim_seconds - 1e-5);
+  }
   CHECK(result.latency_us.mean <= result.latency_us.max * 1.000001);
   for (const auto& [resource, share] : result.utilization) {
     INFO(resource);
@@ -33,21 +55,17 @@ void check_invariants(const std::string& adapter, const std::string& workload, c
       config.number("workload.read_share") == 0 || config.number("workload.read_share") == 1 ? 1 : 2;
   CHECK(result.throughput_mb_s * 1e6 <= directions * config.number("link.rate"));
   CHECK(result.throughput_mb_s * 1e6 <=
-        (adapter == "tavor" ? 1 : directions) * config.number("bus.lanes") * config.number("bus.lane_rate"));
+        (read_params(config, read_bus_params).kind == BusKind::pcix ? 1 : directions) *
+            config.number("bus.lanes") * config.number("bus.lane_rate"));
 }
 
 }  // namespace
 
 TEST_CASE("random configs, workloads and modes keep the invariants") {
-  const char* more = std::getenv("HCASIM_PROPERTY_CASES");
-  const std::uint64_t cases = more != nullptr ? parse_count(more, {}) : 120;
-  for (std::uint64_t seed = 0; seed < cases; ++seed) {
+  for (std::uint64_t seed = 0; seed < property_cases(); ++seed) {
     Random random(seed, "properties");
-    const auto pick = [&](const std::vector<std::string>& choices) {
-      return choices[random.below(choices.size())];
-    };
-    const std::string adapter = pick({"tavor", "arbel", "sinai"});
-    const std::string workload = pick({"nfs", "srp", "sdp", "mpi", "dat"});
+    const std::string adapter = pick(random, {"tavor", "arbel", "sinai"});
+    const std::string workload = pick(random, {"nfs", "srp", "sdp", "mpi", "dat"});
     std::vector<std::string> overrides{"workload.ios=40", "workload.footprint=8MiB",
                                        fmt::format("workload.seed={}", seed)};
     for (const char* choices : {"workload.size=1B|4097B|loguniform:1B:300KiB|uniform:4KiB:64KiB",
@@ -97,14 +115,46 @@ TEST_CASE("random configs, workloads and modes keep the invariants") {
                                 "driver.rdma_reads=1|16",
                                 "driver.mtt_writes=direct"}) {
       const std::vector<std::string> parts = split(choices, '=');
-      if (random.chance(0.25)) overrides.push_back(parts[0] + "=" + pick(split(parts[1], '|')));
+      if (random.chance(0.25)) overrides.push_back(parts[0] + "=" + pick(random, split(parts[1], '|')));
     }
     const bool small_pool = std::any_of(overrides.begin(), overrides.end(), [](const std::string& set) {
       return set.starts_with("fmr_pool.size");
     });
     if (small_pool) overrides.emplace_back("fmr_pool.watermark=1");
-    check_invariants(adapter, workload, pick(modes_for(config_of(adapter, overrides, workload))), overrides);
+    check_invariants(adapter, workload, pick(random, modes_for(config_of(adapter, overrides, workload))),
+                     overrides);
   }
+}
+
+TEST_CASE("parameters at their limits are refused as input, or keep the invariants") {
+  // These set the length of a run, or switch on a fault.
+  const std::regex left_alone(
+      R"(workload\.(ios|warmup|footprint)|protocol\.max_transfer|bounce\..*|bug\..*|tpt\.broken_sync|pin_cache\.coherence|firmware\.(?!SYNC_TPT|WRITE_MTT|HW2SW_MPT)[A-Z2].*)");
+  std::vector<std::string> extremes;
+  for (const ParamSpec& spec : parameter_schema()->specs()) {
+    if (std::regex_match(spec.name, left_alone)) continue;
+    for (const std::string& choice : spec.choices) extremes.push_back(spec.name + "=" + choice);
+    if (!spec.dimension) continue;
+    for (const double limit : {spec.min, spec.max})
+      extremes.push_back(spec.name + "=" + format_quantity({limit}, *spec.dimension));
+  }
+
+  std::uint64_t simulated = 0;
+  for (std::uint64_t seed = 0; seed < property_cases(); ++seed) {
+    Random random(seed, "limits");
+    const std::string adapter = pick(random, {"tavor", "arbel", "sinai"});
+    const std::string workload = pick(random, {"nfs", "srp", "sdp", "mpi", "dat"});
+    std::vector<std::string> overrides{"workload.ios=10", "workload.footprint=4MiB"};
+    for (int i = 0; i < 4; ++i) overrides.push_back(pick(random, extremes));
+    try {
+      check_invariants(adapter, workload, pick(random, modes_for(config_of(adapter, overrides, workload))),
+                       overrides);
+      ++simulated;
+    } catch (const InputError& refusal) {
+      CHECK_THAT(refusal.what(), ContainsSubstring(": "));
+    }
+  }
+  CHECK(simulated > property_cases() * 3 / 4);
 }
 
 TEST_CASE("with every cost at zero, each mode still ends") {
