@@ -29,6 +29,21 @@ void EventUnit::post(const Eqe& event, Time ready) {
   if (const std::optional<Eqn> eqn = routes_[raw(event.type)]) post_to(*eqn, event, ready);
 }
 
+void EventUnit::post_page_fault(const TptAccess& access, Time ready) {
+  const std::optional<Eqn> eqn = routes_[raw(EventType::page_fault)];
+  if (!eqn || !is_open(*eqn)) return;
+  if (!has_unconsumed(queues_[raw(*eqn)])) untaken_faults_.clear();
+  const std::pair fault(access.key, access.address);
+  if (std::find(untaken_faults_.begin(), untaken_faults_.end(), fault) != untaken_faults_.end()) return;
+  untaken_faults_.push_back(fault);
+  post_to(*eqn,
+          {.type = EventType::page_fault,
+           .fault_address = access.address,
+           .fault_key = access.key,
+           .fault_length = access.reach},
+          ready);
+}
+
 void EventUnit::post_to(Eqn eqn, const Eqe& event, Time ready) {
   if (!is_open(eqn)) return;
   Queue& queue = queues_[raw(eqn)];

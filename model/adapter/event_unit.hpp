@@ -32,13 +32,8 @@ class EventUnit {
   /// To the EQ that MAP_EQ chose for the event's type, if any.
   void post(const Eqe& event, Time ready);
   void post_to(Eqn eqn, const Eqe& event, Time ready);
-  void post_page_fault(const TptAccess& access, Time ready) {
-    post({.type = EventType::page_fault,
-          .fault_address = access.address,
-          .fault_key = access.key,
-          .fault_length = access.reach},
-         ready);
-  }
+  /// A retry does not repeat an event that software has yet to take, or a slow handler could never catch up.
+  void post_page_fault(const TptAccess& access, Time ready);
 
   void arm(Eqn eqn, bool always = false);
   void consume(Eqn eqn, std::uint32_t count);
@@ -80,6 +75,7 @@ class EventUnit {
   std::array<Queue, max_eqs> queues_;
   std::array<std::optional<Eqn>, 64> routes_;
   std::uint32_t firing_ = 0;  ///< The EQs whose `fires` is set.
+  std::vector<std::pair<Key, VirtualAddress>> untaken_faults_;
   std::uint32_t cause_ = 0;
   bool raised_ = false;
   Time last_clear_;

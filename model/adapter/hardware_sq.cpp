@@ -165,6 +165,7 @@ bool HardwareSq::change_key(FetchedWqe& wqe) {
       key_step_ = KeyStep::flushing;
       resume_at_ = unit.carry_out(qp_, wqe);
       held_ += resume_at_ - began;
+      held_until_ = resume_at_;
       core_.probe.span(track_, "DMA flush", began, resume_at_);
       break;
     case KeyStep::flushing:

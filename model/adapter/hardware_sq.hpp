@@ -38,8 +38,8 @@ class HardwareSq {
   void fail(std::uint32_t sequence, Syndrome syndrome, Time at);
   void not_ready(std::uint32_t sequence, std::uint8_t rnr_timer);
 
-  /// How long fences and key changes have held this queue.
-  Time held() const { return held_; }
+  /// How long fences and key changes have held this queue, up to the present.
+  Time held() const { return held_ - std::max(held_until_ - sim_now(), Time{}); }
 
  private:
   struct Batch {
@@ -81,6 +81,7 @@ class HardwareSq {
   KeyStep key_step_ = KeyStep::none;
   Time key_step_began_;
   Time held_;
+  Time held_until_;
 };
 
 }  // namespace hcasim

@@ -43,7 +43,9 @@ void Client::advance(Time now) {
   } catch (const InputError&) {
     failure_ = std::current_exception();  // The timer's process would lose its type.
   }
-  if (pacer_->done() || failure_) finished_.notify(delay_until(now));
+  // A thread whose clock is further ahead may have ended its I/O first.
+  latest_end_ = std::max(latest_end_, now);
+  if (pacer_->done() || failure_) finished_.notify(delay_until(latest_end_));
 }
 
 void Client::issue(Event& event, Time due) {

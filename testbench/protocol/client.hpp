@@ -57,6 +57,7 @@ class Client final : private EventSink {
 
   std::unique_ptr<Pacer> pacer_;
   Timer timer_{[this] { advance(sim_now()); }};
+  Time latest_end_;
   sc_core::sc_event finished_;
   std::exception_ptr failure_;
 

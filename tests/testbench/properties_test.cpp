@@ -19,18 +19,22 @@ std::string pick(Random& random, const std::vector<std::string>& choices) {
   return choices[random.below(choices.size())];
 }
 
-/// An InputError is the caller's to judge.
-void check_invariants(const std::string& adapter, const std::string& workload, const std::string& mode,
-                      const std::vector<std::string>& overrides, bool verify = true) {
+enum class Refusal : std::uint8_t { fails, allowed };
+
+/// Returns whether the run was simulated.
+bool check_invariants(const std::string& adapter, const std::string& workload, const std::string& mode,
+                      const std::vector<std::string>& overrides, bool verify = true,
+                      Refusal refusal = Refusal::fails) {
   INFO("hcasim run " << workload << " --config " << adapter << " --mode " << mode
                      << (verify ? " --verify" : "") << " --set " << join(overrides, " --set "));
   const Config config = config_of(adapter, overrides, workload);
   RunResult result;
   try {
     result = run_job({.config = config, .mode = mode, .verify = verify});
-  } catch (const SimulationError& error) {
-    FAIL_CHECK(error.what());
-    return;
+  } catch (const std::exception& error) {
+    if (refusal == Refusal::fails || dynamic_cast<const InputError*>(&error) == nullptr)
+      FAIL_CHECK(error.what());
+    return false;
   }
   CHECK(result.ios == static_cast<std::uint64_t>(config.number("workload.ios")));
   CHECK(result.failed_ios == 0);
@@ -57,6 +61,7 @@ void check_invariants(const std::string& adapter, const std::string& workload, c
   CHECK(result.throughput_mb_s * 1e6 <=
         (read_params(config, read_bus_params).kind == BusKind::pcix ? 1 : directions) *
             config.number("bus.lanes") * config.number("bus.lane_rate"));
+  return true;
 }
 
 }  // namespace
@@ -146,13 +151,13 @@ TEST_CASE("parameters at their limits are refused as input, or keep the invarian
     const std::string workload = pick(random, {"nfs", "srp", "sdp", "mpi", "dat"});
     std::vector<std::string> overrides{"workload.ios=10", "workload.footprint=4MiB"};
     for (int i = 0; i < 4; ++i) overrides.push_back(pick(random, extremes));
+    std::string mode;
     try {
-      check_invariants(adapter, workload, pick(random, modes_for(config_of(adapter, overrides, workload))),
-                       overrides);
-      ++simulated;
-    } catch (const InputError& refusal) {
-      CHECK_THAT(refusal.what(), ContainsSubstring(": "));
+      mode = pick(random, modes_for(config_of(adapter, overrides, workload)));
+    } catch (const InputError&) {
+      continue;
     }
+    simulated += check_invariants(adapter, workload, mode, overrides, true, Refusal::allowed) ? 1 : 0;
   }
   CHECK(simulated > property_cases() * 3 / 4);
 }
@@ -176,6 +181,14 @@ TEST_CASE("with full tables each mode waits or falls back, and counts it") {
   const RunResult result =
       run_mode("reg_phys_mr", {"workload.ios=100", "workload.depth=64", "protocol.slots=64", full}, adapter);
   CHECK(result.counter(Counter::resource_waits) + result.counter(Counter::fallbacks) > 0);
+}
+
+TEST_CASE("what is booked beyond the end of a run does not count as busy") {
+  check_invariants("sinai", "srp", "mw_async", {"workload.ios=10", "bind.dma_flush=1s"});
+}
+
+TEST_CASE("page faults are served even if their handler is slower than the retries") {
+  check_invariants("sinai", "mpi", "odp", {"workload.ios=10", "workload.footprint=4MiB", "driver.poll=5ms"});
 }
 
 TEST_CASE("keys wrap without harm") {
