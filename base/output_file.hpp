@@ -17,12 +17,13 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view text);
+  /// Finds a full disk now, for a caller that has several files to commit.
+  void flush();
   void commit();
 
   const std::string& path() const { return path_; }
 
  private:
-  void flush();
   [[noreturn]] void fail() const;
 
   std::string path_;

@@ -23,9 +23,8 @@ std::filesystem::path replaceable_file(const std::string& path) {
 
 }  // namespace
 
-void check_outputs(const Arguments& arguments, std::initializer_list<std::string> options,
-                   std::span<const std::string> inputs) {
-  check_standard_output();
+void check_output_names(const Arguments& arguments, std::initializer_list<std::string> options,
+                        std::span<const std::string> inputs) {
   std::map<std::filesystem::path, std::string> uses;
   for (const std::string& input : inputs) {
     std::error_code missing;
@@ -40,6 +39,12 @@ void check_outputs(const Arguments& arguments, std::initializer_list<std::string
                          fmt::format("{} is {} too; give the output another name", quote(path), use->second));
     }
   }
+}
+
+void check_outputs(const Arguments& arguments, std::initializer_list<std::string> options,
+                   std::span<const std::string> inputs) {
+  check_standard_output();
+  check_output_names(arguments, options, inputs);
 }
 
 std::optional<OutputFile> open_output(const Arguments& arguments, std::string_view option) {

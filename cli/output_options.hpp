@@ -12,8 +12,10 @@
 
 namespace hcasim {
 
-/// Throws InputError if standard output cannot be written, or if a file that one of `options` names would
-/// replace an input or another of them.
+/// Throws InputError if a file that one of `options` names would replace an input or another of them.
+void check_output_names(const Arguments& arguments, std::initializer_list<std::string> options,
+                        std::span<const std::string> inputs);
+/// The same, for a command that prints: standard output must be writable too.
 void check_outputs(const Arguments& arguments, std::initializer_list<std::string> options,
                    std::span<const std::string> inputs);
 /// None if the option was not given. Throws InputError.

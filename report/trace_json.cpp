@@ -16,7 +16,7 @@ std::string trace_json(const std::string& name, const TraceSummary& summary) {
       sizes.push_back({{"up_to_bytes", std::uint64_t{1} << i}, {"ios", summary.size_classes[i]}});
   }
   const Json json{
-      {"schema", 1},
+      {"schema", json_schema},
       {"version", version()},
       {"format", summary.format},
       {"reads", summary.reads},

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "traces/assumed_buffers.hpp"
 #include "traces/generator.hpp"
 
 namespace hcasim {

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "base/params/config_file.hpp"
 #include "cli/command.hpp"
+#include "cli/output_options.hpp"
 #include "cli/study_options.hpp"
 #include "cli/timeline_options.hpp"
 #include "interpose/exec/server/server.hpp"
@@ -22,9 +24,12 @@ Ending execute(const Arguments& arguments) {
   exec::ServerOptions options{
       config_from(arguments),
       {.command = arguments.operands(), .providers = {find_preload("exec", "libibverbs-dev")}}};
-  std::optional<OutputFile> trace;
-  if (const std::optional<std::string> path = arguments.value("record"))
-    options.trace = &trace.emplace(*path);
+  std::vector<std::string> inputs =
+      config_files_of(arguments.value("config").value_or("tavor"), ConfigKind::adapter, {"--config"});
+  inputs.insert(inputs.end(), arguments.operands().begin(), arguments.operands().end());
+  check_output_names(arguments, {"timeline", "record"}, inputs);
+  std::optional<OutputFile> trace = open_output(arguments, "record");
+  if (trace) options.trace = &*trace;
   options.timeline = timeline_request_from(arguments);
 
   const exec::Outcome outcome = exec::serve(options);

@@ -27,8 +27,8 @@ TEST_CASE("a timeline that cannot be had is refused before the simulation") {
   const auto [options, message] = GENERATE(table<std::string, std::string>({
       {"--timeline t.txt", ".vcd (GTKWave)"},
       {"--timeline absent/t.json", "absent/t.json: cannot write"},
-      {"--timeline t.json --timeline ./t.json", "names it twice"},
-      {"--timeline t.json --report t.json", "both --timeline and --report"},
+      {"--timeline t.json --timeline ./t.json", "is the file of --timeline too"},
+      {"--timeline t.json --report t.json", "is the file of --timeline too"},
       {"--timeline-window 1ms..2ms", "it needs --timeline"},
       {"--timeline t.json --timeline-window 2ms..1ms", "ends after it begins"},
       {"--timeline t.json --timeline-window ..101d", "--timeline-window"},
@@ -51,7 +51,7 @@ TEST_CASE("a timeline does not replace the trace that is replayed") {
   scratch.write("ranks/0.csv", "op,size\nread,4096\n");
   for (const std::string trace : {"ranks/0.csv", "ranks"}) {
     CHECK_THAT(scratch.run("hcasim run --mode fmr --timeline ranks/0.csv " + trace).err,
-               ContainsSubstring("would replace this input"));
+               ContainsSubstring("is an input too"));
   }
   CHECK(scratch.read("ranks/0.csv") == "op,size\nread,4096\n");
 }

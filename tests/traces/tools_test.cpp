@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "report/trace_output.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/paths.hpp"
+
 #include "tests/support/scratch.hpp"
 #include "tests/traces/reading.hpp"
 
@@ -80,9 +80,13 @@ TEST_CASE("without the OTF2 library, an archive gets advice") {
 }
 #endif
 
-TEST_CASE("other people's recordings, where there are any, give their listed totals") {
-  const std::string folder = source_path("../shared/samples/");
+// Hidden, as they are not part of the project: HCASIM_SAMPLES=FOLDER build/bin/traces_tests "[samples]"
+TEST_CASE("other people's recordings give the totals that their expected.tsv lists", "[.samples]") {
+  const char* named = std::getenv("HCASIM_SAMPLES");
+  REQUIRE(named != nullptr);
+  const std::string folder = std::string(named) + "/";
   std::ifstream table(folder + "expected.tsv");
+  REQUIRE(table.is_open());
   std::string line;
   std::getline(table, line);
   const std::vector<std::string> names = split(line, '\t');

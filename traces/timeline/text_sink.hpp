@@ -66,6 +66,7 @@ class TextSink {
 
   void flush() {
     file_.write({buffer_.data(), used_});
+    file_.flush();
     used_ = 0;
   }
   void commit() {
