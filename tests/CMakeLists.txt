@@ -25,10 +25,12 @@ foreach(folder ${folders})
 endforeach()
 
 # The examples and fuzzers have builds of their own. Here they are only compiled, for the warnings and clang-tidy.
-file(GLOB outside CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/*.cpp ${PROJECT_SOURCE_DIR}/fuzz/*.cpp)
-add_library(compiled_only OBJECT ${outside})
-set_target_properties(compiled_only PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(compiled_only PRIVATE ${libraries})
+if(NOT HCASIM_SANITIZE)
+  file(GLOB outside CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/*.cpp ${PROJECT_SOURCE_DIR}/fuzz/*.cpp)
+  add_library(compiled_only OBJECT ${outside})
+  set_target_properties(compiled_only PROPERTIES UNITY_BUILD OFF)
+  target_link_libraries(compiled_only PRIVATE ${libraries})
+endif()
 
 # Programs that tests run bring their own CMakeLists.txt.
 file(GLOB lists CONFIGURE_DEPENDS */programs/CMakeLists.txt)
