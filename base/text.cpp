@@ -24,6 +24,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+bool is_anagram(std::string_view a, std::string_view b) {
+  return std::is_permutation(a.begin(), a.end(), b.begin(), b.end());
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -73,7 +77,8 @@ std::string quote(std::string_view text) {
   return quoted + (text.size() > longest ? "...'" : "'");
 }
 
-std::string unknown_name(std::string_view kind, std::string_view name, std::span<const std::string> known) {
+std::string unknown_name(std::string_view kind, std::string_view name, std::span<const std::string> known,
+                         std::string_view where_listed) {
   constexpr std::size_t few = 20;
   constexpr std::size_t longest_compared = 200;
   std::string message = fmt::format("unknown {} {}", kind, quote(name));
@@ -86,10 +91,20 @@ std::string unknown_name(std::string_view kind, std::string_view name, std::span
   };
   const std::string& nearest = *std::min_element(
       known.begin(), known.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
-  if (known.size() > few || distance(nearest) <= std::max<std::size_t>(2, typed.size() / 3)) {
+  const std::size_t letters = typed.size() - std::min(typed.find_first_not_of('-'), typed.size());
+  if (distance(nearest) <= std::max<std::size_t>(letters > 3 ? 2 : 1, letters / 3) ||
+      is_anagram(typed, nearest)) {
     return fmt::format("{}; did you mean '{}'?", message, nearest);
   }
-  return fmt::format("{}; choose from {}", message, join(known, ", "));
+
+  std::vector<std::string> containing;
+  std::copy_if(known.begin(), known.end(), std::back_inserter(containing), [&](const std::string& candidate) {
+    return letters >= 3 && lower_case(candidate).find(lower_case(typed)) != std::string::npos;
+  });
+  if (!containing.empty() && containing.size() <= few)
+    return fmt::format("{}; did you mean '{}'?", message, join(containing, "' or '"));
+  if (known.size() <= few) return fmt::format("{}; choose from {}", message, join(known, ", "));
+  return where_listed.empty() ? message : fmt::format("{}; see {}", message, where_listed);
 }
 
 }  // namespace hcasim

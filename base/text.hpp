@@ -17,7 +17,9 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 /// User text made fit for a message: in quotes, shortened, with control characters escaped.
 std::string quote(std::string_view text);
 
-/// What to say about a name that is not among `known`: the nearest one, or all of them if they are few.
-std::string unknown_name(std::string_view kind, std::string_view name, std::span<const std::string> known);
+/// What to say about a name that is not among `known`: a near one, those that contain it, all of them if they
+/// are few, or else where they are listed.
+std::string unknown_name(std::string_view kind, std::string_view name, std::span<const std::string> known,
+                         std::string_view where_listed = {});
 
 }  // namespace hcasim

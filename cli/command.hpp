@@ -17,7 +17,7 @@ struct Subcommand {
   std::string_view usage;
   std::string_view summary;
   std::string_view example;
-  void (*declare)(OptionSet& options) = nullptr;
+  void (*declare)(OptionSet& options) = nullptr;  ///< May be null.
   ExitStatus (*run)(const Arguments& arguments) = nullptr;
 };
 

@@ -54,7 +54,7 @@ ExitStatus dispatch(const std::vector<std::string>& words) {
 
   const Subcommand& command = find_command(words[0]);
   OptionSet options;
-  command.declare(options);
+  if (command.declare != nullptr) command.declare(options);
   options.flag("help,h", "Show this help");
   const Arguments arguments(options, words);
   if (!arguments.has("help")) return command.run(arguments);

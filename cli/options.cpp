@@ -39,7 +39,7 @@ std::vector<po::option> parse_words(const OptionSet& options, const std::vector<
   } catch (const po::unknown_option& error) {
     std::vector<std::string> names;
     for (const OptionSpec& spec : options.specs()) names.push_back("--" + long_name(spec));
-    throw InputError({}, unknown_name("option", error.get_option_name(), names));
+    throw InputError({}, unknown_name("option", error.get_option_name(), names, "--help"));
   } catch (const po::error& error) {
     throw InputError({}, error.what());
   }

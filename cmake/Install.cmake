@@ -11,6 +11,14 @@ install(DIRECTORY traces/samples DESTINATION ${CMAKE_INSTALL_DATADIR}/hcasim/tra
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+# The manual links to these as they lie in the checkout.
+file(RELATIVE_PATH data_from_docs ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/hcasim)
+set(links ${PROJECT_BINARY_DIR}/package/links)
+file(MAKE_DIRECTORY ${links})
+file(CREATE_LINK copyright ${links}/LICENSE SYMBOLIC)
+file(CREATE_LINK ${data_from_docs}/configs ${links}/configs SYMBOLIC)
+file(CREATE_LINK ${data_from_docs}/examples ${links}/examples SYMBOLIC)
+install(DIRECTORY ${links}/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME hcasim)
 

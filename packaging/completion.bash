@@ -19,15 +19,22 @@ _hcasim() {
       --config) names=$(_hcasim_names "$program" configs) ;;
       --as | --workload) names=$(_hcasim_names "$program" workloads) ;;
       --format) names=$(_hcasim_names "$program" formats) ;;
+      --pace) names='max recorded dependent' ;;
       --fit) names=$(_hcasim_names "$program" params) ;;
       --set | --vary) names=$(_hcasim_names "$program" params) suffix='=' ;;
       *)
         if [[ $word == -* ]]; then
           names=$(sed -n 's/^  \(-. \[ \)\{0,1\}\(--[a-z0-9-]*\).*/\2/p' <<<"$help")
-        elif [[ $previous == -* ]] && grep -qE -- "^  (-. \[ )?$previous( \[ [a-z-]+)?( \])? [A-Z][^ a-z]*( |$)" <<<"$help"; then
+        elif [[ $previous == -* ]] && grep -qE -- "^  (-. \[ )?$previous( \[ [a-z-]+)?( \])? [A-Z][^ a-z]*(\.[a-z]+)?( |$)" <<<"$help"; then
           return # The option's value: a number or a file.
         elif [[ $help == *"Usage: hcasim $command [WORKLOAD]"* ]]; then
           names=$(_hcasim_names "$program" workloads)
+          compopt -o filenames 2>/dev/null
+          mapfile -t COMPREPLY < <(compgen -f -- "$word")
+        elif [[ $help == *"Usage: hcasim $command [EXPERIMENT"* ]]; then
+          names=$(_hcasim_names "$program" experiments)
+        elif [[ $help == *"Usage: hcasim $command TABLE|published"* ]]; then
+          names=published
           compopt -o filenames 2>/dev/null
           mapfile -t COMPREPLY < <(compgen -f -- "$word")
         else

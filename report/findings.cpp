@@ -46,6 +46,28 @@ std::string work_per_io(const RunResult& result) {
   return parts.empty() ? "" : fmt::format("; per I/O {}", join(parts, ", "));
 }
 
+std::string tie_sentence(const Verdict& verdict) {
+  if (verdict.close_behind.empty()) return {};
+  std::vector<std::string> rivals;
+  rivals.reserve(verdict.close_behind.size());
+  const RunResult* leanest = verdict.fastest;
+  double most_cpu = leanest->cpu_us_per_io;
+  std::uint64_t chunks = leanest->counter(Counter::chunks);
+  for (const RunResult* rival : verdict.close_behind) {
+    rivals.push_back(shown_mode(*rival));
+    if (rival->cpu_us_per_io < leanest->cpu_us_per_io) leanest = rival;
+    most_cpu = std::max(most_cpu, rival->cpu_us_per_io);
+    chunks += rival->counter(Counter::chunks);
+  }
+  std::string text = fmt::format(" Within 1% of it: {}.", join(rivals, ", "));
+  if (chunks == 0)
+    return text +
+           " None of them registered a buffer: every I/O was copied into its message (see "
+           "protocol.inline_limit).";
+  if (leanest->cpu_us_per_io >= (1 - close_margin) * most_cpu) return text;
+  return text + fmt::format(" Of all these, {} takes the least CPU time.", shown_mode(*leanest));
+}
+
 }  // namespace
 
 std::string shown_mode(const RunResult& result) {
@@ -57,20 +79,10 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
   const auto on_real_cards = [&](const RunResult* real) {
     return real == nullptr ? "" : fmt::format(" On the real card: {}.", with_speed(*real, verdict.ranking));
   };
-  std::vector<std::string> rivals;
-  rivals.reserve(verdict.close_behind.size());
-  for (const RunResult* rival : verdict.close_behind) rivals.push_back(shown_mode(*rival));
-  const RunResult* leanest = verdict.fastest;
-  for (const RunResult* rival : verdict.close_behind) {
-    if (rival->cpu_us_per_io < leanest->cpu_us_per_io) leanest = rival;
-  }
-  const std::string tie =
-      rivals.empty() ? ""
-                     : fmt::format(" Within 1% of it: {}. Of all these, {} takes the least CPU time.",
-                                   join(rivals, ", "), shown_mode(*leanest));
   const std::string terms = verdict.terms.empty() ? "leaves nothing exposed" : "meets " + verdict.terms;
   return {fmt::format("Fastest: {}.{}{}{}", with_speed(*verdict.fastest, verdict.ranking),
-                      what_it_exposes(verdict.fastest->safety), on_real_cards(verdict.fastest_real), tie),
+                      what_it_exposes(verdict.fastest->safety), tie_sentence(verdict),
+                      on_real_cards(verdict.fastest_real)),
           verdict.fastest_safe == nullptr ? fmt::format("No mode here {}.", terms)
                                           : fmt::format("Fastest that {}: {}.{}", terms,
                                                         with_speed(*verdict.fastest_safe, verdict.ranking),
@@ -124,6 +136,9 @@ std::vector<std::string> trust_notes(const Comparison& comparison) {
   if (any([](const RunResult& result) { return result.counter(Counter::binds) != 0; })) {
     notes.emplace_back("The cost of a window bind is fitted to a single figure, and cannot be validated.");
   }
+  if (any([](const RunResult& result) { return result.counter(Counter::copied_bytes) > result.bytes / 2; }))
+    notes.emplace_back(
+        "A mode that copies is only as fast as the assumed host.copy_rate and host.cores allow.");
   if (any([](const RunResult& result) { return result.what_if; }))
     notes.emplace_back("A what-if mode needs hardware that these cards lack, and all its costs are assumed.");
   return notes;

@@ -9,6 +9,7 @@
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "report/text_table.hpp"
+#include "testbench/experiments/experiment.hpp"
 #include "testbench/known_modes.hpp"
 #include "testbench/result_json.hpp"
 #include "traces/trace.hpp"
@@ -39,6 +40,22 @@ Listing list_formats() {
   for (const TraceFormat& format : trace_formats())
     listing.rows.push_back(
         {std::string(format.name), std::string(format.preset), std::string(format.description)});
+  return listing;
+}
+
+Listing list_experiments() {
+  static constexpr auto kinds =
+      std::to_array<std::string_view>({"command", "verb", "latency", "bandwidth", "workload"});
+  Listing listing{.columns = {"name", "kind", "sizes"}};
+  for (const Experiment& experiment : all_experiments()) {
+    std::vector<std::string> sizes(experiment.sizes.size());
+    std::transform(experiment.sizes.begin(), experiment.sizes.end(), sizes.begin(), [](std::uint64_t size) {
+      return format_quantity({static_cast<double>(size)}, Dimension::size);
+    });
+    listing.rows.push_back({std::string(experiment.name),
+                            std::string(kinds.at(static_cast<std::size_t>(experiment.kind))),
+                            join(sizes, ",")});
+  }
   return listing;
 }
 
@@ -93,7 +110,8 @@ Listing make_listing(std::string_view topic, const Config& config) {
       {"workloads", [] { return list_shipped(ConfigKind::workload); }},
       {"formats", list_formats},
       {"params", [&] { return list_params(config); }},
-      {"metrics", list_metrics}};
+      {"metrics", list_metrics},
+      {"experiments", list_experiments}};
   std::vector<std::string> topics;
   for (const auto& [name, make] : makers) {
     if (!equal_ignoring_case(topic, topics.emplace_back(name))) continue;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "report/findings.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
@@ -29,7 +30,10 @@ std::string score_table(const SweepResult& sweep, const SweepLine& line) {
   table.add(row);
   for (const std::string& mode : sweep.modes) {
     row = {mode};
-    for (const SweepPoint* point : line) row.push_back(score_cell(*point, mode, ranking));
+    for (const SweepPoint* point : line) {
+      row.push_back(score_cell(*point, mode, ranking));
+      if (const RunResult* result = result_under(*point, mode)) row.front() = shown_mode(*result);
+    }
     table.add(row);
   }
   return fmt::format("{} on {}\n{}",
@@ -61,6 +65,24 @@ std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::st
   return join(stretches, "; ");
 }
 
+std::vector<std::string> sweep_remarks(const SweepResult& sweep) {
+  constexpr std::size_t most_shown = 20;
+  std::map<std::string, std::size_t> counts;
+  for (const SweepPoint& point : sweep.points) {
+    for (const RunResult& result : point.results) {
+      if (result.failed_ios != 0) continue;  // Those are listed as failures.
+      for (const std::string& note : result.notes) ++counts[shown_mode(result) + ": " + note];
+    }
+  }
+  std::vector<std::string> remarks;
+  for (const auto& [remark, count] : counts) {
+    if (remarks.size() < most_shown)
+      remarks.push_back(fmt::format("{} (at {} of the points).", remark, count));
+  }
+  if (counts.size() > most_shown) remarks.emplace_back("Further notes on single runs are left out.");
+  return remarks;
+}
+
 std::string sweep_text(const SweepResult& sweep) {
   constexpr std::size_t most_tables = 4;
   constexpr std::size_t most_columns = 13;
@@ -76,12 +98,24 @@ std::string sweep_text(const SweepResult& sweep) {
     text += lines.size() <= most_tables && line.size() <= most_columns
                 ? score_table(sweep, line)
                 : fmt::format("By {} on {}\n", axis.key, sweep_place(sweep, *line.front(), 1));
-    text += wrapped(fmt::format("Fastest: {}.", best_stretches(axis, line, &SweepPoint::best)), "  ");
-    text += wrapped(
-        fmt::format("Fastest with {}: {}.", terms, best_stretches(axis, line, &SweepPoint::best_safe)), "  ");
+    const auto name_best = [&](const std::string& title, std::string SweepPoint::* best,
+                               std::string SweepPoint::* real) {
+      const bool what_if_wins = std::any_of(line.begin(), line.end(), [&](const SweepPoint* point) {
+        const RunResult* winner = result_under(*point, point->*best);
+        return winner != nullptr && winner->what_if;
+      });
+      const std::string on_real_cards =
+          what_if_wins ? fmt::format(" On the real card: {}.", best_stretches(axis, line, real)) : "";
+      text += wrapped(fmt::format("{}: {}.{}", title, best_stretches(axis, line, best), on_real_cards), "  ");
+    };
+    name_best("Fastest", &SweepPoint::best, &SweepPoint::best_real);
+    name_best("Fastest with " + terms, &SweepPoint::best_safe, &SweepPoint::best_safe_real);
   }
   if (lines.size() > most_lines)
     text += fmt::format("\nThe files have {} more like these.\n", lines.size() - most_lines);
+  const std::vector<std::string> remarks = sweep_remarks(sweep);
+  if (!remarks.empty()) text += "\nNotes\n";
+  for (const std::string& remark : remarks) text += wrapped("  " + remark, "    ");
   return text;
 }
 

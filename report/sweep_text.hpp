@@ -11,6 +11,9 @@ std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::
 /// "bounce from 4KiB to 16KiB; mw from 32KiB to 1MiB".
 std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::string SweepPoint::* best);
 
+/// What single runs note, each once and with how often; only the first few if there are many.
+std::vector<std::string> sweep_remarks(const SweepResult& sweep);
+
 /// For a terminal: which mode is best where along the first axis, with the scores if they are few.
 std::string sweep_text(const SweepResult& sweep);
 

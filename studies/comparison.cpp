@@ -68,6 +68,9 @@ std::vector<ModeVariant> parse_mode_variants(std::string_view list, const Locati
   std::vector<ModeVariant> variants;
   for (const std::string& label : split(list, ',')) {
     const std::vector<std::string> parts = split(label, ':');
+    if (parts.front().find('=') != std::string::npos)
+      throw InputError(where, label,
+                       "a mode; each of its overrides follows a colon, as in fmr:KEY=VALUE:KEY=VALUE");
     ModeVariant variant{.mode = std::string(known_mode(parts.front(), where).name)};
     variant.label = variant.mode + label.substr(std::min(label.find(':'), label.size()));
     for (const std::string& part : std::span(parts).subspan(1)) {

@@ -41,7 +41,7 @@ std::vector<std::string> workload_assumptions(const Comparison& comparison) {
   std::string layout =
       run.protocol.contiguous ? "physically contiguous buffers" : "buffers of scattered pages";
   if (run.protocol.user_space)
-    layout = fmt::format("user memory, {} fragmented", percent(config.number("os.fragmentation")));
+    layout = fmt::format("buffers in {} fragmented user memory", percent(config.number("os.fragmentation")));
 
   std::vector<std::string> lines;
   if (trace == nullptr || trace->addressed_ios < trace->ios()) {

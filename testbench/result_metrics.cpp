@@ -80,7 +80,7 @@ const ResultMetric& find_metric(std::string_view name, const Location& where) {
     if (metric.name == wanted || metric.name.ends_with("." + wanted)) return metric;
     names.push_back(metric.name);
   }
-  throw InputError(where, unknown_name("metric", name, names));
+  throw InputError(where, unknown_name("metric", name, names, "'hcasim list metrics'"));
 }
 
 }  // namespace hcasim

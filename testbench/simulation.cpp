@@ -155,8 +155,8 @@ class Simulation {
     std::vector<std::string>& notes = result_.notes;
     if (mode_.slow_cycle && result_.counter(*mode_.slow_cycle) == 0) {
       notes.push_back(
-          fmt::format("its slow cycle never happened in this run ({} is 0), so that cost is missing and the "
-                      "run's end cuts exposure short; use more I/Os",
+          fmt::format("the run ended before any of its {}, so their cost is missing and exposure is cut "
+                      "short; use more I/Os",
                       counter_specs()[static_cast<std::size_t>(*mode_.slow_cycle)].name));
     }
     if (result_.failed_ios != 0)

@@ -62,9 +62,9 @@ class TomlReader {
     try {
       root = toml::parse(text);
     } catch (const toml::parse_error& error) {
-      throw InputError(
-          {label_, error.source().begin.line},
-          fmt::format("{} (a value with a unit needs quotes, as in \"12us\")", error.description()));
+      throw InputError({label_, error.source().begin.line},
+                       fmt::format("{} (a name or a value with a unit needs quotes, as in \"12us\")",
+                                   error.description()));
     }
     std::vector<Parent> parents;
     for (const auto& [key, node] : root) {
@@ -208,8 +208,17 @@ class ChainReader {
     if (name.find_first_of("./") != std::string::npos) {
       throw InputError(where, fmt::format("cannot open {}: no such file", quote(path.string())));
     }
-    throw InputError(where, unknown_name(kind_ == ConfigKind::adapter ? "config" : "workload", name,
-                                         shipped_config_names(kind_)));
+    const bool wants_adapter = kind_ == ConfigKind::adapter;
+    const std::vector<std::string> others =
+        shipped_config_names(wants_adapter ? ConfigKind::workload : ConfigKind::adapter);
+    if (std::find(others.begin(), others.end(), lower_case(name)) != others.end()) {
+      throw InputError(
+          where, quote(name) + (wants_adapter
+                                    ? " is a workload; name it, or a file that extends it, without --config"
+                                    : " is an adapter; name it, or a file that extends it, with --config"));
+    }
+    throw InputError(where,
+                     unknown_name(wants_adapter ? "config" : "workload", name, shipped_config_names(kind_)));
   }
 
   ConfigKind kind_;

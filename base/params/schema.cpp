@@ -76,7 +76,7 @@ std::size_t Schema::index_of(std::string_view name, const Location& where) const
   std::vector<std::string> names;
   names.reserve(specs_.size());
   for (const ParamSpec& spec : specs_) names.push_back(spec.name);
-  throw InputError(where, unknown_name("parameter", name, names));
+  throw InputError(where, unknown_name("parameter", name, names, "'hcasim list params'"));
 }
 
 std::vector<std::size_t> Schema::matching(std::string_view pattern, const Location& where) const {

@@ -16,7 +16,7 @@ void declare_list(OptionSet& options) {
 
 ExitStatus run_list(const Arguments& arguments) {
   const std::string& topic =
-      arguments.required_operand("one of modes, configs, workloads, formats, params or metrics");
+      arguments.required_operand("one of modes, configs, workloads, formats, params, metrics or experiments");
   const Config config = load_config({.adapter = arguments.value("config").value_or("tavor"),
                                      .workload = arguments.value("workload").value_or("nfs"),
                                      .overrides = overrides_from(arguments),
@@ -32,7 +32,7 @@ ExitStatus run_list(const Arguments& arguments) {
 Subcommand list_command() {
   return {"list",
           99,
-          "modes|configs|workloads|formats|params|metrics [OPTIONS]",
+          "modes|configs|workloads|formats|params|metrics|experiments [OPTIONS]",
           "Show what there is",
           "hcasim list params --config arbel",
           declare_list,

@@ -67,8 +67,7 @@ struct ModeInfo {
 
 inline constexpr std::string_view needs_physical_addresses = "user space cannot name physical addresses";
 inline constexpr std::string_view needs_fmrs = "user space cannot use FMRs, which map physical pages";
-inline constexpr std::string_view needs_a_process =
-    "it registers a process's virtual memory, and a kernel consumer has none";
+inline constexpr std::string_view needs_a_process = "a kernel consumer has no process memory to register";
 
 /// In the order of listing.
 std::span<const ModeInfo> all_modes();

@@ -118,24 +118,15 @@ std::size_t broken_runs(const SweepResult& sweep, Table& table) {
 std::vector<std::string> sweep_notes(const SweepResult& sweep) {
   // The last run of each mode stands for it.
   std::map<std::string, const RunResult*> last;
-  std::map<std::string, std::size_t> remarks;
   for (const SweepPoint& point : sweep.points) {
-    for (const RunResult& result : point.results) {
-      last[result.mode] = &result;
-      if (result.failed_ios != 0) continue;  // Those are listed as failures.
-      for (const std::string& note : result.notes) ++remarks[shown_mode(result) + ": " + note];
-    }
+    for (const RunResult& result : point.results) last[result.mode] = &result;
   }
   Comparison sample{.configs = sweep.configs};
   for (const auto& [mode, result] : last) sample.results.push_back(*result);
 
   std::vector<std::string> notes = sweep.assumptions;
   for (std::string& note : trust_notes(sample)) notes.push_back(std::move(note));
-  constexpr std::size_t most_notes = 30;
-  for (const auto& [remark, count] : remarks) {
-    if (notes.size() == most_notes) notes.emplace_back("Further notes on single runs are left out.");
-    if (notes.size() < most_notes) notes.push_back(fmt::format("{} (at {} of the points).", remark, count));
-  }
+  for (std::string& remark : sweep_remarks(sweep)) notes.push_back(std::move(remark));
   notes.emplace_back("The parameters below are as they stood at the first point.");
   return notes;
 }

@@ -64,6 +64,11 @@ void find_best_modes(SweepResult& sweep, std::span<const Requirement> requiremen
     const SweepPoint& previous = steps.empty() ? nowhere : sweep.points[steps.back().before];
     point.best = best_mode_at(point, requirements, &Verdict::fastest, previous.best);
     point.best_safe = best_mode_at(point, requirements, &Verdict::fastest_safe, previous.best_safe);
+    SweepPoint real{.ranking = point.ranking};
+    std::copy_if(point.results.begin(), point.results.end(), std::back_inserter(real.results),
+                 [](const RunResult& result) { return !result.what_if; });
+    point.best_real = best_mode_at(real, requirements, &Verdict::fastest, previous.best_real);
+    point.best_safe_real = best_mode_at(real, requirements, &Verdict::fastest_safe, previous.best_safe_real);
 
     const auto differ = [](const std::string& a, const std::string& b) {
       return !a.empty() && !b.empty() && a != b;

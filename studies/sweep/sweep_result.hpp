@@ -33,6 +33,9 @@ struct SweepPoint {
   /// Empty if no mode qualifies. Among modes that tie, a neighbouring point's best is kept.
   std::string best;
   std::string best_safe;  ///< Among those that leave nothing exposed, or meet `SweepResult::terms`.
+  /// The same among the modes that a real card can run.
+  std::string best_real;
+  std::string best_safe_real;
 };
 
 /// Two points, one step apart on an axis, whose best modes differ.

@@ -29,7 +29,7 @@ const Experiment& find_experiment(std::string_view name, const Location& where) 
   }
   std::vector<std::string> names;
   for (const Experiment& experiment : all_experiments()) names.emplace_back(experiment.name);
-  throw InputError(where, unknown_name("experiment", name, names));
+  throw InputError(where, unknown_name("experiment", name, names, "'hcasim list experiments'"));
 }
 
 std::optional<std::string> why_adapter_cannot_run(const Experiment& experiment, const Config& config) {

@@ -73,7 +73,12 @@ TEST_CASE("a mistake gives status 2 and names its file, line and cause") {
       {"compare --size 5GiB", "--size: workload.size: found '5GiB', expected nothing above 4GiB"},
       {"compare --set workload.connections=1000", "at most 4096 slots"},
       {"compare --modes fmr,fmr_poll", "did you mean 'fmr_pool'?"},
-      {"compare --require lingering=0", "unknown metric 'lingering'"},
+      {"compare --require lingering=0", "unknown metric 'lingering'; see 'hcasim list metrics'"},
+      {"compare --require linger=0", "did you mean 'safety.linger_us_mean' or 'safety.linger_us_max'?"},
+      {"compare --csv x", "unknown option '--csv'; see --help"},
+      {"compare arbel", "'arbel' is an adapter"},
+      {"compare --config srp", "'srp' is a workload"},
+      {"compare --modes fmr:fmr.count=1,tpt.sync_stall=2us", "follows a colon"},
       {"compare --jsno", "did you mean '--json'?"},
       {"compare mpi --modes fmr", "user space cannot use FMRs"},
       {"compare mpi --server-mode all_physical", "the server cannot use all_physical"},
@@ -145,6 +150,20 @@ TEST_CASE("the verdict names the fastest mode, and the fastest that meets the te
   CHECK(verdict("").at("fastest_safe") == "reg_phys_mr");
   CHECK(verdict("--require 'linger_us_max<1s,excess_bytes_max<4KiB'").at("fastest_safe") == "fmr_pool");
   CHECK(verdict("--require 'throughput_mb_s>2GB/s'").at("fastest_safe").is_null());
+}
+
+TEST_CASE("the verdict says so if no mode had anything to register") {
+  const std::string out =
+      Scratch().run("hcasim compare mpi --ios 50 --size 64B --modes reg_mr,pin_cache").out;
+  CHECK_THAT(out, ContainsSubstring("protocol.inline_limit") && !ContainsSubstring("least CPU"));
+}
+
+TEST_CASE("bench takes the experiments that list names") {
+  const Scratch scratch;
+  const nlohmann::json listed = printed_json(scratch, "hcasim list experiments").at("experiments");
+  CHECK(listed.front().at("kind") == "command");
+  CHECK(listed.back().at("kind") == "workload");
+  CHECK(scratch.run("hcasim bench " + listed.front().at("name").get<std::string>()).status == 0);
 }
 
 TEST_CASE("variants and configs stand side by side, and user space says what it leaves out") {

@@ -59,6 +59,15 @@ TEST_CASE("a sweep has a row for each point and mode, with the figures that comp
   CHECK(json["points"][4]["results"][1]["latency_us"] == alone["results"][0]["latency_us"]);
 }
 
+TEST_CASE("a sweep marks what-ifs, names the best real mode, and repeats the runs' warnings") {
+  const Scratch scratch;
+  const std::string sweep = "hcasim sweep --vary workload.size=16KiB,32KiB --ios 100 ";
+  CHECK_THAT(
+      scratch.run(sweep + "--modes frwr,reg_phys_mr --out a").out,
+      ContainsSubstring("frwr (what-if)") && ContainsSubstring("On the real card: reg_phys_mr throughout"));
+  CHECK_THAT(scratch.run(sweep + "--modes fmr_pool --out b").out, ContainsSubstring("pool_flushes"));
+}
+
 TEST_CASE("a sweep ends with the same bytes however it was broken or split") {
   const Scratch scratch;
   require_success(scratch, small_sweep + " --out whole --jobs 1");

@@ -73,7 +73,7 @@ TEST_CASE("the default run sees the pool flush recur, and a short one says that 
   const RunResult whole = run_mode("fmr_pool", {});
   CHECK(whole.counter(Counter::pool_flushes) >= 2);
   CHECK(whole.notes.empty());
-  CHECK_THAT(run_mode("fmr_pool", {"workload.ios=500"}).notes.at(0), ContainsSubstring("never happened"));
+  CHECK_THAT(run_mode("fmr_pool", {"workload.ios=500"}).notes.at(0), ContainsSubstring("pool_flushes"));
 }
 
 TEST_CASE("the audit tells what each mode leaves exposed") {

@@ -290,6 +290,10 @@ TEST_CASE("what a table leaves open is never guessed in silence") {
              ContainsSubstring("'0' could mean either"));
   CHECK_THAT(summary_of_text("time,op,size\n1,r,1\n").warnings.at(0), ContainsSubstring("no unit"));
   CHECK_THAT(error_of_text("time_s;op;size\n10,5;r;1\n1.200;r;1\n"), ContainsSubstring("decimal mark"));
+  CHECK_THAT(error_of_text("op;size_kib\nr;1,5\nr;1.500\n"),
+             ContainsSubstring("trace:3") && ContainsSubstring("decimal mark"));
+  CHECK_THAT(summary_of_text("op;size_kib\nr;1.500\n").warnings.at(0), ContainsSubstring("decimal point"));
+  CHECK_THAT(summary_of_text("size,op,count\n512,r,1500\n").warnings.at(0), ContainsSubstring("'count'"));
   CHECK_THAT(error_of_text("time_s,op,size\n1,r,4,096\n"), ContainsSubstring("3 fields"));
   CHECK_THAT(error_of_text("time_s,op,size\n1,r,1\n#N/A,r,1\n"), ContainsSubstring("trace:3: found '#N/A'"));
 }

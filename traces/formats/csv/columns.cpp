@@ -203,6 +203,11 @@ CsvColumns resolve_csv_columns(Sink& sink, const std::optional<CsvHeader>& heade
                             quote(usual[0].name), quote(usual[1].name)));
     }
   }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const bool is_size = columns.size && columns.size->index == i;
+    if (!is_size && is_one_of(plain_name(names[i]), {"count", "ios", "repeat", "repeats"}))
+      sink.warn(fmt::format("each row is one I/O; the column {} does not repeat it", quote(names[i])));
+  }
   const Location where{sink.file().name, header ? header->line : 0};
   if (!columns.size) {
     throw InputError(where, fmt::format("no column for the size; name it with --columns size=NAME ({})",

@@ -40,7 +40,7 @@ class CsvParser final : public LineParser {
     const std::optional<Direction> direction = columns_.all ? columns_.all : direction_of(cell(columns_.op));
     if (!direction) return sink().skip("rows that are neither reads nor writes");
     Event io{.direction = *direction, .size = size_of(cell(columns_.size))};
-    check_decimal_mark(cell(columns_.time));
+    check_decimal_mark(cell(columns_.time), time_mark_);
     const Stamp stamp = columns_.time ? stamp_of(row_.fraction(columns_.time->index)) : 0;
     if (!cell(columns_.address).empty())
       io.address = VirtualAddress{integer_field(cell(columns_.address), "a buffer's address")};
@@ -125,31 +125,36 @@ class CsvParser final : public LineParser {
                                                                              : Direction::write;
   }
 
-  std::uint64_t size_of(std::string_view text) const {
+  std::uint64_t size_of(std::string_view text) {
     constexpr std::string_view expected = "a size, such as 4096 or 4KiB";
     if (const std::optional<std::uint64_t> count = to_integer(text))
       return saturated_product(*count, size_unit_);
     // Spreadsheets group digits in threes. Bytes and sectors come whole, so there the mark is no decimal one.
     std::string digits(text);
     const std::size_t mark = digits.find_first_of(",.' ");
-    if (size_unit_ <= sector_size && mark > 0 && mark <= 3 && (digits.size() - mark) % 4 == 0 &&
-        is_digit(digits.back())) {
+    const bool grouped = mark > 0 && mark <= 3 && (digits.size() - mark) % 4 == 0 && is_digit(digits.back());
+    if (grouped && size_unit_ <= sector_size) {
       if (digits.ends_with(".000") && mark + 4 == digits.size())
         bad_field(text, "a size without a mark that could be a decimal point");
       for (std::size_t i = mark; i < digits.size() && digits[i] == text[mark]; i += 3) digits.erase(i, 1);
     } else if (row_.separator() != ',') {
+      check_decimal_mark(text, size_mark_);
+      if (grouped && digits.front() != '0' && !std::exchange(warned_of_grouping_, true))
+        sink().warn(
+            fmt::format("the mark in the size {} is taken as a decimal point, and not as grouping thousands",
+                        quote(text)));
       std::replace(digits.begin(), digits.end(), ',', '.');
     }
     return size_with_unit(digits, size_unit_, expected);
   }
 
-  /// Beside 10,5 the time 1.200 may be twelve hundred.
-  void check_decimal_mark(std::string_view time) {
-    const std::size_t mark = row_.separator() == ',' ? std::string_view::npos : time.find_first_of(",.");
+  /// Beside 10,5 the number 1.200 may be twelve hundred.
+  void check_decimal_mark(std::string_view number, std::optional<char>& usual) const {
+    const std::size_t mark = row_.separator() == ',' ? std::string_view::npos : number.find_first_of(",.");
     if (mark == std::string_view::npos) return;
-    if (decimal_mark_.value_or(time[mark]) != time[mark])
-      bad_field(time, "the same decimal mark as in earlier times, and no thousands mark");
-    decimal_mark_ = time[mark];
+    if (usual.value_or(number[mark]) != number[mark])
+      bad_field(number, "the same decimal mark as in earlier rows, and no thousands mark");
+    usual = number[mark];
   }
 
   Stamp stamp_of(std::string_view text) {
@@ -173,7 +178,9 @@ class CsvParser final : public LineParser {
   CsvColumns columns_;
   Row row_;
   std::optional<char> separator_;
-  std::optional<char> decimal_mark_;
+  std::optional<char> time_mark_;
+  std::optional<char> size_mark_;
+  bool warned_of_grouping_ = false;
   std::size_t cells_ = 0;
   std::optional<Time> time_unit_;
   std::optional<Time> duration_unit_;
