@@ -30,6 +30,7 @@ void declare_sweep_options(OptionSet& options) {
   options.flag("json", "Print JSON");
   declare_jobs_option(options);
   options.flag("restart", "Discard the sweep that the folder holds");
+  options.flag("reopen", "Write the results of a sweep that another release made; simulate nothing");
   options.value("shard", "I/N", "Run only part I of N; the last part to end writes the results");
   options.flag("slurm", "Run as a Slurm job array over a shared folder, and wait for it");
   options.value("slurm-tasks", "N",
@@ -57,6 +58,15 @@ std::vector<std::string> sweep_words(const Arguments& arguments, const std::stri
   }
   add("out", folder);
   return words;
+}
+
+SweepOpening sweep_opening_from(const Arguments& arguments) {
+  if (!arguments.has("reopen")) return arguments.has("restart") ? SweepOpening::restart : SweepOpening::join;
+  for (const std::string option : {"restart", "shard", "slurm"}) {
+    if (arguments.has(option))
+      throw InputError({"--reopen"}, "it simulates nothing, so it does not go with --" + option);
+  }
+  return SweepOpening::reopen;
 }
 
 std::string sweep_folder_from(const Arguments& arguments) {

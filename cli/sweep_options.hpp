@@ -12,6 +12,7 @@ void declare_sweep_options(OptionSet& options);
 
 /// `--out`. Throws InputError if an option is missing, or if two do not go together.
 std::string sweep_folder_from(const Arguments& arguments);
+SweepOpening sweep_opening_from(const Arguments& arguments);
 /// The same words for the same study, however it was run.
 std::vector<std::string> sweep_words(const Arguments& arguments, const std::string& folder);
 SlurmRequest slurm_request_from(const Arguments& arguments, const SweepPlan& plan, const std::string& folder);

@@ -36,7 +36,7 @@ std::string flips_table(const Robustness& robustness) {
 std::string robustness_text(const Robustness& robustness) {
   std::string text =
       "\n" + wrapped(fmt::format("Robustness: {} draws of {} assumed and fitted parameters, each in "
-                                 "agreement with {} published figures ({} that "
+                                 "agreement with the {} published figures that bear on this adapter ({} that "
                                  "were not were replaced), over {} I/Os each",
                                  robustness.draws, robustness.parameters.size(), robustness.measurements,
                                  robustness.rejected, robustness.ios));

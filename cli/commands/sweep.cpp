@@ -47,6 +47,7 @@ ExitStatus report_shard(const SweepFolder& folder, std::span<const std::size_t> 
 
 ExitStatus run_sweep(const Arguments& arguments) {
   const std::string root = sweep_folder_from(arguments);
+  const SweepOpening opening = sweep_opening_from(arguments);
   const unsigned parallel = jobs_from(arguments);
   const Shard shard = parse_shard(arguments.value("shard").value_or("1/1"), {"--shard"});
   const std::vector<Requirement> requirements = requirements_from(arguments);
@@ -55,9 +56,11 @@ ExitStatus run_sweep(const Arguments& arguments) {
   if (arguments.has("slurm")) slurm = slurm_request_from(arguments, plan, root);
   check_standard_output();
 
-  const SweepFolder folder(root, identity_of(plan), arguments.has("restart"));
-  const std::vector<std::size_t> runs = pending_runs(plan, folder, shard);
-  if (shard.count == 1 && runs.size() < plan.runs())
+  const SweepFolder folder(root, identity_of(plan), opening);
+  const bool simulates = opening != SweepOpening::reopen;
+  const std::vector<std::size_t> runs =
+      simulates ? pending_runs(plan, folder, shard) : std::vector<std::size_t>{};
+  if (simulates && shard.count == 1 && runs.size() < plan.runs())
     print_news(fmt::format("resuming: {} of {} simulations are already done", plan.runs() - runs.size(),
                            plan.runs()));
   if (!runs.empty()) {

@@ -63,7 +63,8 @@ Markup robustness_section(const Entries& entries, const Robustness& robustness) 
   const std::string note = fmt::format(
       "Boxes span {} draws of {} assumed and fitted parameters, over {} I/Os each; the mark is at the "
       "nominal values. "
-      "Every draw agrees with {} published figures, and {} that did not were replaced.",
+      "Every draw agrees with the {} published figures that bear on this adapter, and {} that did not were "
+      "replaced.",
       robustness.draws, robustness.parameters.size(), robustness.ios, robustness.measurements,
       robustness.rejected);
   const Markup fragile = orderings_table(entries, robustness, true);

@@ -36,14 +36,20 @@ void make_folder(const std::string& path) {
 }
 
 /// Makes the folder, if a sweep would overwrite nobody's files there, and names its lock file.
-std::string prepared_lock_path(const std::filesystem::path& root) {
+std::string prepared_lock_path(const std::filesystem::path& root, SweepOpening opening) {
   if (root.empty()) throw InputError({}, "the name of the output folder is empty");
   for (const std::string_view name : {SweepFolder::table_name, SweepFolder::report_name, runs_name}) {
     if (path_exists(root / name) && !path_exists(root / manifest_name))
       throw InputError({root}, fmt::format("it holds {} but no sweep; choose another folder", quote(name)));
   }
+  if (opening == SweepOpening::reopen && !path_exists(root / manifest_name))
+    throw InputError({root}, "there is no sweep here to reopen");
   make_folder(root);
   return root / ".lock";
+}
+
+std::string entry_of(const Json& identity, const std::string& key) {
+  return identity.contains(key) && identity[key].is_string() ? identity[key].get<std::string>() : "none";
 }
 
 /// One thing that differs; a different release explains all the rest, so it comes first.
@@ -52,15 +58,21 @@ std::string identity_difference(const Json& found, const Json& wanted) {
   for (const Json* identity : {&wanted, &found}) {
     for (const auto& entry : identity->items()) keys.push_back(entry.key());
   }
-  const auto entry_of = [](const Json& identity, const std::string& key) {
-    return identity.contains(key) && identity[key].is_string() ? identity[key].get<std::string>() : "none";
-  };
   for (const std::string& key : keys) {
     const std::string before = entry_of(found, key);
     const std::string now = entry_of(wanted, key);
     if (before != now) return fmt::format("{} was {} and is now {}", key, quote(before), quote(now));
   }
   return {};
+}
+
+/// The identity without the program that made it, and without the parameters that `other` does not know.
+Json shared_part(const Json& identity, const Json& other) {
+  Json part = Json::object();
+  for (const auto& [key, value] : identity.items()) {
+    if (key != "version" && key != "build" && (key == "trace" || other.contains(key))) part[key] = value;
+  }
+  return part;
 }
 
 void write_whole(const std::string& path, std::string_view text) {
@@ -71,8 +83,9 @@ void write_whole(const std::string& path, std::string_view text) {
 
 }  // namespace
 
-SweepFolder::SweepFolder(const std::string& root, const SweepIdentity& identity, bool restart)
-    : root_(root), locks_(prepared_lock_path(root)) {
+SweepFolder::SweepFolder(const std::string& root, const SweepIdentity& identity, SweepOpening opening)
+    : root_(root), locks_(prepared_lock_path(root, opening)) {
+  const bool restart = opening == SweepOpening::restart;
   const std::string manifest = json_text({{format_key, sweep_format}, {"identity", identity}}) + "\n";
   fingerprint_ = short_digest(manifest);
 
@@ -80,7 +93,7 @@ SweepFolder::SweepFolder(const std::string& root, const SweepIdentity& identity,
   const bool alone = locks_.try_to_hold(in_use_lock, Hold::exclusive);
   if (restart && !alone) throw InputError({root_}, "another sweep is at work in this folder");
   const bool known = path_exists(path(manifest_name));
-  if (known) check_manifest(manifest, restart);
+  if (known) check_manifest(identity, opening);
   if (alone && known) remove_files(restart);
   if (!known || restart) write_whole(path(manifest_name), manifest);
   make_folder(path(runs_name));
@@ -91,25 +104,37 @@ SweepFolder::SweepFolder(const std::string& root, const SweepIdentity& identity,
   locks_.hold(writing_lock, Hold::none);
 }
 
-void SweepFolder::check_manifest(const std::string& wanted, bool restart) const {
+void SweepFolder::check_manifest(const SweepIdentity& wanted, SweepOpening opening) {
   const Location where{path(manifest_name)};
-  const Json found = Json::parse(read_text_file(where.file), nullptr, false);
+  const std::string manifest = read_text_file(where.file);
+  const Json found = Json::parse(manifest, nullptr, false);
   if (!found.contains(format_key))
     throw InputError(where, "it is damaged, or not a sweep's; choose another folder");
-  if (restart) return;
+  if (opening == SweepOpening::restart) return;
   if (found[format_key] != sweep_format) {
     throw InputError(where, fmt::format("it has format {}, and this release reads format {}",
                                         quote(found[format_key].dump()), sweep_format));
   }
+  const Json before = found.value("identity", Json::object());
+  const Json now = Json::parse(json_text(wanted));  // Names that are not UTF-8 are saved changed.
+  if (!before.is_object() || !before.contains("--vary"))
+    throw InputError(where, "it is damaged; choose another folder");
+  const std::string in_sweep = identity_difference(shared_part(before, now), shared_part(now, before));
   const std::string difference =
-      identity_difference(found.value("identity", Json::object()), Json::parse(wanted)["identity"]);
+      opening == SweepOpening::reopen ? in_sweep : identity_difference(before, now);
   if (!difference.empty()) {
-    throw InputError({root_},
-                     fmt::format("it holds another sweep: {}. Choose another folder, or discard that "
-                                 "sweep with --restart",
-                                 difference));
+    throw InputError(
+        {root_},
+        fmt::format(
+            "it holds another sweep: {}. Choose another folder, {}or discard that sweep with --restart",
+            difference, in_sweep.empty() ? "read its results with --reopen, " : ""));
   }
+  if (opening != SweepOpening::reopen) return;
+  fingerprint_ = short_digest(manifest);
+  reopened_from_ = fmt::format("hcasim {}, build {}", entry_of(before, "version"), entry_of(before, "build"));
 }
+
+bool SweepFolder::has_table() const { return path_exists(path(table_name)); }
 
 /// Only what a sweep itself writes: temporary files that a killed one left, and perhaps its results.
 void SweepFolder::remove_files(bool results_too) const {

@@ -18,6 +18,12 @@ struct SavedRun {
   std::string error;
 };
 
+enum class SweepOpening : std::uint8_t {
+  join,     ///< Start the sweep, or go on with it.
+  restart,  ///< Discard whatever sweep is there.
+  reopen,   ///< Read a sweep that any release or build made, and add nothing to it.
+};
+
 /// The folder that holds one sweep: `sweep.json`, which says what it is, and a file in `runs/` for each
 /// finished run. Any number of processes, on any number of machines, may work in it at once.
 class SweepFolder {
@@ -25,13 +31,15 @@ class SweepFolder {
   static constexpr std::string_view table_name = "results.csv";
   static constexpr std::string_view report_name = "report.html";
 
-  /// Creates the folder or joins the sweep in it. Throws InputError if it holds another sweep, unless
-  /// `restart` discards whatever sweep is there.
-  SweepFolder(const std::string& root, const SweepIdentity& identity, bool restart);
+  /// Throws InputError if the folder holds another sweep that is not to be discarded.
+  SweepFolder(const std::string& root, const SweepIdentity& identity, SweepOpening opening);
 
   const std::string& root() const { return root_; }
   std::string path(std::string_view name) const;
   const std::string& fingerprint() const { return fingerprint_; }
+  /// The release and build whose results these are, if the folder was reopened.
+  const std::optional<std::string>& reopened_from() const { return reopened_from_; }
+  bool has_table() const;
 
   /// None if the file is missing, damaged or from another sweep.
   std::optional<SavedRun> load(std::size_t run) const;
@@ -46,11 +54,12 @@ class SweepFolder {
 
  private:
   std::string run_path(std::size_t run) const;
-  void check_manifest(const std::string& wanted, bool restart) const;
+  void check_manifest(const SweepIdentity& wanted, SweepOpening opening);
   void remove_files(bool results_too) const;
 
   std::string root_;
   std::string fingerprint_;
+  std::optional<std::string> reopened_from_;
   LockFile locks_;
 };
 

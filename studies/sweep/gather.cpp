@@ -35,6 +35,16 @@ Ranking ranking_at(const SweepPlan& plan, const SweepPoint& point) {
   return ranking_for(config);
 }
 
+/// What stands for a run that a reopened sweep lacks, unless its figures are still in an earlier table.
+SavedRun never_simulated(const SweepFolder& folder, std::size_t run) {
+  if (folder.has_table()) {
+    throw InputError({folder.root()},
+                     "simulation " + std::to_string(run) +
+                         " is missing or damaged, so results.csv and report.html are left as they are");
+  }
+  return {.error = "the sweep was stopped before this simulation"};
+}
+
 /// The best mode at a point, or `incumbent` if that ties with it.
 std::string best_mode_at(const SweepPoint& point, std::span<const Requirement> requirements,
                          const RunResult* Verdict::* contest, const std::string& incumbent) {
@@ -84,7 +94,7 @@ void find_best_modes(SweepResult& sweep, std::span<const Requirement> requiremen
 std::optional<SweepResult> gather_sweep(const SweepPlan& plan, const SweepFolder& folder,
                                         std::span<const Requirement> requirements) {
   // Most shards end before the sweep does, and should not read it all to learn that.
-  for (std::size_t run = plan.runs(); run-- > 0;) {
+  for (std::size_t run = plan.runs(); !folder.reopened_from() && run-- > 0;) {
     if (!folder.has_file_for(run)) return std::nullopt;
   }
   SweepResult sweep{.terms = requirements_text(requirements),
@@ -92,11 +102,13 @@ std::optional<SweepResult> gather_sweep(const SweepPlan& plan, const SweepFolder
                     .axes = plan.axes(),
                     .modes = plan.modes()};
   describe_fixed_part(plan, sweep);
+  if (folder.reopened_from()) sweep.assumptions.push_back("Simulated by " + *folder.reopened_from() + ".");
   for (std::size_t run = 0; run < plan.runs();) {
     SweepPoint& point = sweep.points.emplace_back(plan.point(sweep.points.size()));
     point.ranking = ranking_at(plan, point);
     for (const std::string& mode : plan.modes()) {
       std::optional<SavedRun> saved = folder.load(run++);
+      if (!saved && folder.reopened_from()) saved = never_simulated(folder, run - 1);
       if (!saved) return std::nullopt;
       if (saved->result) point.results.push_back(std::move(*saved->result));
       if (!saved->error.empty()) point.failures.push_back({mode, saved->error});

@@ -171,6 +171,29 @@ TEST_CASE("points of another config, trace, grid or release are never mixed in")
   require_refusal(scratch, sweep + ",3 --out s", "--vary was");
 }
 
+TEST_CASE("a folder from an earlier release reopens whole, and is never added to") {
+  const Scratch scratch;
+  require_success(scratch, R"(cp -r "$SOURCE/tests/sweep/fixtures/format-1" s)");
+  const std::string before = scratch.read("s/results.csv");
+  const std::string sweep = "hcasim sweep --vary depth=1,2 --modes fmr --ios 20 --out s";
+  require_refusal(scratch, sweep, "--reopen");
+  require_refusal(scratch, sweep + " --reopen --restart", "does not go with --restart");
+  require_refusal(scratch, sweep + " --reopen --seed 9", "workload.seed on tavor was");
+  require_refusal(scratch, sweep + "2 --reopen", "no sweep here");
+
+  require_success(scratch, "rm s/results.csv && " + sweep + " --reopen");
+  for (const std::string& column : split(before.substr(0, before.find('\n')), ','))
+    CHECK(csv_column(scratch.read("s/results.csv"), column) == csv_column(before, column));
+  CHECK_THAT(scratch.read("s/report.html"), ContainsSubstring("Simulated by hcasim 0.1.0"));
+
+  require_refusal(scratch, "rm s/runs/000001.json && " + sweep + " --reopen", "simulation 1 is missing");
+  const Finished partial = scratch.run("rm s/results.csv && " + sweep + " --reopen");
+  CHECK(partial.status == 3);
+  CHECK(csv_column(scratch.read("s/results.csv"), "throughput_mb_s").at(0) ==
+        csv_column(before, "throughput_mb_s").at(0));
+  CHECK_FALSE(scratch.exists("s/runs/000001.json"));
+}
+
 TEST_CASE("a config that is edited during a sweep stops it") {
   const Scratch scratch;
   scratch.write("card.toml", "extends = \"tavor\"\n");

@@ -114,6 +114,8 @@ TEST_CASE("prose is a title or trailer at the ends, and damage in between") {
 }
 
 TEST_CASE("an unknown or ambiguous format names the candidates") {
+  CHECK_THAT(error_of_text("; A job for fio 3.33: not its log\n[job]\n"),
+             ContainsSubstring("unknown format"));
   CHECK_THAT(error_of_text("Dear reader\n"),
              ContainsSubstring("trace:1: unknown format") && ContainsSubstring("blkparse, "));
   const std::string two_layers = fixture_text("ftrace-nfs") + fixture_text("ftrace-rpcrdma");

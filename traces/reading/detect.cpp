@@ -74,7 +74,7 @@ Claims count_claims(const TraceFile& file) {
     ++examined;
     // A kernel trace may hold any number of other events before its first I/O.
     if (const std::optional<KernelEvent> event = total == 0 ? to_kernel_event(line) : std::nullopt) {
-      if (event->task.empty() || !is_number(event->time)) continue;
+      if (event->task.empty() || event->task.starts_with(';') || !is_number(event->time)) continue;
       claims.kernel_events = true;
       examined = 0;
     }
