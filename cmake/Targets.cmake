@@ -14,7 +14,7 @@ function(hcasim_library name)
                                                    $<INSTALL_INTERFACE:include/hcasim>)
   target_link_libraries(hcasim_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
   set_property(GLOBAL APPEND PROPERTY HCASIM_LIBRARIES hcasim_${name})
-  if(name MATCHES "^(model|host_driver|testbench)$")
+  if(name MATCHES "^(model|host_driver|testbench|traces)$")
     # The per-I/O path is many small functions, and GCC's default budget for inlining runs out in a unity build.
     target_compile_options(hcasim_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300>)
   endif()

@@ -159,7 +159,7 @@ TEST_CASE("overlapping slices take separate lanes, and a late one fills a gap") 
   CHECK(lanes.place({.begin = 20, .end = 30}) == 0U);
   CHECK(lanes.place({.begin = 29, .end = 31}) == 1U);
   for (std::size_t i = 0; i < Lanes::most_lanes; ++i) CHECK(lanes.place({.begin = 50, .end = 60}) == i);
-  CHECK_FALSE(lanes.place({.begin = 50, .end = 60}));
+  CHECK(lanes.place({.begin = 50, .end = 60}) == Lanes::most_lanes);
 }
 
 TEST_CASE("a slice that reaches back past what a lane remembers does not overlap it") {
@@ -180,7 +180,7 @@ TEST_CASE("changes come out in order of time and then of arrival, however late")
   std::sort(expected.begin(), expected.end());
   std::vector<std::pair<Tick, std::int64_t>> sorted;
   sorter.drain([&](std::span<const SignalChange> changes) {
-    for (const SignalChange& change : changes) sorted.emplace_back(change.at, std::int64_t{change.value});
+    for (const SignalChange& change : changes) sorted.emplace_back(change.at, std::int64_t{change.value()});
   });
   CHECK((sorted == expected));
 }

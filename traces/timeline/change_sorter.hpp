@@ -10,10 +10,20 @@
 namespace hcasim {
 
 /// Something that happens to a signal of a waveform.
-struct SignalChange {
-  Tick at;
-  std::uint64_t signal : 20;
-  std::int64_t value : 44;
+class SignalChange {
+ public:
+  SignalChange() = default;
+  SignalChange(Tick time, std::size_t signal, std::int64_t value)
+      : at(time), packed_(value << signal_bits | static_cast<std::int64_t>(signal)) {}
+
+  std::size_t signal() const { return static_cast<std::size_t>(packed_ & ((1 << signal_bits) - 1)); }
+  std::int64_t value() const { return packed_ >> signal_bits; }
+
+  Tick at = 0;
+
+ private:
+  static constexpr int signal_bits = 20;
+  std::int64_t packed_ = 0;  ///< Not bit fields, whose partial stores stall the copy that follows.
 };
 
 /// Puts changes in order of time, and those of one time in the order given, however late each came. A span is
@@ -27,7 +37,7 @@ class ChangeSorter {
   ChangeSorter& operator=(const ChangeSorter&) = delete;
 
   void add(SignalChange change) {
-    batch_.push_back(change);
+    batch_.emplace_back() = change;
     if (batch_.size() == batch_size_) spill();
   }
   /// Hands over all of them, a stretch at a time.

@@ -117,13 +117,13 @@ class ChromeWriter final : public TimelineWriter {
     const std::size_t index = 2 * std::size_t{slice.track} + (on_peer ? 1 : 0);
     if (rows_.size() <= index) rows_.resize(index + 1);
     Row& row = rows_[index];
-    const std::optional<std::size_t> lane = row.lanes.place(slice);
-    if (!lane) {
+    const std::size_t lane = row.lanes.place(slice);
+    if (lane == Lanes::most_lanes) {
       ++omitted_;
       return nullptr;
     }
-    if (*lane == row.threads.size()) row.threads.push_back(declare_thread(slice.track, on_peer, *lane));
-    return &row.threads[*lane];
+    if (lane == row.threads.size()) row.threads.push_back(declare_thread(slice.track, on_peer, lane));
+    return &row.threads[lane];
   }
 
   std::string declare_thread(std::uint32_t track, bool on_peer, std::size_t lane) {

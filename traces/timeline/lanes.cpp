@@ -9,7 +9,7 @@ bool Lanes::Lane::take(Interval wanted) {
   for (; after != recent.begin() && std::prev(after)->end > wanted.begin; --after) {
     if (std::prev(after)->begin < wanted.end) return false;
   }
-  recent.insert(after, wanted);
+  after == recent.end() ? void(recent.emplace_back() = wanted) : void(recent.insert(after, Interval(wanted)));
   if (std::ssize(recent) == 2 * remembered) {
     forgotten_until = recent[remembered - 1].end;
     recent.erase(recent.begin(), recent.begin() + remembered);
@@ -17,7 +17,7 @@ bool Lanes::Lane::take(Interval wanted) {
   return true;
 }
 
-std::optional<std::size_t> Lanes::place(const Slice& slice) {
+std::size_t Lanes::place(const Slice& slice) {
   // Only a differently named tail counts as a part. Other slices lie within each other by chance.
   if (parent_ && slice.end == parent_->end && slice.begin >= parent_->begin && slice.name != parent_->name) {
     parent_.reset();
@@ -30,7 +30,7 @@ std::optional<std::size_t> Lanes::place(const Slice& slice) {
     parent_lane_ = lane;
     return lane;
   }
-  return std::nullopt;
+  return most_lanes;
 }
 
 }  // namespace hcasim

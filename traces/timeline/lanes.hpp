@@ -14,8 +14,8 @@ class Lanes {
  public:
   static constexpr std::size_t most_lanes = 64;
 
-  /// The slice's lane; none if all `most_lanes` are taken at that time.
-  std::optional<std::size_t> place(const Slice& slice);
+  /// The slice's lane; `most_lanes` if all are taken at that time.
+  std::size_t place(const Slice& slice);
 
  private:
   struct Interval {

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/output_file.hpp"
+#include "base/short_copy.hpp"
 #include "base/units.hpp"
 
 namespace hcasim {
@@ -18,14 +19,15 @@ class TextCursor {
  public:
   explicit TextCursor(char* at) : at_(at) {}
 
-  TextCursor& text(std::string_view piece) {
-    std::memcpy(at_, piece.data(), piece.size());
+  [[gnu::always_inline]] TextCursor& text(std::string_view piece) {
+    short_copy(reinterpret_cast<std::byte*>(at_), std::as_bytes(std::span(piece)));
     at_ += piece.size();
     return *this;
   }
-  TextCursor& number(std::integral auto value, int base = 10) {
+  template <int Base = 10>
+  [[gnu::flatten]] TextCursor& number(std::integral auto value) {
     constexpr int longest = 65;
-    at_ = std::to_chars(at_, at_ + longest, value, base).ptr;
+    at_ = std::to_chars(at_, at_ + longest, value, Base).ptr;
     return *this;
   }
   /// `value`, which is not negative, divided by ten to the power of `Decimals`.

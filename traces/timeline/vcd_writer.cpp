@@ -118,16 +118,16 @@ class VcdWriter final : public TimelineWriter {
       }
       now_ = change.at;
     }
-    touch(change.signal);
-    Signal& signal = signals_[change.signal];
-    if (change.signal % 2 != 0) {
-      signal.value = change.value;
+    touch(change.signal());
+    Signal& signal = signals_[change.signal()];
+    if (change.signal() % 2 != 0) {
+      signal.value = change.value();
       return;
     }
-    if (change.value > 0) {
-      signal.open.push_back(change.value);
+    if (change.value() > 0) {
+      signal.open.push_back(change.value());
     } else {
-      signal.open.erase(std::find(signal.open.begin(), signal.open.end(), -change.value));
+      signal.open.erase(std::find(signal.open.begin(), signal.open.end(), -change.value()));
     }
     signal.value = signal.open.empty() ? 0 : signal.open.back();
   }
@@ -148,7 +148,7 @@ class VcdWriter final : public TimelineWriter {
         if (!signal.shown || (*signal.shown != 0) != busy) out.text(busy ? "1" : "0").text(signal.busy_code);
         out.text(name);
       } else {
-        out.text("b").number(static_cast<std::uint64_t>(signal.value), 2).text(" ");
+        out.text("b").number<2>(static_cast<std::uint64_t>(signal.value)).text(" ");
       }
       sink_.end(out.text(signal.code));
       signal.shown = signal.value;
