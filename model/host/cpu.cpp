@@ -64,13 +64,12 @@ void Cpu::serve_interrupts() {
   while (true) {
     self.state = State::running;
     while (interrupt_raised_ != Time::never()) {
-      const Time begin = std::max(std::exchange(interrupt_raised_, Time::never()), self.clock);
-      self.clock = begin;
+      self.clock = interrupt_began_ = std::max(std::exchange(interrupt_raised_, Time::never()), self.clock);
       spend(params_.interrupt);
       probe_.count(Counter::interrupts);
       settle();
       if (handler_) handler_();
-      charge_interrupt(begin, self.clock - begin);
+      charge_interrupt(interrupt_began_, self.clock - interrupt_began_);
     }
     self.state = State::idle;
     block(self);
@@ -241,7 +240,10 @@ Time Cpu::busy() const {
 Time Cpu::working() const {
   Time total = working_;
   for (const Core& core : cores_) {
-    const Time free_at = core.owner != nullptr ? core.owner->clock + core.stolen : core.free_at;
+    Time free_at = core.owner != nullptr ? core.owner->clock + core.stolen : core.free_at;
+    // An interrupt under way is charged to its core only when it ends.
+    if (&core == &cores_.back() && interrupts_->state == State::running)
+      free_at = std::max(free_at, interrupt_began_) + (interrupts_->clock - interrupt_began_);
     total -= std::max(free_at - sim_now(), Time{});
   }
   return total;

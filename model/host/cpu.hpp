@@ -112,6 +112,7 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   Context* interrupts_ = nullptr;
   std::function<void()> handler_;
   Time interrupt_raised_ = Time::never();
+  Time interrupt_began_;
   TrackId interrupt_track_;
   Time working_;
   Time polling_;

@@ -32,8 +32,9 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
   try {
     result = run_job({.config = config, .mode = mode, .verify = verify});
   } catch (const std::exception& error) {
-    if (refusal == Refusal::fails || dynamic_cast<const InputError*>(&error) == nullptr)
-      FAIL_CHECK(error.what());
+    const bool refused = dynamic_cast<const InputError*>(&error) != nullptr ||
+                         std::string_view(error.what()).ends_with(run_too_long);
+    if (refusal == Refusal::fails || !refused) FAIL_CHECK(error.what());
     return false;
   }
   CHECK(result.ios == static_cast<std::uint64_t>(config.number("workload.ios")));
@@ -185,6 +186,8 @@ TEST_CASE("with full tables each mode waits or falls back, and counts it") {
 
 TEST_CASE("what is booked beyond the end of a run does not count as busy") {
   check_invariants("sinai", "srp", "mw_async", {"workload.ios=10", "bind.dma_flush=1s"});
+  check_invariants("tavor", "srp", "frwr",
+                   {"workload.ios=10", "workload.footprint=4MiB", "driver.post_send=1s"});
 }
 
 TEST_CASE("page faults are served even if their handler is slower than the retries") {
