@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/version.hpp"
 #include "report/trace_output.hpp"
 #include "testbench/result_json.hpp"
 
@@ -16,8 +15,6 @@ std::string trace_json(const std::string& name, const TraceSummary& summary) {
       sizes.push_back({{"up_to_bytes", std::uint64_t{1} << i}, {"ios", summary.size_classes[i]}});
   }
   const Json json{
-      {"schema", json_schema},
-      {"version", version()},
       {"format", summary.format},
       {"reads", summary.reads},
       {"writes", summary.writes},
@@ -53,7 +50,7 @@ std::string trace_json(const std::string& name, const TraceSummary& summary) {
       {"warnings", summary.warnings},
       {"notes", summary.notes},
   };
-  std::string text = json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  std::string text = json_document(json);
   // A double does not hold nine places of a long span, so its digits are written here.
   // No user text comes before it.
   constexpr std::string_view placeholder = "\"SPAN\"";

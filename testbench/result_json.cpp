@@ -136,29 +136,25 @@ struct JsonReader {
   const Json& json;
 };
 
+/// By value, because `fields` serves reading too and so takes nothing const.
+Json json_of(auto value) { return JsonWriter::of(value); }
+
+template <typename Value>
+Value value_from(const Json& json) {
+  Value value;
+  JsonReader::read(json, value);
+  return value;
+}
+
 }  // namespace
 
-Json result_to_json(const RunResult& result) {
-  RunResult copy = result;
-  return JsonWriter::of(copy);
-}
+Json result_to_json(const RunResult& result) { return json_of(result); }
 
-RunResult result_from_json(const Json& json) {
-  RunResult result;
-  JsonReader::read(json, result);
-  return result;
-}
+RunResult result_from_json(const Json& json) { return value_from<RunResult>(json); }
 
-Json safety_to_json(const Safety& safety) {
-  Safety copy = safety;
-  return JsonWriter::of(copy);
-}
+Json safety_to_json(const Safety& safety) { return json_of(safety); }
 
-Safety safety_from_json(const Json& json) {
-  Safety safety;
-  JsonReader::read(json, safety);
-  return safety;
-}
+Safety safety_from_json(const Json& json) { return value_from<Safety>(json); }
 
 std::string serialize_result(const RunResult& result) { return json_text(result_to_json(result), -1); }
 

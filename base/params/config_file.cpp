@@ -209,9 +209,7 @@ class ChainReader {
       throw InputError(where, fmt::format("cannot open {}: no such file", quote(path.string())));
     }
     const bool wants_adapter = kind_ == ConfigKind::adapter;
-    const std::vector<std::string> others =
-        shipped_config_names(wants_adapter ? ConfigKind::workload : ConfigKind::adapter);
-    if (std::find(others.begin(), others.end(), lower_case(name)) != others.end()) {
+    if (is_shipped_config(name, wants_adapter ? ConfigKind::workload : ConfigKind::adapter)) {
       throw InputError(
           where, quote(name) + (wants_adapter
                                     ? " is a workload; name it, or a file that extends it, without --config"

@@ -59,7 +59,7 @@ void Director::step() {
   if (event == Time::never()) return void(listen(idle_interval));
   if (must_wait_for(event))
     return void(listen(std::min<WallClock::duration>(timer_due_ - now, idle_interval)));
-  if (event > max_simulated_time) throw SimulationError("the run would last more than 100 simulated days");
+  if (event > max_simulated_time) throw SimulationError(run_too_long);
   NodePair::pass(event - sim_now());
 }
 
