@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "testbench/isolation.hpp"
+#include "testbench/runner/isolation.hpp"
 
 namespace hcasim {
 

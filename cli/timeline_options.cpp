@@ -1,6 +1,6 @@
 #include "cli/timeline_options.hpp"
 
-#include "testbench/timeline_recorder.hpp"
+#include "testbench/runner/timeline_recorder.hpp"
 
 namespace hcasim {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/options.hpp"
-#include "testbench/job.hpp"
+#include "testbench/runner/job.hpp"
 #include "traces/timeline/timeline.hpp"
 
 namespace hcasim {

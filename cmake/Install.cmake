@@ -29,7 +29,7 @@ install(FILES ${PROJECT_BINARY_DIR}/hcasim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}
 
 get_property(libraries GLOBAL PROPERTY HCASIM_LIBRARIES)
 install(TARGETS ${libraries} EXPORT hcasim ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR})
-foreach(folder base firmware_cmds model host_driver traces testbench studies report interpose)
+foreach(folder base firmware_cmds model host_driver traces testbench studies report bridges)
   file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${folder}/*.hpp)
   foreach(header ${headers})
     get_filename_component(place ${header} DIRECTORY)

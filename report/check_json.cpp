@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/check_output.hpp"
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
 
 namespace hcasim {
 namespace {

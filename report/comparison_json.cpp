@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/findings.hpp"
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
 
 namespace hcasim {
 

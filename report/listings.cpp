@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "report/text_table.hpp"
 #include "testbench/experiments/experiment.hpp"
-#include "testbench/known_modes.hpp"
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
+#include "testbench/runner/known_modes.hpp"
 #include "traces/trace.hpp"
 
 namespace hcasim {

@@ -8,7 +8,7 @@
 
 #include "base/escape.hpp"
 #include "base/text.hpp"
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
 
 namespace hcasim {
 namespace {

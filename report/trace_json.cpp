@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/trace_output.hpp"
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
 
 namespace hcasim {
 

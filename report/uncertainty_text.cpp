@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "report/text_table.hpp"
-#include "testbench/known_modes.hpp"
+#include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
-#include "testbench/known_modes.hpp"
+#include "testbench/runner/known_modes.hpp"
 #include "traces/input/files.hpp"
 
 namespace hcasim {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "testbench/configure.hpp"
-#include "testbench/job.hpp"
+#include "testbench/runner/job.hpp"
 
 namespace hcasim {
 

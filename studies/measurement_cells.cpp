@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "testbench/known_modes.hpp"
+#include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <set>
 #include "base/params/config_file.hpp"
-#include "testbench/job.hpp"
+#include "testbench/runner/job.hpp"
 
 namespace hcasim {
 namespace {

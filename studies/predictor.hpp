@@ -8,7 +8,7 @@
 
 #include "studies/measurement.hpp"
 #include "testbench/configure.hpp"
-#include "testbench/isolation.hpp"
+#include "testbench/runner/isolation.hpp"
 
 namespace hcasim {
 

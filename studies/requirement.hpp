@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "testbench/relation.hpp"
-#include "testbench/result.hpp"
+#include "testbench/results/relation.hpp"
+#include "testbench/results/result.hpp"
 
 namespace hcasim {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
 
 namespace hcasim {
 

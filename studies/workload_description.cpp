@@ -4,7 +4,7 @@
 
 #include "base/params/reader.hpp"
 #include "studies/comparison.hpp"
-#include "testbench/run_params.hpp"
+#include "testbench/protocol/run_params.hpp"
 
 namespace hcasim {
 namespace {

@@ -5,9 +5,9 @@
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "host_driver/params.hpp"
-#include "testbench/known_modes.hpp"
-#include "testbench/node_params.hpp"
-#include "testbench/run_params.hpp"
+#include "testbench/cluster/node_params.hpp"
+#include "testbench/protocol/run_params.hpp"
+#include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
 namespace {

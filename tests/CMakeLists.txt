@@ -26,14 +26,14 @@ endforeach()
 
 # The examples and fuzzers have builds of their own. Here they are only compiled, for the warnings and clang-tidy.
 if(NOT HCASIM_SANITIZE)
-  file(GLOB outside CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/*.cpp ${PROJECT_SOURCE_DIR}/fuzz/*.cpp)
+  file(GLOB outside CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*/*.cpp fuzz/*.cpp)
   add_library(compiled_only OBJECT ${outside})
   set_target_properties(compiled_only PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(compiled_only PRIVATE ${libraries})
 endif()
 
 # Programs that tests run bring their own CMakeLists.txt.
-file(GLOB lists CONFIGURE_DEPENDS */programs/CMakeLists.txt)
+file(GLOB lists CONFIGURE_DEPENDS */*/programs/CMakeLists.txt)
 foreach(list ${lists})
   get_filename_component(folder ${list} DIRECTORY)
   add_subdirectory(${folder})

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "base/params/config_file.hpp"
+#include "bridges/exec/server/server.hpp"
 #include "cli/command.hpp"
 #include "cli/output_options.hpp"
 #include "cli/study_options.hpp"
 #include "cli/timeline_options.hpp"
-#include "interpose/exec/server/server.hpp"
 
 namespace hcasim {
 namespace {

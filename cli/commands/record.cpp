@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/error.hpp"
+#include "bridges/record/recording.hpp"
 #include "cli/command.hpp"
-#include "interpose/record/recording.hpp"
 
 namespace hcasim {
 namespace {

@@ -4,14 +4,14 @@
 #include <utility>
 #include <vector>
 
-#include "model/adapter/command_unit.hpp"
-#include "model/adapter/completion_unit.hpp"
-#include "model/adapter/firmware_card.hpp"
-#include "model/adapter/hardware_qp.hpp"
-#include "model/adapter/key_unit.hpp"
-#include "model/adapter/receiver.hpp"
-#include "model/adapter/registers.hpp"
-#include "model/adapter/sender.hpp"
+#include "model/adapter/commands/command_unit.hpp"
+#include "model/adapter/commands/firmware_card.hpp"
+#include "model/adapter/commands/registers.hpp"
+#include "model/adapter/queues/completion_unit.hpp"
+#include "model/adapter/queues/hardware_qp.hpp"
+#include "model/adapter/translation/key_unit.hpp"
+#include "model/adapter/transport/receiver.hpp"
+#include "model/adapter/transport/sender.hpp"
 
 namespace hcasim {
 

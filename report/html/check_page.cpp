@@ -5,7 +5,7 @@
 #include "report/html/page.hpp"
 #include "report/html/reports.hpp"
 #include "report/text_table.hpp"
-#include "testbench/known_modes.hpp"
+#include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
 namespace html {

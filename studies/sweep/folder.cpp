@@ -9,7 +9,7 @@
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
 
 namespace hcasim {
 namespace {

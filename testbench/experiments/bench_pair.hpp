@@ -6,8 +6,8 @@
 
 #include "host_driver/verbs/qp.hpp"
 #include "host_driver/verbs/region.hpp"
+#include "testbench/cluster/node_pair.hpp"
 #include "testbench/experiments/experiment.hpp"
-#include "testbench/node_pair.hpp"
 
 namespace hcasim {
 

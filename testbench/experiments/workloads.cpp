@@ -6,8 +6,8 @@
 
 #include "testbench/configure.hpp"
 #include "testbench/experiments/families.hpp"
-#include "testbench/job.hpp"
-#include "testbench/known_modes.hpp"
+#include "testbench/runner/job.hpp"
+#include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
 namespace {

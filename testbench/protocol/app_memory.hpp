@@ -9,7 +9,7 @@
 #include "host_driver/modes/mode.hpp"
 #include "host_driver/os/address_space.hpp"
 #include "testbench/protocol/moved_ranges.hpp"
-#include "testbench/run_params.hpp"
+#include "testbench/protocol/run_params.hpp"
 
 namespace hcasim {
 

@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "host_driver/verbs/region.hpp"
-#include "testbench/node_pair.hpp"
+#include "testbench/cluster/node_pair.hpp"
 #include "testbench/protocol/side.hpp"
-#include "testbench/result.hpp"
+#include "testbench/results/result.hpp"
 
 namespace hcasim {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "testbench/run_params.hpp"
+#include "testbench/protocol/run_params.hpp"
 #include "traces/event.hpp"
 
 namespace hcasim {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "testbench/protocol/request.hpp"
-#include "testbench/result.hpp"
+#include "testbench/results/result.hpp"
 
 namespace hcasim {
 

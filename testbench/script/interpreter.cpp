@@ -8,7 +8,7 @@
 #include "base/params/config_file.hpp"
 #include "base/params/reader.hpp"
 #include "base/text.hpp"
-#include "testbench/node_pair.hpp"
+#include "testbench/cluster/node_pair.hpp"
 #include "testbench/script/judge.hpp"
 #include "testbench/script/verbs/verbs.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "testbench/job.hpp"
+#include "testbench/runner/job.hpp"
 #include "testbench/script/language/script.hpp"
 #include "testbench/script/transcript.hpp"
 

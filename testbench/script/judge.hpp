@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "testbench/audit.hpp"
+#include "testbench/audit/audit.hpp"
 #include "testbench/script/transcript.hpp"
 #include "testbench/script/verbs/stage.hpp"
 

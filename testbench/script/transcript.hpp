@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "testbench/result.hpp"
+#include "testbench/results/result.hpp"
 
 namespace hcasim::script {
 

@@ -1,7 +1,7 @@
 #include "base/params/reader.hpp"
 #include "base/text.hpp"
 #include "host_driver/driver.hpp"
-#include "testbench/isolation.hpp"
+#include "testbench/runner/isolation.hpp"
 #include "tests/support/rig.hpp"
 
 namespace hcasim::test {

@@ -1,5 +1,5 @@
 #include "host_driver/verbs/fmr.hpp"
-#include "model/adapter/tpt_cache.hpp"
+#include "model/adapter/translation/tpt_cache.hpp"
 #include "tests/model/wired.hpp"
 
 namespace hcasim::test {

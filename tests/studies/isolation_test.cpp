@@ -1,4 +1,4 @@
-#include "testbench/isolation.hpp"
+#include "testbench/runner/isolation.hpp"
 
 #include <thread>
 

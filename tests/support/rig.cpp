@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "testbench/isolation.hpp"
+#include "testbench/runner/isolation.hpp"
 
 namespace hcasim::test {
 namespace {

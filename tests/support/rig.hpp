@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "testbench/cluster/node_pair.hpp"
 #include "testbench/configure.hpp"
-#include "testbench/node_pair.hpp"
 #include "tests/support/catch.hpp"
 
 namespace hcasim::test {

@@ -1,4 +1,4 @@
-#include "testbench/audit.hpp"
+#include "testbench/audit/audit.hpp"
 
 #include "tests/support/catch.hpp"
 

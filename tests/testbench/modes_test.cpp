@@ -1,4 +1,4 @@
-#include "testbench/result_json.hpp"
+#include "testbench/results/result_json.hpp"
 #include "tests/testbench/runs.hpp"
 
 namespace hcasim::test {

@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "base/text.hpp"
-#include "testbench/run_params.hpp"
+#include "testbench/protocol/run_params.hpp"
 #include "tests/testbench/runs.hpp"
 
 namespace hcasim::test {

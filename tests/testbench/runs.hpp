@@ -1,7 +1,7 @@
 #pragma once
 
-#include "testbench/job.hpp"
-#include "testbench/known_modes.hpp"
+#include "testbench/runner/job.hpp"
+#include "testbench/runner/known_modes.hpp"
 #include "tests/support/rig.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -10,7 +10,7 @@
 #include "base/counters.hpp"
 #include "base/memory_types.hpp"
 #include "testbench/configure.hpp"
-#include "testbench/relation.hpp"
+#include "testbench/results/relation.hpp"
 
 namespace hcasim::script {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "testbench/node_pair.hpp"
+#include "testbench/cluster/node_pair.hpp"
 
 namespace hcasim::script {
 namespace {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "bridges/exec/descriptor.hpp"
+#include "traces/temporary.hpp"
+
+namespace hcasim::exec {
+
+/// A listening socket in a new folder that only this user may enter.
+class PrivateSocket {
+ public:
+  /// Throws InputError.
+  PrivateSocket();
+
+  int listener() const { return listener_.get(); }
+  std::string path() const { return folder_.path() + "/socket"; }
+
+ private:
+  PrivateFolder folder_;
+  Descriptor listener_;
+};
+
+}  // namespace hcasim::exec

@@ -1,0 +1,79 @@
+#include "bridges/exec/server/server.hpp"
+
+#include <sys/resource.h>
+
+#include "bridges/exec/server/director.hpp"
+#include "bridges/exec/server/private_socket.hpp"
+#include "testbench/runner/timeline_recorder.hpp"
+
+namespace hcasim::exec {
+namespace {
+
+struct Session {
+  Session(const ServerOptions& options, int listener)
+      : nodes(read_params(options.config, read_node_params)),
+        machine{RunTrace(options.trace)},
+        director(machine, listener) {}
+
+  NodePair nodes;
+  Machine machine;
+  Director director;
+};
+
+void bring_up(Session& session, const Config& config) {
+  auto& cards = session.machine.cards;
+  const std::array nodes{&session.nodes.client, &session.nodes.server};
+  for (std::uint32_t index = 0; index < cards.size(); ++index) {
+    nodes[index]->call([&] { cards[index] = std::make_unique<Card>(*nodes[index], index, config); });
+  }
+  cards[0]->peer = cards[1].get();
+  cards[1]->peer = cards[0].get();
+}
+
+/// Each thread, context and channel of every program costs the server a few.
+void allow_many_files() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+}
+
+}  // namespace
+
+Outcome serve(const ServerOptions& options) {
+  std::exception_ptr failure;
+  TimelineRequest request = options.timeline;
+  request.on_failure = [&](const std::exception_ptr& error) { failure = error; };
+  const std::unique_ptr<Recorder> timeline =
+      request.paths.empty() ? nullptr : make_timeline_recorder(request);
+  const PrivateSocket socket;
+  Launch launch = options.launch;
+  launch.environment[socket_variable] = socket.path();
+  std::optional<ChildProcess> command;
+  // Never destroyed: its threads stay blocked until the process ends.
+  static Session* session = nullptr;
+  session = new Session(options, socket.listener());
+
+  Time start;
+  session->nodes.run([&] {
+    bring_up(*session, options.config);
+    start = sim_now();
+    for (const std::unique_ptr<Card>& card : session->machine.cards) {
+      if (timeline) timeline->attach(card->account.name, card->node.probe, start);
+    }
+    command.emplace(launch);
+    allow_many_files();
+    session->director.run([&] {
+      if (failure) std::rethrow_exception(failure);
+      return command->ended().has_value();
+    });
+  });
+  if (timeline) timeline->finish(sim_now());
+  session->machine.trace.finish();
+
+  Account account{.elapsed = sim_now() - start, .notes = session->director.notes()};
+  for (const std::unique_ptr<Card>& card : session->machine.cards) account.devices.push_back(card->account);
+  return {command->wait(), account};
+}
+
+}  // namespace hcasim::exec

@@ -1,0 +1,172 @@
+#include "model/adapter/commands/command_unit.hpp"
+
+#include <fmt/core.h>
+
+#include "model/adapter/core.hpp"
+
+namespace hcasim {
+namespace {
+
+constexpr std::size_t control_word = reg::hcr_control - reg::hcr;
+
+}  // namespace
+
+CommandUnit::Processor::Processor(CommandUnit& unit, TrackId own_track)
+    : timer([this, &unit] {
+        unit.core_.registers.catch_up();
+        unit.advance(*this);
+      }),
+      track(own_track) {}
+
+CommandUnit::CommandUnit(AdapterCore& core) : core_(core), random_(core.params.seed, "command tails") {
+  const std::uint32_t count = core.params.firmware_processors;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    processors_.push_back(std::make_unique<Processor>(
+        *this, core.probe.track(count == 1 ? "commands" : fmt::format("commands {}", i))));
+  }
+}
+
+void CommandUnit::write(std::size_t offset, std::uint32_t word) {
+  if ((read(control_word) & hcr_go_bit) != 0) return;  // The register is firmware's while go is set.
+  store_be32(hcr_, offset, word);
+  if (offset != control_word) return;
+  accepted_ = false;
+  accept();
+}
+
+void CommandUnit::accept() {
+  const auto hcr = decode<Hcr>(hcr_);
+  if (!hcr.go || accepted_ || outstanding_ == core_.params.card.max_commands) return;
+  accepted_ = true;
+  ++outstanding_;
+  waiting_.push({hcr, {.token = hcr.token, .accepted = sim_now()}});
+  // A command that completes by event frees the register at once; a polled one keeps it.
+  if (hcr.event) store_be32(hcr_, control_word, read(control_word) & ~hcr_go_bit);
+  for (const std::unique_ptr<Processor>& processor : processors_) {
+    if (processor->stage == Stage::idle && !waiting_.empty()) advance(*processor);
+  }
+}
+
+void CommandUnit::advance(Processor& processor) {
+  while (processor.until <= sim_now()) {
+    if (processor.stage == Stage::idle) {
+      if (waiting_.empty()) return;
+      begin(processor);
+    } else if (processor.stage == Stage::executing) {
+      execute(processor);
+    } else if (processor.stage == Stage::draining) {
+      processor.stage = Stage::completing;
+      processor.until = core_.dma_flush.apply(flush_for(processor));
+    } else {
+      complete(processor);
+    }
+  }
+  processor.timer.run_at(processor.until);
+}
+
+Call CommandUnit::call_of(Processor& processor) {
+  return {processor.job.hcr, ConstBytes(processor.input).first(processor.admission.input_size),
+          processor.output};
+}
+
+void CommandUnit::begin(Processor& processor) {
+  processor.job = waiting_.front();
+  waiting_.pop();
+  processor.job.times.started = sim_now();
+  processor.stage = Stage::executing;
+
+  const Hcr& hcr = processor.job.hcr;
+  Admission& admission = processor.admission = admit(core_.device, hcr);
+  Time time = sim_now();
+  if (admission.input_size != 0 &&
+      !core_.dma.read({hcr.in_param}, Bytes(processor.input).first(admission.input_size), time)) {
+    admission = {Status::internal_error};
+  }
+  // Turning a command down takes firmware as long as a NOP.
+  const FirmwareCommand* command =
+      admission.command != nullptr ? admission.command : admit(core_.device, {.opcode = Opcode::NOP}).command;
+  core_.tables.clock = time;
+  const std::uint64_t entries =
+      command->entries != nullptr ? command->entries(core_.device, call_of(processor)) : 0;
+  const CommandCost& cost =
+      core_.params.command_costs[static_cast<std::size_t>(command - firmware_commands().data())];
+  processor.until = time + cost.draw(entries, random_);
+}
+
+void CommandUnit::execute(Processor& processor) {
+  const Hcr& hcr = processor.job.hcr;
+  Admission& admission = processor.admission;
+  if (admission.status == Status::ok)
+    admission = admit(core_.device, hcr);  // Another processor may have changed the state.
+  Reply& reply = processor.reply;
+  core_.tables.clock = sim_now();
+  reply = admission.status == Status::ok ? admission.command->execute(core_.device, call_of(processor))
+                                         : Reply{admission.status};
+
+  Time time = std::max(core_.tables.clock, sim_now());
+  if (reply.output_size != 0 &&
+      !core_.dma.write({hcr.out_param}, ConstBytes(processor.output).first(reply.output_size), time)) {
+    reply.status = Status::internal_error;
+  }
+  processor.job.times.executed = time;
+  const bool flushes = reply.flush != CacheFlush::none;
+  processor.stage = flushes ? Stage::draining : Stage::completing;
+  processor.until = flushes ? std::max(time, core_.dma_flush.drained_at(flush_for(processor))) : time;
+}
+
+Flush CommandUnit::flush_for(const Processor& processor) const {
+  const TptParams& tpt = core_.params.tpt;
+  const Hcr& hcr = processor.job.hcr;
+  if (processor.reply.flush == CacheFlush::everything) return {.hold = tpt.sync_stall};
+  return {MptIndex{hcr.in_modifier},
+          hcr.opcode == Opcode::HW2SW_MPT && tpt.drains_all ? FlushScope::adapter : FlushScope::key};
+}
+
+void CommandUnit::complete(Processor& processor) {
+  const Hcr& hcr = processor.job.hcr;
+  const Reply& reply = processor.reply;
+  CommandExecution& times = processor.job.times;
+  times.flushed = sim_now();
+  busy_ += times.flushed - times.started;
+  core_.probe.command_executed(times);
+  core_.probe.span(processor.track, name_of(hcr.opcode), times.started, times.flushed);
+  if (times.flushed > times.executed)
+    core_.probe.span(processor.track, "DMA flush", times.executed, times.flushed);
+
+  if (hcr.event) {
+    core_.events.post({.type = EventType::command,
+                       .token = hcr.token,
+                       .status = reply.status,
+                       .out_param = reply.out_param},
+                      sim_now());
+  } else {
+    Hcr result = hcr;
+    result.go = false;
+    result.status = reply.status;
+    if (reply.output_size == 0) result.out_param = reply.out_param;
+    hcr_ = encode(result);
+  }
+  --outstanding_;
+  accept();  // While this processor still counts as busy, so that it is not entered twice.
+  processor.stage = Stage::idle;
+}
+
+void CommandUnit::reset() {
+  hcr_ = {};
+  outstanding_ = 0;
+  waiting_.clear();
+  for (const std::unique_ptr<Processor>& processor : processors_) {
+    processor->stage = Stage::idle;
+    processor->until = {};
+  }
+}
+
+Time CommandUnit::busy() const {
+  Time total = busy_;
+  for (const std::unique_ptr<Processor>& processor : processors_) {
+    if (processor->stage != Stage::idle) total += sim_now() - processor->job.times.started;
+  }
+  return total / processors_.size();
+}
+
+}  // namespace hcasim

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "model/adapter/queues/event_unit.hpp"
+
+namespace hcasim {
+
+/// The counter in a mem-free doorbell record; nothing if its ICM is not mapped.
+std::optional<std::uint32_t> read_doorbell_record(TableStore& tables, std::uint32_t uar, std::uint32_t record,
+                                                  Time& time);
+
+class CompletionUnit {
+ public:
+  CompletionUnit(const AdapterParams& params, TableStore& tables, HostAccess& host, EventUnit& events,
+                 Probe& probe)
+      : params_(params), tables_(tables), host_(host), events_(events), probe_(probe) {}
+
+  bool is_open(Cqn cqn) const { return raw(cqn) < queues_.size() && queues_[raw(cqn)].open; }
+  void open(Cqn cqn, const CqContext& context);
+  void close(Cqn cqn) { queues_[raw(cqn)] = {}; }
+  void close_all() { queues_.clear(); }
+
+  void post(Cqn cqn, const Cqe& entry, bool solicited, Time ready);
+
+  /// An armed CQ raises one event, at once if it holds an entry that software has not consumed.
+  void arm(Cqn cqn, bool solicited_only);
+  bool has_unconsumed(Cqn cqn) const {
+    return is_open(cqn) && queues_[raw(cqn)].producer != queues_[raw(cqn)].consumer;
+  }
+  void consume(Cqn cqn, std::uint32_t count);
+  void set_consumer(Cqn cqn, std::uint32_t index);
+
+ private:
+  enum class Armed : std::uint8_t { no, for_solicited, for_any };
+  struct Queue {
+    CqContext context;
+    TrackId track{};
+    bool open = false;
+    bool broken = false;
+    Armed armed = Armed::no;
+    std::uint32_t producer = 0;
+    std::uint32_t consumer = 0;
+    std::uint32_t last_solicited = 0;  ///< `producer` just after that entry.
+    std::uint32_t announced = 0;       ///< `producer` at the last event.
+    Time last_written;
+  };
+
+  bool has_room(Queue& queue, Time& time);
+  void notify_if_due(Queue& queue);
+
+  const AdapterParams& params_;
+  TableStore& tables_;
+  HostAccess& host_;
+  EventUnit& events_;
+  Probe& probe_;
+  std::vector<Queue> queues_;
+};
+
+}  // namespace hcasim

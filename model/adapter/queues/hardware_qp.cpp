@@ -1,0 +1,56 @@
+#include "model/adapter/queues/hardware_qp.hpp"
+
+#include "model/adapter/core.hpp"
+
+namespace hcasim {
+
+HardwareQp::HardwareQp(AdapterCore& adapter, Qpn qpn)
+    : core(adapter), context{.local_qpn = qpn}, send_queue(adapter, *this), receive_queue(adapter, *this) {}
+
+void HardwareQp::set_context(const QpContext& next) {
+  if (next.state == QpState::error) {
+    enter_error();
+    return;
+  }
+  if (next.state == QpState::reset) {
+    stop_responding();
+    send_queue.reset();
+    receive_queue.reset();
+  }
+  const Qpn qpn = context.local_qpn;
+  context = next;
+  context.local_qpn = qpn;
+}
+
+void HardwareQp::stop_responding() {
+  ++epoch;
+  if (!responses.empty())
+    core.sender.transmit(packet(PacketKind::silence, responses.front().sequence), sim_now());
+  responses.clear();
+  intake = Intake::open;
+  expected_sequence = expected_offset = 0;
+}
+
+void HardwareQp::enter_error() {
+  if (context.state == QpState::error) return;
+  context.state = QpState::error;
+  stop_responding();
+  send_queue.flush();
+  receive_queue.flush();
+  core.registers.wake_all();
+}
+
+void HardwareQp::refuse(std::uint32_t sequence, Syndrome syndrome) {
+  Packet nak = packet(PacketKind::nak, sequence);
+  nak.syndrome = syndrome;
+  core.sender.transmit(nak, sim_now());
+  // A remote operation error is one that a receive's own CQE has reported.
+  if (syndrome != Syndrome::remote_operation) {
+    const EventType type =
+        syndrome == Syndrome::remote_access ? EventType::access_violation : EventType::invalid_request;
+    core.events.post({.type = type, .queue = raw(context.local_qpn)}, sim_now());
+  }
+  enter_error();
+}
+
+}  // namespace hcasim

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "firmware_cmds/abi/contexts.hpp"
+#include "model/adapter/queues/hardware_rq.hpp"
+#include "model/adapter/queues/hardware_sq.hpp"
+#include "model/adapter/translation/host_access.hpp"
+
+namespace hcasim {
+
+/// What a QP has to send as responder: an RDMA read's data, or a NAK that must not overtake such data.
+struct Response {
+  std::uint32_t sequence = 0;
+  DataSegment source;
+  std::uint32_t offset = 0;
+  Syndrome nak = Syndrome::none;
+};
+
+/// An RC queue pair. Its context stays on chip.
+struct HardwareQp {
+  HardwareQp(AdapterCore& adapter, Qpn qpn);
+
+  RingRegion ring() const { return {context.ring_lkey, context.pd}; }
+  std::uint32_t mtu() const { return 128U << context.mtu_code; }
+  bool can_receive() const { return context.state == QpState::rtr || context.state == QpState::rts; }
+  bool is_from_peer(const Packet& packet) const {
+    return context.remote_qpn == packet.source && context.loopback == packet.loopback;
+  }
+  /// A packet to the peer.
+  Packet packet(PacketKind kind, std::uint32_t sequence) const {
+    return {.kind = kind,
+            .loopback = context.loopback,
+            .source = context.local_qpn,
+            .destination = context.remote_qpn,
+            .sequence = sequence,
+            .mtu = mtu()};
+  }
+
+  void set_context(const QpContext& next);
+  /// Stops both queues and flushes them.
+  void enter_error();
+  /// Tells the peer that its request failed, tells the host, and enters the error state.
+  void refuse(std::uint32_t sequence, Syndrome syndrome);
+
+  AdapterCore& core;
+  QpContext context;
+  HardwareSq send_queue;
+  HardwareRq receive_queue;
+  /// Goes up when the QP stops, so that work in flight can tell that it is no longer wanted.
+  std::uint32_t epoch = 0;
+
+  // As responder.
+  enum class Intake : std::uint8_t { open, awaiting_retry, closed };
+  Intake intake = Intake::open;
+  std::uint32_t expected_sequence = 0;
+  std::uint32_t expected_offset = 0;
+  Fifo<Response> responses;
+  /// Which of its two roles wait for the send engine.
+  std::array<bool, 2> queued{};
+
+ private:
+  void stop_responding();
+};
+
+}  // namespace hcasim

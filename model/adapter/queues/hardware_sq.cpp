@@ -1,0 +1,243 @@
+#include "model/adapter/queues/hardware_sq.hpp"
+
+#include <fmt/core.h>
+
+#include "model/adapter/core.hpp"
+
+namespace hcasim {
+
+HardwareSq::HardwareSq(AdapterCore& core, HardwareQp& qp)
+    : core_(core),
+      qp_(qp),
+      track_(core.probe.track(fmt::format("send queue {}", raw(qp.context.local_qpn)))),
+      timer_([this] {
+        core_.registers.catch_up();
+        step();
+      }) {}
+
+void HardwareSq::ring(const SendDoorbell& doorbell) {
+  const QpContext& context = qp_.context;
+  if (context.state != QpState::rts && context.state != QpState::error) return;
+  Batch batch{{doorbell.address, doorbell.opcode, true, doorbell.fence, doorbell.units},
+              1U << core_.params.card.limits.log_max_queue_depth};
+  if (core_.memfree) {
+    const std::uint32_t slot = doorbell.posted_before & ((1U << context.log_send_depth) - 1);
+    batch.first.address = context.send_ring_offset + (slot << (context.send_stride_code + 4));
+    batch.remaining = doorbell.count == 0 ? SendDoorbell::max_count + 1 : doorbell.count;
+  }
+  batches_.push(batch);
+  context.state == QpState::error ? flush() : step();
+}
+
+bool HardwareSq::fetch(Time ready) {
+  if (batches_.empty()) return false;
+  Batch& batch = batches_.front();
+  FetchedWqe& wqe = wqes_.push();
+  wqe.self = batch.first;
+  wqe.follows_doorbell = !batch.started;
+  wqe.done = Time::never();
+  wqe.requested = wqe.fetched = ready;
+
+  std::array<std::byte, max_wqe_size> buffer;
+  const Bytes bytes = Bytes(buffer).first(wqe.self.units * wqe_unit);
+  const bool readable =
+      !bytes.empty() && core_.host.read_ring(qp_.ring(), {wqe.self.address}, bytes, wqe.fetched);
+  if (!readable) wqe.control = {};
+  wqe.syndrome = readable ? wqe.parse(bytes, core_.params.card.limits) : Syndrome::local_qp_operation;
+  wqe.control.signalled |= qp_.context.signal_every_send;
+  signalled_ += wqe.control.signalled ? 1 : 0;
+  wqe.sequence = next_sequence_;
+  if (wqe.uses_link()) ++next_sequence_;
+  core_.probe.count(Counter::wqes);
+
+  // Tavor follows the chain to the next doorbell's WQE; mem-free chips are told how many there are.
+  const bool chained = readable && wqe.next.units != 0 && (core_.memfree || !wqe.next.has_doorbell);
+  batch = {wqe.next, batch.remaining - 1, true};
+  if (!chained || batch.remaining == 0) batches_.pop();
+  return true;
+}
+
+void HardwareSq::step() {
+  do {
+    retire();
+  } while (qp_.context.state == QpState::rts && !stopped_ && !wants_engine_ && start_next());
+
+  watch_completions();
+}
+
+// An ACK needs no event of its own unless something waits for it.
+void HardwareSq::watch_completions() {
+  if (wqes_.empty() || (signalled_ == 0 && !stopped_ && fenced_since_ == Time::never())) return;
+  timer_.run_at(wqes_.front().done);
+}
+
+void HardwareSq::retire() {
+  while (!wqes_.empty() && wqes_.front().done <= sim_now()) {
+    const FetchedWqe& wqe = wqes_.front();
+    if (wqe.syndrome != Syndrome::none) {
+      qp_.enter_error();
+      return;
+    }
+    if (wqe.control.signalled) complete(wqe);
+    wqes_.pop();
+    if (started_ > 0) --started_;
+  }
+}
+
+void HardwareSq::complete(const FetchedWqe& wqe) {
+  --signalled_;
+  const Cqe entry{qp_.context.local_qpn,
+                  0,
+                  wqe.length,
+                  wqe.self.address,
+                  static_cast<std::uint8_t>(wqe.self.opcode),
+                  true};
+  core_.completions.post(qp_.context.send_cq, entry, false, sim_now());
+}
+
+bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
+  const ImplicitFence implicit =
+      wqe.self.opcode == WqeOpcode::bind ? core_.params.keys.bind_fence : ImplicitFence::none;
+  const bool after_reads = wqe.self.fence || wqe.control.strong_order || implicit != ImplicitFence::none;
+  const bool fenced =
+      (after_reads && reads_in_flight_ != 0) || (implicit == ImplicitFence::all && started_ != 0);
+  if (fenced && fenced_since_ == Time::never()) {
+    fenced_since_ = std::max(sim_now(), resume_at_);
+    core_.probe.count(Counter::fence_stalls);
+  } else if (!fenced && fenced_since_ != Time::never()) {
+    const Time since = std::min(std::exchange(fenced_since_, Time::never()), sim_now());
+    core_.probe.span(track_, "fence stall", since, sim_now());
+    held_ += sim_now() - since;
+  }
+  return fenced;
+}
+
+/// Returns whether the WQE after this one may be looked at straight away.
+bool HardwareSq::start_next() {
+  if (started_ == wqes_.size() && !fetch(sim_now())) return false;
+  FetchedWqe& wqe = wqes_[started_];
+  // One key change that follows another is booked at once, which saves an event.
+  const bool books_ahead = key_step_ == KeyStep::none && wqe.changes_a_key() &&
+                           wqe.syndrome == Syndrome::none && wqe.done == Time::never();
+  if (resume_at_ > sim_now() && !books_ahead) {
+    timer_.run_at(resume_at_);
+    return false;
+  }
+  if (wqe.syndrome != Syndrome::none) {
+    fail_current(wqe.syndrome, wqe.fetched);
+    return true;
+  }
+  if (wqe.done != Time::never()) {  // Carried out before a retry went back past it.
+    ++started_;
+    return true;
+  }
+  if (key_step_ == KeyStep::none && is_fenced(wqe)) return false;
+  if (wqe.changes_a_key()) return change_key(wqe);
+  if (!wqe.uses_link()) {
+    wqe.done = std::max(wqe.fetched, sim_now());
+    return true;
+  }
+  if (wqe.is_read() && reads_in_flight_ >> qp_.context.log_requester_reads != 0) return false;
+  wants_engine_ = true;
+  core_.sender.request(qp_, Sender::Role::requester);
+  return false;
+}
+
+// Execute, drain DMA to a packet boundary, clean the caches, and wait out the flush. Nothing behind it
+// starts.
+bool HardwareSq::change_key(FetchedWqe& wqe) {
+  KeyUnit& unit = core_.key_unit;
+  const Time now = sim_now();
+  const Time began = std::exchange(key_step_began_, now);
+  switch (key_step_) {
+    case KeyStep::none:
+      key_step_ = KeyStep::executing;
+      key_step_began_ = std::max(now, resume_at_);
+      resume_at_ = unit.book(wqe, key_step_began_);
+      break;
+    case KeyStep::executing:
+      held_ += now - began;
+      core_.probe.span(track_, KeyUnit::name_of(wqe), began, now);
+      key_step_ = KeyStep::draining;
+      resume_at_ = core_.dma_flush.drained_at(unit.flush_for(qp_, wqe));
+      break;
+    case KeyStep::draining:
+      key_step_ = KeyStep::flushing;
+      resume_at_ = unit.carry_out(qp_, wqe);
+      held_ += resume_at_ - began;
+      held_until_ = resume_at_;
+      core_.probe.span(track_, "DMA flush", began, resume_at_);
+      break;
+    case KeyStep::flushing:
+      break;
+  }
+  // The tables have changed, so all that is left is to wait: the next WQE is fetched meanwhile.
+  if (key_step_ == KeyStep::flushing && qp_.context.state == QpState::rts) {
+    key_step_ = KeyStep::none;
+    wqe.done = resume_at_;
+    stopped_ = wqe.syndrome != Syndrome::none;
+    ++started_;
+  }
+  return true;
+}
+
+FetchedWqe* HardwareSq::sending() { return wants_engine_ ? &wqes_[started_] : nullptr; }
+
+void HardwareSq::burst_sent(std::uint32_t bytes, Time left) {
+  const FetchedWqe& wqe = wqes_[started_];
+  offset_ += bytes;
+  wants_engine_ = false;
+  if (wqe.is_read() || offset_ == wqe.length) {
+    core_.probe.span(track_, "WQE", std::max(wqe.requested, engine_left_), left, IoId::none, wqe.length);
+    engine_left_ = left;
+    reads_in_flight_ += wqe.is_read() ? 1 : 0;
+    offset_ = 0;
+    ++started_;
+  }
+  step();
+}
+
+void HardwareSq::fail_current(Syndrome syndrome, Time at) {
+  wqes_[started_].syndrome = syndrome;
+  wqes_[started_].done = std::max(at, sim_now());
+  wants_engine_ = false;
+  stopped_ = true;
+  timer_.run_at(sim_now());
+}
+
+void HardwareSq::retry_current_at(Time time) {
+  wants_engine_ = false;
+  resume_at_ = time;
+  timer_.run_at(time);
+}
+
+void HardwareSq::flush() {
+  bool blamed = false;
+  for (; !wqes_.empty() || fetch(sim_now()); wqes_.pop()) {
+    const FetchedWqe& wqe = wqes_.front();
+    const bool finished = wqe.done <= sim_now() && !blamed;
+    if (finished && wqe.syndrome == Syndrome::none) {
+      if (wqe.control.signalled) complete(wqe);
+      continue;
+    }
+    blamed = true;
+    const Cqe entry = Cqe::error(qp_.context.local_qpn, wqe.self.address, true,
+                                 finished ? wqe.syndrome : Syndrome::flushed);
+    core_.completions.post(qp_.context.send_cq, entry, false, sim_now());
+  }
+  reset();
+}
+
+void HardwareSq::reset() {
+  batches_.clear();
+  wqes_.clear();
+  started_ = 0;
+  offset_ = next_sequence_ = reads_in_flight_ = signalled_ = 0;
+  rnr_tries_ = 0;
+  wants_engine_ = stopped_ = false;
+  resume_at_ = {};
+  fenced_since_ = Time::never();
+  key_step_ = KeyStep::none;
+}
+
+}  // namespace hcasim

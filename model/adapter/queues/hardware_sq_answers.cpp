@@ -1,0 +1,71 @@
+// What a send queue does with the ACKs, NAKs and read responses that come for it.
+
+#include "model/adapter/core.hpp"
+#include "model/adapter/queues/hardware_sq.hpp"
+
+namespace hcasim {
+
+std::size_t HardwareSq::position_of(std::uint32_t sequence) const {
+  std::size_t position = 0;
+  while (position < wqes_.size() && (wqes_[position].sequence != sequence || !wqes_[position].uses_link()))
+    ++position;
+  return position;
+}
+
+void HardwareSq::acknowledge(std::uint32_t sequence, Time arrival) {
+  for (std::size_t i = 0; i < started_ && static_cast<std::int32_t>(wqes_[i].sequence - sequence) <= 0; ++i) {
+    FetchedWqe& wqe = wqes_[i];
+    if (wqe.done != Time::never() || wqe.is_read()) continue;
+    wqe.done = arrival;
+    rnr_tries_ = 0;
+  }
+  watch_completions();
+}
+
+FetchedWqe* HardwareSq::awaited_read(std::uint32_t sequence) {
+  const std::size_t position = position_of(sequence);
+  const bool awaited =
+      position < started_ && wqes_[position].is_read() && wqes_[position].done == Time::never();
+  return awaited ? &wqes_[position] : nullptr;
+}
+
+void HardwareSq::read_answered(std::uint32_t sequence) {
+  FetchedWqe* read = awaited_read(sequence);
+  if (read == nullptr) return;
+  read->done = sim_now();
+  --reads_in_flight_;
+  step();
+}
+
+void HardwareSq::fail(std::uint32_t sequence, Syndrome syndrome, Time at) {
+  const std::size_t position = position_of(sequence);
+  if (position == wqes_.size() || wqes_[position].done != Time::never()) return;
+  wqes_[position].syndrome = syndrome;
+  wqes_[position].done = at;
+  wants_engine_ = false;
+  stopped_ = true;
+  step();
+}
+
+void HardwareSq::not_ready(std::uint32_t sequence, std::uint8_t rnr_timer) {
+  const std::size_t position = position_of(sequence);
+  if (position == wqes_.size() || position > started_) return;
+  const std::uint8_t allowed = qp_.context.rnr_retries;
+  if (allowed != rnr_retry_forever && rnr_tries_++ >= allowed) {
+    fail(sequence, Syndrome::rnr_retries_exhausted, sim_now());
+    return;
+  }
+  // Go back to it: the responder drops all that follows it.
+  core_.probe.count(Counter::rnr_retries);
+  for (; started_ > position; --started_) {
+    const FetchedWqe& undone = wqes_[started_ - 1];
+    if (undone.is_read() && undone.done == Time::never()) --reads_in_flight_;
+  }
+  offset_ = 0;
+  stopped_ = false;
+  key_step_ = KeyStep::none;
+  core_.probe.span(track_, "receiver not ready", sim_now(), sim_now() + rnr_delay(rnr_timer));
+  retry_current_at(std::max(resume_at_, sim_now() + rnr_delay(rnr_timer)));
+}
+
+}  // namespace hcasim

@@ -1,0 +1,86 @@
+#include "model/adapter/translation/host_access.hpp"
+
+#include <algorithm>
+
+namespace hcasim {
+
+bool HostAccess::translate_ring(RingRegion ring, Need need, VirtualAddress address, std::size_t length,
+                                Time& time) {
+  ring_ranges_.clear();
+  const auto bytes = static_cast<std::uint32_t>(length);
+  const Translation found =
+      tpt_.translate({ring.lkey, ring.pd, need, address, bytes, bytes}, time, ring_ranges_);
+  time = found.done;
+  return found.fault == Fault::none;
+}
+
+bool HostAccess::read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time) {
+  if (!translate_ring(ring, Need::local_read, address, into.size(), time)) return false;
+  for (const Extent& range : ring_ranges_) {
+    if (!dma_.read(range.address, into.first(range.length), time)) return false;
+    into = into.subspan(range.length);
+  }
+  return true;
+}
+
+bool HostAccess::write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time) {
+  if (!translate_ring(ring, Need::local_write, address, data.size(), time)) return false;
+  for (const Extent& range : ring_ranges_) {
+    if (!dma_.write(range.address, data.first(range.length), time)) return false;
+    data = data.subspan(range.length);
+  }
+  return true;
+}
+
+Translation HostAccess::translate(Transfer& transfer, Time start) {
+  transfer.ranges.clear();
+  Translation all{.first_page = start, .done = start};
+  for (Transfer::Piece& piece : transfer.pieces) {
+    const Translation found = tpt_.translate(piece.access, all.done, transfer.ranges);
+    if (found.fault != Fault::none) {
+      faulted_ = piece.access;
+      if (found.fault == Fault::absent_page) {
+        faulted_.reach -= static_cast<std::uint32_t>(found.absent_address - faulted_.address);
+        faulted_.address = found.absent_address;
+      }
+      return found;
+    }
+    if (&piece == &transfer.pieces.front()) all.first_page = found.first_page;
+    all.done = found.done;
+    piece.ranges_end = transfer.ranges.size();
+  }
+  return all;
+}
+
+bool HostAccess::uses(const Transfer& transfer, MptIndex index) const {
+  return std::any_of(transfer.pieces.begin(), transfer.pieces.end(),
+                     [&](const Transfer::Piece& piece) { return tpt_.index_of(piece.access.key) == index; });
+}
+
+void HostAccess::move(Transfer& transfer, std::uint32_t length, Bytes data) {
+  std::size_t next = 0;
+  for (const Transfer::Piece& piece : transfer.pieces) {
+    const Need need = piece.access.need;
+    const bool write = need == Need::local_write || need == Need::remote_write;
+    const std::size_t first = next;
+    for (; next < piece.ranges_end && length > 0; ++next) {
+      Extent& range = transfer.ranges[next];
+      range.length = std::min<std::uint64_t>(range.length, length);
+      length -= static_cast<std::uint32_t>(range.length);
+      if (data.empty()) continue;
+      // Where no memory answers, a write is lost and a read returns all ones, as after a master abort.
+      const Bytes part = data.first(range.length);
+      if (write) {
+        dma_.write_booked(range.address, part);
+      } else if (!dma_.read_booked(range.address, part)) {
+        std::fill(part.begin(), part.end(), std::byte{0xFF});
+      }
+      data = data.subspan(range.length);
+    }
+    if (next == first) return;
+    probe_.touch({piece.access.key, std::span(transfer.ranges).subspan(first, next - first), write,
+                  need == Need::remote_read || need == Need::remote_write, sim_now()});
+  }
+}
+
+}  // namespace hcasim

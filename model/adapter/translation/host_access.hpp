@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/adapter/transport/transfer.hpp"
+
+namespace hcasim {
+
+/// A WQE, CQ or EQ ring: a region like any other, so its DMA goes through the TPT too.
+struct RingRegion {
+  Key lkey;
+  Pd pd{};
+};
+
+/// The adapter's DMA by key.
+class HostAccess {
+ public:
+  HostAccess(Tpt& tpt, DmaPort& dma, Probe& probe) : tpt_(tpt), dma_(dma), probe_(probe) {}
+
+  bool read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time);
+  bool write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time);
+
+  /// Checks every piece and finds its pages. After a fault, `faulted` is what could not be reached.
+  Translation translate(Transfer& transfer, Time start);
+  const TptAccess& faulted() const { return faulted_; }
+  bool uses(const Transfer& transfer, MptIndex index) const;
+
+  /// Touches the first `length` bytes of a translated transfer. `data` is empty if payload is not moved.
+  void move(Transfer& transfer, std::uint32_t length, Bytes data);
+
+ private:
+  bool translate_ring(RingRegion ring, Need need, VirtualAddress address, std::size_t length, Time& time);
+
+  Tpt& tpt_;
+  DmaPort& dma_;
+  Probe& probe_;
+  std::vector<Extent> ring_ranges_;
+  TptAccess faulted_;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,105 @@
+#include "model/adapter/translation/table_store.hpp"
+
+namespace hcasim {
+
+TableStore::TableStore(const AdapterParams& params, DmaPort& dma)
+    : params_(params.tpt),
+      memfree_(is_memfree(params.card.chip)),
+      dma_(dma),
+      ddr_(memfree_ ? 0 : params.card.ddr_size) {}
+
+std::optional<std::uint64_t> TableStore::access_ddr(CardAddress address, std::size_t length) {
+  if (!ddr_.contains(address - ddr_base, length)) return std::nullopt;
+  const Time transfer = params_.ddr_rate.time_for(length);
+  clock = ddr_port_.book_ahead(sim_now(), clock, transfer) + params_.ddr_latency + transfer;
+  return address - ddr_base;
+}
+
+bool TableStore::read(CardAddress address, Bytes into) {
+  if (!memfree_) {
+    const std::optional<std::uint64_t> offset = access_ddr(address, into.size());
+    if (offset) ddr_.read(sim_now(), *offset, into);
+    return offset.has_value();
+  }
+  while (!into.empty()) {
+    const Extent piece = host_piece(address, into.size());
+    if (piece.length == 0 || !dma_.read(piece.address, into.first(piece.length), clock)) return false;
+    address += piece.length;
+    into = into.subspan(piece.length);
+  }
+  return true;
+}
+
+bool TableStore::write(CardAddress address, ConstBytes data) {
+  if (!memfree_) {
+    const std::optional<std::uint64_t> offset = access_ddr(address, data.size());
+    if (offset) ddr_.write(sim_now(), *offset, data);
+    return offset.has_value();
+  }
+  if (!is_mapped(address, data.size())) return false;
+  while (!data.empty()) {
+    // A read never passes an earlier write on the bus, so the adapter sees its own at once.
+    const Extent piece = host_piece(address, data.size());
+    clock = dma_.book(true, piece, 0, mailbox_size, clock).done;
+    if (!dma_.write_booked(piece.address, data.first(piece.length))) return false;
+    address += piece.length;
+    data = data.subspan(piece.length);
+  }
+  return true;
+}
+
+Extent TableStore::host_piece(CardAddress address, std::uint64_t length) const {
+  auto found = icm_.upper_bound(address);
+  if (found == icm_.begin()) return {};
+  const auto& [start, host] = *--found;
+  const std::uint64_t offset = address - start;
+  return offset < host.length ? Extent{host.address + offset, std::min(length, host.length - offset)}
+                              : Extent{};
+}
+
+bool TableStore::is_mapped(CardAddress address, std::uint64_t length) const {
+  for (std::uint64_t done = 0; done < length;) {
+    const std::uint64_t found = host_piece(address + done, length - done).length;
+    if (found == 0) return false;
+    done += found;
+  }
+  return true;
+}
+
+bool TableStore::map_icm(CardAddress icm, Extent host) {
+  const auto next = icm_.lower_bound(icm);
+  const bool overlaps =
+      host_piece(icm, 1).length != 0 || (next != icm_.end() && next->first - icm < host.length);
+  if (overlaps || icm + host.length < icm) return false;
+  icm_.emplace(icm, host);
+  return true;
+}
+
+void TableStore::split_at(CardAddress address) {
+  const Extent rest = host_piece(address, ~std::uint64_t{0});
+  if (rest.length == 0 || icm_.contains(address)) return;
+  std::prev(icm_.upper_bound(address))->second.length -= rest.length;
+  icm_.emplace(address, rest);
+}
+
+bool TableStore::unmap_icm(CardAddress icm, std::uint64_t length) {
+  if (!is_mapped(icm, length)) return false;
+  split_at(icm);
+  split_at(icm + length);
+  icm_.erase(icm_.lower_bound(icm), icm_.lower_bound(icm + length));
+  return true;
+}
+
+bool TableStore::post_write(std::uint64_t offset, ConstBytes data, Time arrival) {
+  if (!ddr_.contains(offset, data.size())) return false;
+  ddr_port_.book(sim_now(), params_.ddr_rate.time_for(data.size()));
+  ddr_.write_at(sim_now(), arrival, offset, data);
+  return true;
+}
+
+bool TableStore::read_for_host(std::uint64_t offset, Bytes into) {
+  clock = sim_now();
+  return !memfree_ && read(ddr_base + offset, into);
+}
+
+}  // namespace hcasim

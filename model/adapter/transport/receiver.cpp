@@ -1,0 +1,203 @@
+#include "model/adapter/transport/receiver.hpp"
+
+#include "model/adapter/core.hpp"
+
+namespace hcasim {
+namespace {
+
+ReceiveOpcode last_opcode(const Packet& packet) {
+  using enum ReceiveOpcode;
+  const bool only = packet.message_length <= packet.mtu;
+  if (packet.kind == PacketKind::write) return only ? write_only_immediate : write_last_immediate;
+  if (packet.invalidate) return only ? send_only_invalidate : send_last_invalidate;
+  if (packet.has_immediate) return only ? send_only_immediate : send_last_immediate;
+  return only ? send_only : send_last;
+}
+
+Time time_to_give_up(const QpContext& context) {
+  return Time::from_ns(4096LL << context.ack_timeout) * (context.retries + 1);
+}
+
+}  // namespace
+
+Receiver::Receiver(AdapterCore& core)
+    : core_(core), track_(core.probe.track("DMA in")), timer_([this] {
+        core_.registers.catch_up();
+        run();
+      }) {}
+
+void Receiver::b_transport(Packet& packet, sc_core::sc_time& delay) {
+  const Time head = time_after(delay);
+  if (packet.kind == PacketKind::ack) {
+    HardwareQp* qp = core_.find_qp(packet.destination);
+    if (qp != nullptr) qp->send_queue.acknowledge(packet.sequence, head);
+  } else if (packet.kind == PacketKind::cut) {
+    cut_short(packet);
+  } else {
+    std::unique_ptr<Inbound>& spare = bursts_.push();
+    if (!spare) spare = std::make_unique<Inbound>();
+    Inbound& burst = *spare;
+    burst.packet = packet;
+    burst.head = head;
+    burst.data.assign(packet.data.begin(), packet.data.end());
+    burst.placed = 0;
+    burst.limit = packet.length;
+    timer_.run_at(bursts_[checked_]->head);
+  }
+}
+
+void Receiver::cut_short(const Packet& cut) {
+  for (std::size_t i = 0; i < bursts_.size(); ++i) {
+    Inbound& burst = *bursts_[i];
+    const Packet& packet = burst.packet;
+    const bool same_role =
+        (packet.kind == PacketKind::read_response) == (cut.syndrome == Syndrome::remote_access);
+    if (packet.source != cut.source || packet.loopback != cut.loopback || packet.sequence != cut.sequence ||
+        !same_role)
+      continue;
+    burst.limit = std::min(burst.limit, cut.offset > packet.offset ? cut.offset - packet.offset : 0);
+  }
+}
+
+void Receiver::run() {
+  while (!bursts_.empty()) {
+    if (checked_ > 0 && bursts_.front()->transfer.end <= sim_now()) {
+      // Finishing can send, flush or receive, so the burst leaves the queue first.
+      std::swap(finishing_, bursts_.front());
+      bursts_.pop();
+      --checked_;
+      finish(*finishing_);
+    } else if (checked_ < bursts_.size() && bursts_[checked_]->head <= sim_now()) {
+      check(*bursts_[checked_++]);
+    } else {
+      const Time next_end = checked_ > 0 ? bursts_.front()->transfer.end : Time::never();
+      timer_.run_at(std::min(next_end, checked_ < bursts_.size() ? bursts_[checked_]->head : Time::never()));
+      return;
+    }
+  }
+}
+
+void Receiver::place(Inbound& burst, std::uint32_t bytes) {
+  const std::uint32_t allowed = std::min(bytes, burst.limit - std::min(burst.limit, burst.placed));
+  core_.host.move(burst.transfer, allowed,
+                  burst.data.empty() ? Bytes{} : Bytes(burst.data).subspan(burst.placed));
+  burst.placed += bytes;
+}
+
+void Receiver::finish(Inbound& burst) {
+  const Packet& packet = burst.packet;
+  const bool is_request = packet.kind <= PacketKind::read_request;
+  const bool stopped_since = burst.qp != nullptr && burst.qp->epoch != burst.epoch;
+  if (burst.verdict == Verdict::stay_silent || (stopped_since && is_request)) {
+    core_.sender.transmit({.kind = PacketKind::silence,
+                           .loopback = packet.loopback,
+                           .source = packet.destination,
+                           .destination = packet.source,
+                           .sequence = packet.sequence},
+                          sim_now());
+    return;
+  }
+  if (burst.verdict == Verdict::drop || stopped_since) return;
+  if (burst.verdict == Verdict::accept) place(burst, burst.transfer.length);
+  if (burst.limit == packet.length) is_request ? finish_request(burst) : finish_answer(burst);
+}
+
+void Receiver::finish_request(Inbound& burst) {
+  const Packet& packet = burst.packet;
+  HardwareQp& qp = *burst.qp;
+  if (burst.verdict == Verdict::refuse) return refuse(burst);
+  if (burst.verdict == Verdict::not_ready) {
+    Packet nak = qp.packet(PacketKind::not_ready, packet.sequence);
+    nak.rnr_timer = qp.context.rnr_timer;
+    return core_.sender.transmit(nak, sim_now());
+  }
+  if (packet.kind == PacketKind::read_request) {
+    burst.nak = Syndrome::remote_invalid_request;
+    if (qp.responses.size() >> qp.context.log_responder_reads != 0) return refuse(burst);
+    qp.responses.push({packet.sequence, {packet.address, packet.message_length, packet.rkey}});
+    return core_.sender.request(qp, Sender::Role::responder);
+  }
+  if (!packet.is_last()) return;
+
+  Time time = sim_now();
+  if (packet.invalidate && !core_.key_unit.invalidate_for_peer(qp, {packet.immediate}, time)) {
+    burst.nak = Syndrome::remote_access;
+    burst.local = Syndrome::local_access;
+    return refuse(burst);
+  }
+  if (packet.kind == PacketKind::send || packet.has_immediate) {
+    const Cqe entry{.immediate = packet.immediate,
+                    .byte_count = packet.message_length,
+                    .opcode = static_cast<std::uint8_t>(last_opcode(packet))};
+    qp.receive_queue.complete(entry, packet.solicited, time);
+  }
+  core_.sender.transmit(qp.packet(PacketKind::ack, packet.sequence), sim_now());
+}
+
+void Receiver::refuse(Inbound& burst) {
+  HardwareQp& qp = *burst.qp;
+  qp.intake = HardwareQp::Intake::closed;
+  for (std::size_t i = 0; i < checked_; ++i) {
+    if (bursts_[i]->qp == &qp && bursts_[i]->packet.kind <= PacketKind::read_request)
+      bursts_[i]->verdict = Verdict::drop;
+  }
+  if (burst.local != Syndrome::none) qp.receive_queue.fail(burst.local);
+  if (qp.responses.empty()) return qp.refuse(burst.packet.sequence, burst.nak);
+  qp.responses.push({.sequence = burst.packet.sequence, .nak = burst.nak});
+}
+
+void Receiver::finish_answer(Inbound& burst) {
+  const Packet& packet = burst.packet;
+  HardwareSq& queue = burst.qp->send_queue;
+  if (burst.verdict == Verdict::refuse) {
+    queue.fail(packet.sequence, burst.local, sim_now());
+  } else if (packet.kind == PacketKind::read_response) {
+    if (packet.is_last()) queue.read_answered(packet.sequence);
+  } else if (packet.kind == PacketKind::nak) {
+    queue.fail(packet.sequence, packet.syndrome, sim_now());
+  } else if (packet.kind == PacketKind::not_ready) {
+    queue.not_ready(packet.sequence, packet.rnr_timer);
+  } else if (burst.qp->context.ack_timeout != 0) {
+    queue.fail(packet.sequence, Syndrome::retries_exhausted, sim_now() + time_to_give_up(burst.qp->context));
+  }
+}
+
+Time Receiver::drained_at(const Flush& flush) const {
+  Time drained = sim_now();
+  for (std::size_t i = 0; i < checked_; ++i) {
+    const Inbound& burst = *bursts_[i];
+    if (flush.drains(burst.transfer, burst.qp, core_.host))
+      drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
+  }
+  return drained;
+}
+
+void Receiver::recheck(const Flush& flush) {
+  const Time now = sim_now();
+  Time delay = flush.stall();
+  for (std::size_t i = 0; i < checked_; ++i) {
+    Inbound& burst = *bursts_[i];
+    Transfer& transfer = burst.transfer;
+    if (burst.verdict != Verdict::accept || burst.epoch != burst.qp->epoch) continue;
+
+    if (transfer.length != 0 && flush.revokes(transfer, core_.host)) {
+      const std::uint32_t done = transfer.bytes_done(now);
+      place(burst, done);
+      transfer.drop_front(done, now);
+      const Translation found = core_.host.translate(transfer, now);
+      delay += found.done - now;
+      // A page that goes while it is being written cannot be retried: later messages have been accepted.
+      burst.verdict = verdict_on(found.fault == Fault::none ? Fault::none : Fault::protection, burst, now);
+    }
+    transfer.begin += delay;
+    transfer.end += delay;
+  }
+  if (delay == Time{}) return;
+  engine_.book(now, delay);
+  // The sender is kept waiting for as long, or the stall would vanish in the length of a burst.
+  Time resumes = engine_.free_at();
+  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back()->packet.tail + delay);
+  core_.sender.transmit({.kind = PacketKind::credit, .tail = resumes}, now);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <vector>
+
+#include "base/fifo.hpp"
+#include "model/adapter/translation/dma_flush.hpp"
+#include "model/fabric/packet.hpp"
+
+namespace hcasim {
+
+/// The receive engine. A burst is checked when its first packet arrives, and takes effect (bytes, CQE, ACK)
+/// when its last has been written to the host. Bursts take effect in the order of their arrival.
+class Receiver : public PacketInterface {
+ public:
+  explicit Receiver(AdapterCore& core);
+
+  void b_transport(Packet& packet, sc_core::sc_time& delay) override;
+
+  Time drained_at(const Flush& flush) const;
+  void recheck(const Flush& flush);
+  Time busy() const { return engine_.busy(sim_now()); }
+
+ private:
+  enum class Verdict : std::uint8_t { accept, drop, stay_silent, not_ready, refuse };
+  struct Inbound {
+    Packet packet;
+    Time head;
+    std::vector<std::byte> data;
+    HardwareQp* qp = nullptr;
+    std::uint32_t epoch = 0;
+    Verdict verdict = Verdict::drop;
+    Syndrome nak = Syndrome::none;    ///< For the requester.
+    Syndrome local = Syndrome::none;  ///< For the receive WQE or the RDMA read that it was meant for.
+    Transfer transfer;
+    std::uint32_t placed = 0;
+    std::uint32_t limit = 0;  ///< Less than its length if the sender cut it short.
+  };
+
+  void run();
+  void cut_short(const Packet& cut);
+
+  // receiver_checks.cpp
+  void check(Inbound& burst);
+  Verdict check_request(Inbound& burst, Time& time);
+  Verdict check_target(Inbound& burst, Time& time);
+  Verdict check_response(Inbound& burst, Time& time);
+  Verdict verdict_on(Fault fault, Inbound& burst, Time time);
+  void book(Inbound& burst, Time start, Translation found);
+
+  void place(Inbound& burst, std::uint32_t bytes);
+  void finish(Inbound& burst);
+  void finish_request(Inbound& burst);
+  void finish_answer(Inbound& burst);
+  void refuse(Inbound& burst);
+
+  AdapterCore& core_;
+  TrackId track_;
+  Timer timer_;
+  Fifo<std::unique_ptr<Inbound>> bursts_;
+  std::size_t checked_ = 0;  ///< How many of `bursts_` have arrived.
+  std::unique_ptr<Inbound> finishing_;
+  Translation translation_;
+  SerialUnit engine_;
+};
+
+}  // namespace hcasim

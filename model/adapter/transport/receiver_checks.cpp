@@ -1,0 +1,144 @@
+// What the receive engine decides when a burst arrives.
+
+#include <numeric>
+
+#include "model/adapter/core.hpp"
+#include "model/adapter/transport/receiver.hpp"
+
+namespace hcasim {
+
+void Receiver::check(Inbound& burst) {
+  const Packet& packet = burst.packet;
+  burst.qp = core_.find_qp(packet.destination);
+  burst.epoch = burst.qp != nullptr ? burst.qp->epoch : 0;
+  burst.nak = burst.local = Syndrome::none;
+  burst.transfer.clear();
+
+  const Time start = std::max(sim_now(), engine_.free_at());
+  Time time = packet.offset == 0 ? start + core_.params.engines.receive_message : start;
+  translation_ = {};
+  if (packet.kind <= PacketKind::read_request) {
+    burst.verdict = check_request(burst, time);
+  } else if (burst.qp == nullptr || burst.qp->context.state != QpState::rts ||
+             !burst.qp->is_from_peer(packet)) {
+    burst.verdict = Verdict::drop;
+  } else {
+    burst.verdict = packet.kind == PacketKind::read_response ? check_response(burst, time) : Verdict::accept;
+  }
+  book(burst, start,
+       {Fault::none, std::max(time, translation_.first_page), std::max(time, translation_.done)});
+}
+
+Receiver::Verdict Receiver::check_request(Inbound& burst, Time& time) {
+  using Intake = HardwareQp::Intake;
+  const Packet& packet = burst.packet;
+  HardwareQp* qp = burst.qp;
+  if (qp == nullptr || !qp->can_receive() || !qp->is_from_peer(packet)) return Verdict::stay_silent;
+  if (qp->intake == Intake::closed) return Verdict::drop;
+  if (packet.sequence != qp->expected_sequence || packet.offset != qp->expected_offset) {
+    return qp->intake == Intake::awaiting_retry ? Verdict::drop : Verdict::stay_silent;
+  }
+
+  const Verdict verdict = check_target(burst, time);
+  qp->intake = verdict == Verdict::refuse ? Intake::closed : Intake::open;
+  if (verdict == Verdict::not_ready) {
+    qp->intake = Intake::awaiting_retry;
+    qp->expected_offset = 0;
+  } else if (packet.kind == PacketKind::read_request || packet.is_last()) {
+    ++qp->expected_sequence;
+    qp->expected_offset = 0;
+    qp->receive_queue.release();
+  } else {
+    qp->expected_offset += packet.length;
+  }
+  return verdict;
+}
+
+Receiver::Verdict Receiver::check_target(Inbound& burst, Time& time) {
+  const Packet& packet = burst.packet;
+  HardwareQp& qp = *burst.qp;
+  const auto refuse_with = [&](Syndrome nak, Syndrome local = Syndrome::none) {
+    burst.nak = nak;
+    burst.local = local;
+    return Verdict::refuse;
+  };
+
+  if (packet.kind == PacketKind::send || packet.has_immediate) {
+    const HardwareRq::Claim claim = qp.receive_queue.claim(time);
+    if (claim == HardwareRq::Claim::empty) return Verdict::not_ready;
+    if (claim == HardwareRq::Claim::unreadable)
+      return refuse_with(Syndrome::remote_operation, Syndrome::local_qp_operation);
+  }
+  if (packet.kind == PacketKind::send) {
+    const std::vector<DataSegment>& segments = qp.receive_queue.segments();
+    const std::uint64_t room =
+        std::accumulate(segments.begin(), segments.end(), std::uint64_t{0},
+                        [](std::uint64_t sum, const DataSegment& segment) { return sum + segment.length; });
+    if (packet.message_length > room)
+      return refuse_with(Syndrome::remote_invalid_request, Syndrome::local_length);
+    burst.transfer.select(segments, packet.offset, packet.length, qp.context.pd, Need::local_write);
+  } else if (packet.kind == PacketKind::write) {
+    if (!qp.context.allow_remote_write) return refuse_with(Syndrome::remote_access);
+    const DataSegment target{packet.address, packet.message_length, packet.rkey};
+    burst.transfer.select({&target, 1}, packet.offset, packet.length, qp.context.pd, Need::remote_write);
+  } else {
+    if (!qp.context.allow_remote_read) return refuse_with(Syndrome::remote_access);
+    if (packet.message_length != 0) {  // A read of no bytes is not checked against its key.
+      burst.transfer.pieces.push_back(
+          {{packet.rkey, qp.context.pd, Need::remote_read, packet.address, 0, packet.message_length}});
+    }
+  }
+  translation_ = core_.host.translate(burst.transfer, time);
+  return verdict_on(translation_.fault, burst, translation_.done);
+}
+
+Receiver::Verdict Receiver::check_response(Inbound& burst, Time& time) {
+  const Packet& packet = burst.packet;
+  const FetchedWqe* read = burst.qp->send_queue.awaited_read(packet.sequence);
+  if (read == nullptr || read->length != packet.message_length) return Verdict::drop;
+  burst.transfer.select(read->segments, packet.offset, packet.length, burst.qp->context.pd,
+                        Need::local_write);
+  translation_ = core_.host.translate(burst.transfer, time);
+  return verdict_on(translation_.fault, burst, translation_.done);
+}
+
+Receiver::Verdict Receiver::verdict_on(Fault fault, Inbound& burst, Time time) {
+  if (fault == Fault::none) return Verdict::accept;
+  const PacketKind kind = burst.packet.kind;
+  if (fault == Fault::absent_page && kind != PacketKind::read_response) {
+    core_.events.post_page_fault(core_.host.faulted(), time);
+    return Verdict::not_ready;
+  }
+  const bool own_key = kind == PacketKind::send || kind == PacketKind::read_response;
+  burst.local = own_key ? Syndrome::local_protection : Syndrome::none;
+  burst.nak = own_key ? Syndrome::remote_operation : Syndrome::remote_access;
+  return Verdict::refuse;
+}
+
+void Receiver::book(Inbound& burst, Time start, Translation found) {
+  const Packet& packet = burst.packet;
+  Transfer& transfer = burst.transfer;
+  transfer.mtu = packet.mtu;
+  transfer.begin = transfer.end = found.done;
+  Time released = found.done;
+  if (burst.verdict == Verdict::accept && transfer.length != 0) {
+    const DmaPort::Booking dma = core_.dma.book(true, {transfer.ranges.front().address, packet.length},
+                                                packet.offset, packet.mtu, found.first_page);
+    const Time later_lookups = found.done - found.first_page;
+    // The last packet cannot be written before it has arrived.
+    const Time last_packet = dma.first_packet - dma.started;
+    const Time pipeline = std::min(found.first_page - start, core_.params.engines.receive_message);
+    transfer.begin = dma.started;
+    transfer.end = std::max(dma.done + later_lookups, packet.tail + pipeline + last_packet);
+    released = dma.released + later_lookups;
+    core_.probe.span(track_, packet.kind == PacketKind::write ? "RDMA write" : "scatter", start, transfer.end,
+                     IoId::none, packet.length);
+  } else {
+    transfer.clear();
+  }
+  engine_.book(start, released - start);
+  if (released > packet.tail && !packet.loopback)
+    core_.sender.transmit({.kind = PacketKind::credit, .tail = released}, sim_now());
+}
+
+}  // namespace hcasim

@@ -1,0 +1,222 @@
+#include "model/adapter/transport/sender.hpp"
+
+#include "model/adapter/core.hpp"
+
+namespace hcasim {
+namespace {
+
+Packet request_header(const HardwareQp& qp, const FetchedWqe& wqe, std::uint32_t offset) {
+  using enum WqeOpcode;
+  const WqeOpcode opcode = wqe.self.opcode;
+  PacketKind kind = wqe.is_read() ? PacketKind::read_request : PacketKind::send;
+  if (opcode == rdma_write || opcode == rdma_write_immediate) kind = PacketKind::write;
+  Packet packet = qp.packet(kind, wqe.sequence);
+  packet.has_immediate = opcode == send_immediate || opcode == rdma_write_immediate;
+  packet.invalidate = opcode == send_invalidate;
+  packet.solicited = wqe.control.solicited;
+  packet.immediate = wqe.control.immediate;
+  packet.rkey = wqe.remote.rkey;
+  packet.address = wqe.remote.address;
+  packet.message_length = wqe.length;
+  packet.offset = offset;
+  return packet;
+}
+
+}  // namespace
+
+Sender::Sender(AdapterCore& core, sc_core::sc_port<PacketInterface>& link)
+    : core_(core), link_(link), track_(core.probe.track("DMA out")), timer_([this] {
+        core_.registers.catch_up();
+        run();
+      }) {}
+
+void Sender::request(HardwareQp& qp, Role role) {
+  if (std::exchange(qp.queued[static_cast<std::size_t>(role)], true)) return;
+  turns_.push({&qp, role});
+  if (!running_) run();
+}
+
+void Sender::run() {
+  running_ = true;
+  std::erase_if(retries_, [&](const Turn& turn) {
+    turn.not_before <= sim_now() ? turns_.push(turn) : timer_.run_at(turn.not_before);
+    return turn.not_before <= sim_now();
+  });
+  while (!turns_.empty() && free_at_ <= sim_now()) {
+    const Turn turn = turns_.front();
+    turns_.pop();
+    turn.qp->queued[static_cast<std::size_t>(turn.role)] = false;
+    turn.role == Role::requester ? send_request(*turn.qp) : send_response(*turn.qp);
+  }
+  if (!turns_.empty()) timer_.run_at(free_at_);
+  running_ = false;
+}
+
+std::uint32_t Sender::burst_of(const HardwareQp& qp, std::uint32_t remaining) const {
+  return std::min(remaining, std::max(core_.params.burst, qp.mtu()));
+}
+
+void Sender::send_request(HardwareQp& qp) {
+  HardwareSq& queue = qp.send_queue;
+  FetchedWqe* wqe = queue.sending();
+  if (wqe == nullptr) return;
+
+  const EngineParams& costs = core_.params.engines;
+  Packet packet = request_header(qp, *wqe, queue.bytes_sent());
+  Time start = std::max(sim_now(), wqe->fetched);
+  if (packet.offset == 0) start += costs.send_wqe + (wqe->follows_doorbell ? costs.doorbell : Time{});
+
+  Fault fault = Fault::none;
+  if (wqe->is_read()) {
+    if (!can_scatter(qp, *wqe, start)) fault = Fault::absent_page;
+  } else if (wqe->segments.empty() || wqe->length == 0) {
+    packet.length = wqe->length;
+    if (core_.params.move_payload) packet.data = wqe->inline_data;
+  } else {
+    packet.length = burst_of(qp, wqe->length - packet.offset);
+    fault = send_payload(qp, packet, wqe->segments, Need::local_read, start);
+  }
+  if (fault == Fault::protection) return queue.fail_current(Syndrome::local_protection, start);
+  if (fault == Fault::absent_page) return queue.retry_current_at(start + rnr_delay(qp.context.rnr_timer));
+  if (wqe->is_read() || wqe->segments.empty() || wqe->length == 0) send_without_dma(packet, start);
+  queue.burst_sent(packet.length, free_at_);
+}
+
+bool Sender::can_scatter(HardwareQp& qp, const FetchedWqe& read, Time& time) {
+  if (!core_.params.card.limits.on_demand_paging) return true;
+  scatter_check_.select(read.segments, 0, read.length, qp.context.pd, Need::local_write);
+  const Translation found = core_.host.translate(scatter_check_, time);
+  time = found.done;
+  if (found.fault == Fault::absent_page) core_.events.post_page_fault(core_.host.faulted(), time);
+  return found.fault != Fault::absent_page;
+}
+
+void Sender::send_response(HardwareQp& qp) {
+  if (qp.responses.empty()) return;
+  Response& response = qp.responses.front();
+  if (response.nak != Syndrome::none) return qp.refuse(response.sequence, response.nak);
+
+  Packet packet = qp.packet(PacketKind::read_response, response.sequence);
+  packet.message_length = response.source.length;
+  packet.offset = response.offset;
+  packet.length = burst_of(qp, packet.message_length - packet.offset);
+  Time start = sim_now();
+  if (packet.offset == 0) start += core_.params.engines.read_response;
+
+  Fault fault = Fault::none;
+  if (packet.length == 0) {
+    send_without_dma(packet, start);
+  } else {
+    fault = send_payload(qp, packet, {&response.source, 1}, Need::remote_read, start);
+  }
+  if (fault == Fault::protection) return qp.refuse(response.sequence, Syndrome::remote_access);
+  if (fault == Fault::absent_page) {
+    qp.queued[static_cast<std::size_t>(Role::responder)] = true;
+    retries_.push_back({&qp, Role::responder, start + rnr_delay(qp.context.rnr_timer)});
+    timer_.run_at(retries_.back().not_before);
+    return;
+  }
+  response.offset += packet.length;
+  if (packet.is_last()) qp.responses.pop();
+  if (!qp.responses.empty()) request(qp, Role::responder);
+}
+
+Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataSegment> source, Need need,
+                           Time start) {
+  while (!in_flight_.empty() && in_flight_.front().transfer.end <= sim_now()) in_flight_.pop();
+  Outbound& burst = in_flight_.push();
+  Transfer& transfer = burst.transfer;
+  transfer.select(source, packet.offset, packet.length, qp.context.pd, need);
+  transfer.end = {};
+  const Translation found = core_.host.translate(transfer, start);
+  if (found.fault != Fault::none) {
+    if (found.fault == Fault::absent_page) core_.events.post_page_fault(core_.host.faulted(), found.done);
+    occupy_until(found.done);
+    return found.fault;
+  }
+
+  data_.resize(core_.params.move_payload ? packet.length : 0);
+  core_.host.move(transfer, packet.length, data_);
+  packet.data = data_;
+  const DmaPort::Booking dma = core_.dma.book(false, {transfer.ranges.front().address, packet.length},
+                                              packet.offset, packet.mtu, found.first_page);
+  const Time later_lookups = found.done - found.first_page;
+  const Time fetched = packet.tail = dma.done + later_lookups;
+  transfer.mtu = packet.mtu;
+  transfer.begin = dma.started;
+
+  burst.qp = &qp;
+  burst.epoch = qp.epoch;
+  burst.packet = packet;
+  core_.probe.span(track_, need == Need::remote_read ? "read response" : "gather", start, packet.tail,
+                   IoId::none, packet.length);
+
+  put_on_link(packet, dma.first_packet);
+  // Where the link is slower than the bus, it paces the DMA.
+  transfer.end = std::max(fetched, packet.one_packet_left);
+  const Time buffer_has_room =
+      packet.one_packet_left - packet.packet_time * (core_.params.engines.prefetch_packets - 1);
+  // Lookups for the next burst overlap this one's DMA, unless they miss.
+  const Time bus_is_free = dma.released + later_lookups - core_.params.tpt.lookup * 2;
+  // The next message starts once this one is fetched and no more than a full packet is left to send.
+  occupy_until(packet.is_last() ? transfer.end : std::max(bus_is_free, buffer_has_room));
+  return Fault::none;
+}
+
+void Sender::send_without_dma(Packet& packet, Time ready) {
+  packet.tail = ready;
+  put_on_link(packet, ready);
+  occupy_until(std::max(ready, packet.one_packet_left));
+}
+
+void Sender::put_on_link(Packet& packet, Time ready) {
+  sc_core::sc_time delay = delay_until(ready);
+  if (!packet.loopback) return link_->b_transport(packet, delay);
+  packet.one_packet_left = packet.tail = std::max(packet.tail, ready);
+  core_.receiver.b_transport(packet, delay);
+}
+
+void Sender::occupy_until(Time time) {
+  const Time from = std::max(free_at_, sim_now());
+  if (time > from) busy_ += time - from;
+  free_at_ = std::max(from, time);
+}
+
+Time Sender::drained_at(const Flush& flush) const {
+  Time drained = sim_now();
+  for (std::size_t i = 0; i < in_flight_.size(); ++i) {
+    const Outbound& burst = in_flight_[i];
+    if (burst.transfer.end > sim_now() && flush.drains(burst.transfer, burst.qp, core_.host)) {
+      drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
+    }
+  }
+  return drained;
+}
+
+// These bursts are on the link already, so a delay goes to the bursts behind them, and a fault cuts them
+// short.
+void Sender::recheck(const Flush& flush) {
+  const Time now = sim_now();
+  Time delay = flush.stall();
+  for (std::size_t i = 0; i < in_flight_.size(); ++i) {
+    Outbound& burst = in_flight_[i];
+    Transfer& transfer = burst.transfer;
+    if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.revokes(transfer, core_.host))
+      continue;
+
+    transfer.drop_front(transfer.bytes_done(now), now);
+    const Translation found = core_.host.translate(transfer, now);
+    delay += found.done - now;
+    if (found.fault != Fault::protection) continue;
+    Packet cut = burst.qp->packet(PacketKind::cut, burst.packet.sequence);
+    cut.offset = burst.packet.offset + burst.packet.length - transfer.length;
+    cut.syndrome =
+        burst.packet.kind == PacketKind::read_response ? Syndrome::remote_access : Syndrome::local_protection;
+    put_on_link(cut, now);
+    cut.syndrome == Syndrome::remote_access ? burst.qp->refuse(cut.sequence, cut.syndrome)
+                                            : burst.qp->send_queue.fail(cut.sequence, cut.syndrome, now);
+  }
+  occupy_until(std::max(free_at_, now) + delay);
+}
+
+}  // namespace hcasim

@@ -1,0 +1,51 @@
+#include "model/adapter/transport/transfer.hpp"
+
+namespace hcasim {
+
+void Transfer::select(std::span<const DataSegment> list, std::uint32_t offset, std::uint32_t bytes, Pd pd,
+                      Need need) {
+  pieces.clear();
+  length = bytes;
+  for (const DataSegment& segment : list) {
+    if (bytes == 0) return;
+    if (offset >= segment.length) {
+      offset -= segment.length;
+      continue;
+    }
+    const std::uint32_t reach = segment.length - offset;
+    const std::uint32_t taken = std::min(reach, bytes);
+    pieces.push_back({{segment.lkey, pd, need, segment.address + offset, taken, reach}});
+    bytes -= taken;
+    offset = 0;
+  }
+}
+
+void Transfer::drop_front(std::uint32_t bytes, Time now) {
+  if (bytes == 0) return;
+  length -= bytes;
+  begin = std::min(now, end);
+  for (Piece& piece : pieces) {
+    const std::uint32_t dropped = std::min(bytes, piece.access.length);
+    piece.access.address += dropped;
+    piece.access.length -= dropped;
+    piece.access.reach -= dropped;
+    bytes -= dropped;
+  }
+  std::erase_if(pieces, [](const Piece& piece) { return piece.access.length == 0; });
+}
+
+std::uint32_t Transfer::bytes_done(Time now) const {
+  if (length == 0 || now <= begin) return 0;
+  if (now >= end) return length;
+  const Time packet = (end - begin) / ceil_div(length, mtu);
+  if (packet == Time{}) return length;
+  return static_cast<std::uint32_t>(std::min<std::int64_t>((now - begin).ps / packet.ps * mtu, length));
+}
+
+Time Transfer::next_boundary(Time now) const {
+  if (length == 0 || now <= begin || now >= end) return now;
+  const Time packet = (end - begin) / ceil_div(length, mtu);
+  return std::clamp(begin + packet * (bytes_done(now) / mtu + 1), now, end);
+}
+
+}  // namespace hcasim

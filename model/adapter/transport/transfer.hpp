@@ -1,0 +1,37 @@
+#pragma once
+
+#include "firmware_cmds/abi/wqe.hpp"
+#include "model/adapter/translation/tpt.hpp"
+
+namespace hcasim {
+
+/// One burst of payload on its way between host memory and the link.
+struct Transfer {
+  struct Piece {
+    TptAccess access;
+    std::size_t ranges_end = 0;
+  };
+
+  std::vector<Piece> pieces;
+  std::vector<Extent> ranges;
+  std::uint32_t length = 0;
+  std::uint32_t mtu = 0;
+  /// Its packets are spread evenly over this time.
+  Time begin;
+  Time end;
+
+  /// Makes it bytes `offset` to `offset + bytes` of a scatter list.
+  void select(std::span<const DataSegment> list, std::uint32_t offset, std::uint32_t bytes, Pd pd, Need need);
+  void clear() {
+    pieces.clear();
+    length = 0;
+  }
+  /// Leaves out the first `bytes`, which ends at `now`. It must then be translated again.
+  void drop_front(std::uint32_t bytes, Time now);
+
+  std::uint32_t bytes_done(Time now) const;
+  /// When the packet that is moving at `now` ends.
+  Time next_boundary(Time now) const;
+};
+
+}  // namespace hcasim

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/flat_map.hpp"
+#include "base/probe.hpp"
+#include "testbench/audit/linger.hpp"
+#include "testbench/results/result.hpp"
+
+namespace hcasim {
+
+/// Finds what one node leaves exposed, from four things alone: what the application means to share, what the
+/// driver grants, when the driver declares a grant revoked, and what the adapter touched. It translates
+/// nothing. Its memory follows the number of live keys, not the length of the run.
+class Audit final : public AuditListener {
+ public:
+  explicit Audit(Probe& probe) : probe_(probe) { probe.set_audit(*this); }
+
+  void on_share(IoId io, Key key, std::span<const Extent> pages) override;
+  void on_return(IoId io, Time at) override;
+  void on_grant(const Grant& grant) override;
+  void on_revoke(GrantId id, Key last, Time at) override;
+  void on_touch(const Touch& touch) override;
+
+  /// What is still exposed counts as lingering until `end`.
+  Safety findings(Time end) const;
+
+ private:
+  /// A region, FMR or window.
+  struct Holder {
+    std::vector<Key> live;      ///< Oldest first.
+    std::uint64_t granted = 0;  ///< How many keys it has ever had; this numbers the newest.
+    std::uint64_t bytes = 0;    ///< Of the newest key.
+    Access rights = Access::local_read;
+    bool ever_shared = false;
+    std::uint32_t sharers = 0;  ///< Chunks of I/Os that have not returned.
+
+    std::int64_t exposed() const {
+      return !live.empty() && has_any(rights, remote_rights) ? static_cast<std::int64_t>(bytes) : 0;
+    }
+  };
+  struct Use {
+    KeyNumber key;
+    std::uint64_t reach = 0;
+    std::uint64_t shared = 0;
+    Access rights = Access::local_read;
+  };
+  struct OpenIo {
+    std::vector<Use> uses;
+    std::vector<std::uint64_t> pages;
+  };
+
+  Holder& holder(GrantId id) { return holders_[static_cast<std::size_t>(id)]; }
+  std::optional<GrantId> owner_of(Key key);
+  std::optional<GrantId> owner_of_superseded(Key key) const;
+  OpenIo& open(IoId io);
+  void judge_exposure(std::vector<Use>& uses, Time at);
+
+  Probe& probe_;
+  std::vector<Holder> holders_;
+  FlatMap<GrantId> newest_keys_;
+
+  FlatMap<std::uint32_t> open_ios_;
+  std::vector<OpenIo> slots_;
+  std::vector<std::uint32_t> free_slots_;
+  FlatMap<std::uint32_t> meant_pages_;  ///< How many chunks mean each page to be reached through each holder.
+  std::vector<KeyNumber> lingering_;
+  Linger linger_;
+  Safety safety_;
+};
+
+}  // namespace hcasim

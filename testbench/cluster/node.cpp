@@ -1,0 +1,43 @@
+#include "testbench/cluster/node.hpp"
+
+namespace hcasim {
+
+void Task::join() {
+  if (!finished_) sc_core::wait(ended_);
+}
+
+Node::Node(const sc_core::sc_module_name& name, const NodeParams& params)
+    : sc_module(name),
+      memory("memory", params.host.memory),
+      cpu("cpu", params.host, probe),
+      bus("bus", params.bus, probe),
+      adapter("adapter", params.adapter, probe),
+      platform(cpu, memory.bytes, probe, params.adapter.card.chip, params.adapter.move_payload),
+      cores_(params.host.cores) {
+  cpu.mmio(bus.from_cpu);
+  bus.to_adapter(adapter.bars);
+  adapter.dma(bus.from_adapter);
+  bus.to_memory(memory.dma);
+  adapter.interrupt(unused_line_);
+  adapter.interrupt_edges(cpu);
+  memory.on_dma_write = [this](Extent written, Time at) { cpu.notice_write(written, at); };
+}
+
+std::shared_ptr<Task> Node::start(std::string thread_name, std::function<void()> body) {
+  auto task = std::make_shared<Task>();
+  cpu.spawn(std::move(thread_name), [this, task, run = std::move(body)] {
+    run();
+    cpu.settle();
+    task->finished_ = true;
+    task->ended_.notify();
+  });
+  return task;
+}
+
+std::vector<ResourceUse> Node::resources() const {
+  std::vector<ResourceUse> all = adapter.resources();
+  all.insert(all.begin(), {{"cpu", cpu.working() / cores_}, {"bus", bus.busy()}});
+  return all;
+}
+
+}  // namespace hcasim

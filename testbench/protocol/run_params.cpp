@@ -1,0 +1,106 @@
+#include "testbench/protocol/run_params.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "testbench/cluster/node_params.hpp"
+#include "testbench/runner/known_modes.hpp"
+
+namespace hcasim {
+namespace {
+
+ReplayParams read_replay_params(ParamReader& p) {
+  return {
+      .pace = p.choice<Pace>("workload.pace",
+                             "When I/Os are issued: in a closed loop, at their recorded times, or in each "
+                             "stream's own order with its waits and compute gaps",
+                             {"max", "recorded", "dependent"}),
+      .depth = p.count32("workload.depth", "I/Os kept in flight when the pace is max", {1, 65536}),
+      .speed = p.number("workload.speed", "Recorded times and compute gaps pass this many times faster", 1e-3,
+                        1e9),
+      .warmup = p.count("workload.warmup", "I/Os that finish before measuring starts", {0, 10'000'000'000}),
+  };
+}
+
+ProtocolParams read_protocol_params(ParamReader& p) {
+  constexpr std::uint32_t most_slots = 4096;
+  const ProtocolParams protocol{
+      .user_space = p.choice<bool>("protocol.space", "Where the client runs; it decides which modes apply",
+                                   {"kernel", "user"}),
+      .contiguous = p.choice<bool>(
+          "workload.layout",
+          "How a kernel buffer's pages lie in physical memory; in user space os.fragmentation decides",
+          {"scattered", "contiguous"}),
+      .polled =
+          p.choice<bool>("protocol.completion", "How both ends learn of completions", {"interrupt", "poll"}),
+      .connections = p.count32("workload.connections", "QPs between client and server", {1, 1024}),
+      .slots = p.count32("protocol.slots", "Requests in flight on each connection", {1, most_slots}),
+      .max_transfer = p.size32("protocol.max_transfer", "Largest request; a larger I/O is split", {1, gib}),
+      .max_chunks = p.count32("protocol.max_chunks", "Chunks that one request can name", {1, 1024}),
+      .inline_limit =
+          p.size32("protocol.inline_limit",
+                   "An I/O of up to this size is copied into its message, and not registered", {0, mib}),
+      .header =
+          p.size32("protocol.header", "Size of a request or reply without chunks or data", {1, 4 * kib}),
+      .io_cost = p.time("protocol.io_cost", "Client CPU time for each I/O"),
+      .request_cost = p.time("protocol.request_cost", "Client CPU time to make each request"),
+      .reply_cost = p.time("protocol.reply_cost", "Client CPU time to take in each reply"),
+      .quantum =
+          p.time("sim.quantum", "How far a thread may be ahead of the simulation when it posts a request"),
+  };
+  p.require(protocol.total_slots() <= most_slots, {"protocol.slots", "workload.connections"},
+            "together they may give at most 4096 slots");
+  return protocol;
+}
+
+void check_server_mode(std::string_view name, const Location& where) {
+  std::vector<std::string> known{std::string(ServerParams::registered_once),
+                                 std::string(ServerParams::same_as_client)};
+  for (const ModeInfo& mode : known_modes()) known.emplace_back(mode.name);
+  if (std::find(known.begin(), known.end(), lower_case(name)) == known.end())
+    throw InputError(where, unknown_name("server mode", name, known));
+}
+
+ServerParams read_server_params(ParamReader& p) {
+  return {
+      .mode = lower_case(p.text(
+          "server.mode", "How the server registers its own buffers: once, same (as the client), or a mode",
+          check_server_mode)),
+      .threads = p.count32("server.threads", "Requests that the server works on at once", {1, 4096}),
+      .read_cost = p.time("server.read_cost", "Server CPU time for each read request"),
+      .write_cost = p.time("server.write_cost", "Server CPU time for each write request"),
+      .serial_write_cost =
+          p.time("server.serial_write_cost",
+                 "Further CPU time for each write request, under one lock for the whole server"),
+      .one_write_per_file =
+          p.flag("server.one_write_per_file", "The server takes the requests of one write one at a time"),
+  };
+}
+
+BackgroundParams read_background_params(ParamReader& p) {
+  const BackgroundParams background{
+      .depth = p.count32(
+          "background.depth",
+          "RDMA reads that a neighbour keeps in flight from registered client memory; 0 for no neighbour",
+          {0, 1024}),
+      .size = p.size32("background.size", "Size of each of those reads", {1, 64 * mib}),
+      .footprint = p.size("background.footprint", "Scattered memory that they go round", {page_size, gib}),
+  };
+  p.require(background.size <= background.footprint, {"background.size", "background.footprint"},
+            "the footprint must hold one read");
+  return background;
+}
+
+}  // namespace
+
+RunParams read_run_params(ParamReader& p) {
+  return {.seed = read_seed(p),
+          .generator = read_generator_params(p),
+          .buffers = read_buffer_params(p),
+          .replay = read_replay_params(p),
+          .protocol = read_protocol_params(p),
+          .server = read_server_params(p),
+          .background = read_background_params(p)};
+}
+
+}  // namespace hcasim

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/counters.hpp"
+#include "base/quantity.hpp"
+
+namespace hcasim {
+
+struct LatencySummary {
+  double mean = 0;
+  double p50 = 0;
+  double p99 = 0;
+  double max = 0;
+};
+
+struct Safety {
+  std::uint64_t excess_bytes_max = 0;
+  double linger_us_mean = 0;
+  double linger_us_max = 0;
+  bool writable = false;
+  std::uint64_t wrong_page_accesses = 0;
+  std::uint64_t violations = 0;
+
+  bool leaves_nothing_exposed() const {
+    return excess_bytes_max == 0 && linger_us_max == 0 && wrong_page_accesses == 0 && violations == 0;
+  }
+};
+
+struct CommandTotals {
+  std::uint64_t count = 0;
+  double mean_us = 0;
+  std::array<double, count_of<CommandPhase>> phases_us{};
+};
+
+struct BackgroundResult {
+  double alone_mb_s = 0;
+  double throughput_mb_s = 0;
+  double slowdown = 0;  ///< The share of its throughput that it lost.
+};
+
+struct VerifyResult {
+  std::uint64_t checked_bytes = 0;
+  std::uint64_t wrong_bytes = 0;
+  std::uint64_t skipped_ios = 0;  ///< Their pages were in use by another I/O as well.
+};
+
+/// One I/O from the middle of a run, for drawing.
+struct SampleIo {
+  double issued_us = 0;
+  std::array<double, count_of<Phase>> phases_us{};
+};
+
+/// What one simulation found. Counts are the client's, and leave out bring-up and warm-up.
+struct RunResult {
+  std::string mode;    ///< With its overrides, as the user wrote it.
+  std::string config;  ///< The adapter config's name.
+  bool what_if = false;
+  /// What the card or the protocol would have to allow, as a clause: "SRP carries no data in its messages".
+  std::string what_if_reason;
+  /// The limit that failed I/Os met, as a clause that names its parameter. Empty if none failed.
+  std::string failure_cause;
+
+  std::uint64_t ios = 0;
+  std::uint64_t failed_ios = 0;
+  std::uint64_t bytes = 0;
+  double sim_seconds = 0;
+  double setup_us = 0;
+  std::uint64_t pinned_bytes_max = 0;
+  std::uint64_t mtt_entries_max = 0;
+  std::uint64_t reserved_address_bytes_max = 0;
+  double throughput_mb_s = 0;
+  double cpu_us_per_io = 0;
+  LatencySummary latency_us;
+  std::array<double, count_of<Phase>> breakdown_us{};
+  std::string bottleneck;
+  std::map<std::string, double> utilization;
+  std::map<std::string, CommandTotals> commands;
+  std::array<std::uint64_t, count_of<Counter>> counters{};
+  Safety safety;
+  std::optional<BackgroundResult> background;
+  std::optional<VerifyResult> verify;
+  /// Points on the latency distribution: the share of I/Os, and the latency that they did not exceed.
+  std::vector<std::array<double, 2>> latency_quantiles;
+  std::vector<SampleIo> sample_ios;
+  /// What a reader should know before trusting it.
+  std::vector<std::string> notes;
+
+  std::uint64_t counter(Counter which) const { return counters[static_cast<std::size_t>(which)]; }
+  std::uint64_t command_count(const std::string& name) const;
+  double per_io(std::uint64_t total) const {
+    return ios == 0 ? 0 : static_cast<double>(total) / static_cast<double>(ios);
+  }
+  double commands_per_io() const;
+  /// None if there were no lookups.
+  std::optional<double> hit_rate(Counter hits, Counter misses) const;
+};
+
+/// A single number in a result.
+struct ResultMetric {
+  /// Its path in JSON, such as "latency_us.p99".
+  std::string name;
+  std::string_view unit;
+  std::string_view meaning;
+  std::function<double(const RunResult&)> get;
+};
+
+/// Every such number that all results have: the headlines, safety, then the phases and counters.
+std::span<const ResultMetric> result_metrics();
+/// By its path, or by the last part of that. Throws InputError.
+const ResultMetric& find_metric(std::string_view name, const Location& where);
+
+/// A resource's name in words, for a sentence: "the client's firmware processor".
+std::string describe_resource(std::string_view name);
+
+}  // namespace hcasim

@@ -1,0 +1,48 @@
+#include "testbench/runner/job.hpp"
+
+#include <fmt/core.h>
+
+#include "base/params/reader.hpp"
+#include "testbench/protocol/run_params.hpp"
+#include "testbench/results/result_json.hpp"
+#include "testbench/runner/known_modes.hpp"
+
+namespace hcasim {
+
+std::optional<std::string> why_mode_does_not_apply(const Job& job) {
+  const RunParams run = read_params(job.config, read_run_params);
+  const auto objection = [&](const std::string& name) -> std::string {
+    if (name == as_recorded_name && !(job.trace && job.trace->summary.has_registrations()))
+      return "it needs a trace that holds its own registrations";
+    return std::string(known_mode(name, {}).why_not(run.protocol.user_space));
+  };
+  if (std::string why = objection(job.mode); !why.empty()) return why;
+  if (run.server.mode != ServerParams::registered_once && run.server.mode != ServerParams::same_as_client) {
+    if (const std::string why = objection(run.server.mode); !why.empty()) {
+      throw InputError(job.config.setting("server.mode").origin,
+                       fmt::format("the server cannot use {}: {}", run.server.mode, why));
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<RunResult> run_jobs(std::span<const Job> jobs, unsigned parallel,
+                                const std::function<void(std::size_t)>& progress) {
+  std::vector<RunResult> results;
+  const auto simulate = [&](std::size_t i) { return serialize_result(simulate_here(jobs[i])); };
+  const auto keep = [&](std::size_t i, const ChildOutcome& outcome) {
+    if (outcome.kind == ChildOutcome::Kind::simulation_error) {
+      throw SimulationError(
+          fmt::format("{}: {}", jobs[i].label.empty() ? jobs[i].mode : jobs[i].label, outcome.text));
+    }
+    results.push_back(parse_result(outcome.value()));
+  };
+  run_in_children(jobs.size(), parallel, simulate, keep, [&](std::size_t ended, std::size_t /*total*/) {
+    if (progress) progress(ended);
+  });
+  return results;
+}
+
+RunResult run_job(const Job& job) { return run_jobs({&job, 1}, 1).front(); }
+
+}  // namespace hcasim

@@ -1,0 +1,125 @@
+// What a simulated I/O costs, in CPU time and in bare SC_THREAD waits. Each figure is the median of five
+// runs, interleaved with runs of the bare waits so that both see the same machine.
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <sstream>
+#include <systemc>
+
+#include "base/text.hpp"
+#include "testbench/configure.hpp"
+#include "testbench/runner/job.hpp"
+#include "testbench/runner/known_modes.hpp"
+
+namespace hcasim {
+namespace {
+
+constexpr int runs = 5;
+
+struct Usage {
+  double cpu_ns = 0;
+  double peak_mib = 0;
+};
+
+/// Of a child process that runs `body`, start-up included.
+Usage usage_of(const std::function<void()>& body) {
+  std::istringstream report(run_in_child([&] {
+    body();
+    rusage used{};
+    ::getrusage(RUSAGE_SELF, &used);
+    const auto ns = [](timeval time) {
+      return static_cast<double>(time.tv_sec) * 1e9 + static_cast<double>(time.tv_usec) * 1e3;
+    };
+    return fmt::format("{} {}", ns(used.ru_utime) + ns(used.ru_stime),
+                       static_cast<double>(used.ru_maxrss) / 1024);
+  }));
+  Usage usage;
+  report >> usage.cpu_ns >> usage.peak_mib;
+  return usage;
+}
+
+/// Two threads that wait in turn.
+double bare_wait_ns() {
+  constexpr int waits_each = 1'000'000;
+  const Usage usage = usage_of([] {
+    ::setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
+    for (const int offset : {1, 2}) {
+      sc_core::sc_spawn([offset] {
+        const sc_core::sc_time period(2, sc_core::SC_NS);
+        sc_core::wait(offset, sc_core::SC_NS);
+        for (int i = 0; i < waits_each; ++i) sc_core::wait(period);
+      });
+    }
+    sc_core::sc_start();
+  });
+  return usage.cpu_ns / (2 * waits_each);
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+Job job_of(const std::string& mode, std::uint64_t ios, const std::string& settings) {
+  ConfigRequest request{.overrides = {{fmt::format("workload.ios={}", ios), {}}}};
+  for (const std::string& assignment : split(settings, ' ')) {
+    if (!assignment.empty()) request.overrides.push_back({assignment, {}});
+  }
+  return {.config = load_config(request), .mode = mode};
+}
+
+void add(const std::string& name, const std::string& mode, std::uint64_t ios,
+         const std::string& settings = "", int repeats = runs) {
+  benchmark::RegisterBenchmark(name.c_str(),
+                               [=](benchmark::State& state) {
+                                 const Job job = job_of(mode, ios, settings);
+                                 std::vector<double> io_ns, wait_ns, ratios;
+                                 double peak_mib = 0;
+                                 while (state.KeepRunning()) {
+                                   const Usage usage = usage_of([&] { simulate_here(job); });
+                                   io_ns.push_back(usage.cpu_ns / static_cast<double>(ios));
+                                   wait_ns.push_back(bare_wait_ns());
+                                   ratios.push_back(io_ns.back() / wait_ns.back());
+                                   peak_mib = std::max(peak_mib, usage.peak_mib);
+                                   state.SetIterationTime(usage.cpu_ns / 1e9);
+                                 }
+                                 state.counters = {{"ios_per_cpu_s", 1e9 / median(io_ns)},
+                                                   {"wait_ns", median(wait_ns)},
+                                                   {"waits_per_io", median(ratios)},
+                                                   {"peak_mib", peak_mib}};
+                               })
+      ->Iterations(repeats)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+void add_all() {
+  for (const ModeInfo& mode : known_modes()) {
+    const std::string name(mode.name);
+    if (mode.applies(false) && name != as_recorded_name)
+      add("mode/" + name, name, name == "fmr_pool" ? 100'000 : 30'000);
+  }
+  for (const int depth : {1, 1024}) {
+    add(fmt::format("depth/{}", depth), "fmr_pool", 100'000,
+        fmt::format("workload.depth={0} protocol.slots={0} fmr_pool.size=2048", depth));
+  }
+  for (const int entries : {16, 1 << 20}) {
+    add(fmt::format("caches/{}", entries), "fmr_pool", 100'000,
+        fmt::format("tpt.*_cache.entries={}", entries));
+  }
+  add("size/4KiB", "fmr_pool", 100'000, "workload.size=4KiB");
+  add("size/1MiB", "fmr_pool", 3'000, "workload.size=1MiB");
+  add("length/10000000", "fmr_pool", 10'000'000, "", 1);
+}
+
+}  // namespace
+}  // namespace hcasim
+
+int main(int argc, char** argv) {
+  hcasim::add_all();
+  benchmark::Initialize(&argc, argv);
+  benchmark::RunSpecifiedBenchmarks();
+}
