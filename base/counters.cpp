@@ -43,6 +43,7 @@ std::span<const MetricSpec> counter_specs() {
       {"page_faults", "count", "Pages that the kernel gave a process on first touch"},
       {"odp_faults", "count", "Page faults that the adapter raised"},
       {"odp_invalidations", "count", "Times that pages were taken back from the adapter"},
+      {"cache_growths", "count", "Cached registrations made again, larger, because a buffer overlapped them"},
   });
   static_assert(specs.size() == count_of<Counter>);
   return specs;

@@ -45,6 +45,7 @@ enum class Counter : std::uint8_t {
   page_faults,
   odp_faults,
   odp_invalidations,
+  cache_growths,
   count_,
 };
 

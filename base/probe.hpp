@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/probe_listener.hpp"
@@ -59,6 +60,12 @@ class Probe {
     kept.floor = kept.peak = kept.now;
   }
 
+  /// The driver ran into a limit. The clause names its parameter, as in "the MTT (driver.mtt_segments) is
+  /// full".
+  void note_limit(std::string_view clause) { last_limit_ = clause; }
+  /// The limit that the driver last ran into, which explains an I/O that fails. Empty if there was none.
+  std::string_view last_limit() const { return last_limit_; }
+
   /// Whether anybody wants spans.
   bool recording() const { return !timelines_.empty(); }
   /// The track of that name, made if it is new.
@@ -107,6 +114,7 @@ class Probe {
   AuditListener* audit_ = nullptr;
   std::vector<std::string> tracks_;
   std::vector<CommandExecution> executions_;
+  std::string last_limit_;
 };
 
 }  // namespace hcasim
