@@ -1,6 +1,7 @@
 #include "testbench/protocol/as_recorded.hpp"
 
 #include <map>
+#include <set>
 
 #include "host_driver/connection/endpoint.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
@@ -8,57 +9,11 @@
 #include "host_driver/verbs/region.hpp"
 #include "host_driver/verbs/window.hpp"
 #include "testbench/protocol/recorded_calls.hpp"
+#include "testbench/protocol/recorded_keys.hpp"
 #include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
 namespace {
-
-/// What one of the program's keys reaches.
-struct RecordedKey {
-  VirtualAddress start;
-  std::uint64_t length = 0;
-  Access rights = Access::local_read;
-  Key key;
-  std::uint64_t serial = 0;  ///< Larger for a later call.
-  std::uint32_t users = 0;
-  Ticket binding = Ticket::none;
-
-  /// How many of the bytes from `address` on it reaches.
-  std::uint64_t reach_from(VirtualAddress address) const {
-    return address >= start && address - start < length ? length - (address - start) : 0;
-  }
-};
-
-class RecordedKeyIndex {
- public:
-  void add(RecordedKey& key) {
-    key.serial = ++serial_;
-    by_start_[{key.start, key.serial}] = &key;
-    longest_ = std::max(longest_, key.length);
-  }
-  void remove(const RecordedKey& key) { by_start_.erase({key.start, key.serial}); }
-
-  /// The key that reaches most of the buffer's first bytes. Of equals the latest: an older one may hold pages
-  /// that the program has unmapped.
-  RecordedKey* best_for(const Buffer& buffer, Access rights) const {
-    const auto merit = [&](const RecordedKey& key) {
-      return std::pair(std::min(buffer.length, key.reach_from(buffer.address)), key.serial);
-    };
-    RecordedKey* best = nullptr;
-    for (auto at = std::make_reverse_iterator(by_start_.upper_bound({buffer.address, UINT64_MAX}));
-         at != by_start_.rend() && buffer.address - at->second->start < longest_; ++at) {
-      RecordedKey& key = *at->second;
-      if ((key.rights & rights) != rights || key.reach_from(buffer.address) == 0) continue;
-      if (best == nullptr || merit(key) > merit(*best)) best = &key;
-    }
-    return best;
-  }
-
- private:
-  std::map<std::pair<VirtualAddress, std::uint64_t>, RecordedKey*> by_start_;
-  std::uint64_t longest_ = 0;
-  std::uint64_t serial_ = 0;
-};
 
 class AsRecordedMode final : public Mode, public RecordedCalls {
  public:
@@ -117,10 +72,11 @@ class AsRecordedMode final : public Mode, public RecordedCalls {
   struct HeldRegion {
     MemoryRegion region;
     RecordedKey key;
-    std::uint32_t bound_windows = 0;
+    std::set<Name> bound_windows;
     Ticket last_unbind = Ticket::none;
   };
   struct HeldWindow {
+    Name name;
     Window window;
     RecordedKey key;
     HeldRegion* region = nullptr;  ///< Set while it is bound.
@@ -165,9 +121,7 @@ class AsRecordedMode final : public Mode, public RecordedCalls {
     if (found == regions_.end()) return;
     HeldRegion& held = found->second;
     retire(region_keys_, held.key);
-    for (auto window = windows_.begin(); held.bound_windows > 0; ++window) {
-      if (window->second.region == &held) rebind(window->second, nullptr, {});
-    }
+    while (!held.bound_windows.empty()) rebind(windows_.at(*held.bound_windows.begin()), nullptr, {});
     binder_.wait(held.last_unbind);
     regions_.erase(found);
   }
@@ -187,7 +141,7 @@ class AsRecordedMode final : public Mode, public RecordedCalls {
     if (window == windows_.end()) {
       Result<Window> allocated = Window::allocate(pd_);
       if (!allocated) return;
-      window = windows_.emplace(name, HeldWindow{*std::move(allocated)}).first;
+      window = windows_.emplace(name, HeldWindow{name, *std::move(allocated)}).first;
     }
     rebind(window->second, &region->second, {address, call.size, call.rights & remote_rights});
   }
@@ -199,11 +153,11 @@ class AsRecordedMode final : public Mode, public RecordedCalls {
                                   ? held.window.unbind()
                                   : held.window.bind(region->key.key, key.start, key.length, key.rights));
     if (HeldRegion* old = std::exchange(held.region, region)) {
-      --old->bound_windows;
+      old->bound_windows.erase(held.name);
       old->last_unbind = last_bind_;
     }
     if (region == nullptr) return;
-    ++region->bound_windows;
+    region->bound_windows.insert(held.name);
     key.key = held.window.key();
     key.binding = last_bind_;
     window_keys_.add(held.key = key);
