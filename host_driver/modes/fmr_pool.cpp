@@ -96,7 +96,8 @@ class FmrPoolMode : public Mode {
       Result<PooledFmr*> fmr = pool_->map(pages_, {pages_.front().value});
       if (fmr.error() != Errno::eagain) return *fmr;
       flush_if_starved();
-      if (all_memory_ && count_runs(buffer, PieceCursor::contiguous) <= max_chunks_) return nullptr;
+      if (all_memory_ && count_runs(buffer, PieceCursor::contiguous) + count_fragments(buffer) <= max_chunks_)
+        return nullptr;
       driver_.probe().count(Counter::resource_waits);
       changed_.wait_until("a free FMR in the pool", [&] {
         flush_if_starved();

@@ -110,8 +110,12 @@ TEST_CASE("every mode still does when the tables or the lock limit run out") {
 TEST_CASE("so does each variant of a mode") {
   for (const char* coherence : {"remap", "reserve"})
     soak("pin_cache", {"arbel", {std::string("pin_cache.coherence=") + coherence}, true});
-  for (const char* name : {"reg_phys_mr", "fmr", "fmr_pool", "frwr"})
+  for (const char* name : {"reg_phys_mr", "fmr", "fmr_pool", "frwr"}) {
     soak(name, {"arbel", {"driver.on_gap=bounce"}});
+    soak(name, {"tavor", {"driver.on_gap=all_physical", "tpt.mpt_entries=32"}});
+  }
+  soak("fmr_pool",
+       {"tavor", {"driver.on_gap=all_physical", "fmr_pool.size=2", "fmr_pool.on_empty=all_physical"}});
   for (const bool user_space : {false, true})
     soak("mw", {"sinai", {"mw.allocate_per_io=true", "tpt.mpt_entries=32"}, user_space});
   soak("fmr_pool", {"tavor", {"fmr_pool.size=2", "fmr.max_remaps=1", "fmr_pool.on_empty=all_physical"}});

@@ -2,6 +2,7 @@
 
 #include "base/params/reader.hpp"
 #include "host_driver/driver.hpp"
+#include "host_driver/modes/parts/fragments.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
 #include "host_driver/modes/parts/staging.hpp"
 
@@ -112,8 +113,9 @@ class GapBouncingMode : public DmaMappedMode {
 GapPolicy read_gap_policy(ParamReader& p) {
   return p.choice<GapPolicy>(
       "driver.on_gap",
-      "What becomes of a buffer whose pieces do not meet on page boundaries: several regions, or a copy",
-      {"split", "bounce"});
+      "What becomes of a buffer whose pieces do not meet on page boundaries: several regions, a copy, "
+      "or its fragments under a key for all memory",
+      {"split", "bounce", "all_physical"});
 }
 
 std::unique_ptr<Mode> with_dma_mapping(const ModeSetup& setup, std::unique_ptr<Mode> mode) {
@@ -121,9 +123,10 @@ std::unique_ptr<Mode> with_dma_mapping(const ModeSetup& setup, std::unique_ptr<M
 }
 
 std::unique_ptr<Mode> with_page_lists(const ModeSetup& setup, std::unique_ptr<Mode> mode) {
-  if (read_params(setup.config, read_gap_policy) == GapPolicy::split)
-    return with_dma_mapping(setup, std::move(mode));
-  return std::make_unique<GapBouncingMode>(setup, std::move(mode));
+  const GapPolicy policy = read_params(setup.config, read_gap_policy);
+  if (policy == GapPolicy::bounce) return std::make_unique<GapBouncingMode>(setup, std::move(mode));
+  if (policy == GapPolicy::all_physical) mode = with_physical_fragments(setup, std::move(mode));
+  return with_dma_mapping(setup, std::move(mode));
 }
 
 }  // namespace hcasim

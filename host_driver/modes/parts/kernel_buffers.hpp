@@ -7,7 +7,7 @@
 namespace hcasim {
 
 /// What to do with a buffer whose pieces do not all meet on page boundaries, and so cannot be one region.
-enum class GapPolicy : std::uint8_t { split, bounce };
+enum class GapPolicy : std::uint8_t { split, bounce, all_physical };
 
 GapPolicy read_gap_policy(ParamReader& p);
 

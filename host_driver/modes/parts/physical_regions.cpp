@@ -1,5 +1,6 @@
 #include "host_driver/modes/parts/physical_regions.hpp"
 
+#include "base/params/reader.hpp"
 #include "host_driver/modes/parts/kernel_buffers.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
 #include "host_driver/modes/parts/table_room.hpp"
@@ -20,7 +21,10 @@ class PhysicalRegionsMode : public Mode {
     // No request may need more than the empty tables have.
     const std::uint64_t ranges =
         setup.driver.mtt().largest_range() / (mtt_segment_entries << mtt_order(max_pages_));
-    max_regions_ = std::min<std::uint64_t>(ranges, setup.driver.mpt().available());
+    std::uint64_t entries = setup.driver.mpt().available();
+    const bool needs_all_memory_key = read_params(setup.config, read_gap_policy) == GapPolicy::all_physical;
+    if (needs_all_memory_key && entries > 1) --entries;
+    max_regions_ = std::min(ranges, entries);
   }
 
   std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {

@@ -10,7 +10,8 @@
 
 namespace hcasim {
 
-/// Cuts the pieces of a kernel buffer into runs that one key can cover.
+/// Cuts the pieces of a kernel buffer into runs that one key can cover. An empty piece, which is never the
+/// first, stands for a fragment that goes under another key: it ends a run.
 class PieceCursor {
  public:
   /// For `max_pages`: a key without a page list, which covers one physically contiguous range.
@@ -27,7 +28,7 @@ class PieceCursor {
     Extent part = run;
     const std::uint64_t limit =
         max_pages == contiguous ? ~std::uint64_t{0} : max_pages * page_size - run.address.page_offset();
-    while (!done() && run.length < limit) {
+    while (!done() && !at_fragment() && run.length < limit) {
       const BusAddress next = pieces_.front().address + used_;
       if (next != part.end()) {
         if (max_pages == contiguous || next.page_offset() != 0 || part.end().page_offset() != 0) break;
@@ -43,6 +44,7 @@ class PieceCursor {
         used_ = 0;
       }
     }
+    while (!done() && at_fragment()) pieces_ = pieces_.subspan(1);
     emit(part);
     return run;
   }
@@ -56,6 +58,8 @@ class PieceCursor {
   }
 
  private:
+  bool at_fragment() const { return pieces_.front().length == 0; }
+
   std::span<const Extent> pieces_;
   std::uint64_t used_ = 0;  ///< Of the first piece.
 };
@@ -73,6 +77,12 @@ inline std::uint32_t count_runs(const Buffer& buffer, std::uint64_t max_pages) {
   std::uint32_t runs = 0;
   for (PieceCursor cursor(buffer); !cursor.done(); ++runs) cursor.take_run(max_pages);
   return runs;
+}
+
+/// The chunks that a request has beside those of its runs.
+inline std::uint32_t count_fragments(const Buffer& buffer) {
+  return static_cast<std::uint32_t>(std::count_if(buffer.pieces.begin(), buffer.pieces.end(),
+                                                  [](const Extent& piece) { return piece.length == 0; }));
 }
 
 /// Kernel modes give a run the iova of its first bus address.
