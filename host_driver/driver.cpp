@@ -101,4 +101,8 @@ void Driver::notify_page_fault(const Eqe& fault) const {
   for (PageFaultListener* listener : fault_listeners_) listener->on_page_fault(fault);
 }
 
+void Driver::notify_reconnect() const {
+  for (ReconnectListener* listener : reconnect_listeners_) listener->before_reconnect();
+}
+
 }  // namespace hcasim

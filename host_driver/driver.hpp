@@ -38,6 +38,13 @@ class PageFaultListener {
   virtual void on_page_fault(const Eqe& fault) = 0;
 };
 
+/// Hears that an endpoint's QP has been flushed and reset, before it is connected again. It may sleep.
+class ReconnectListener {
+ public:
+  virtual ~ReconnectListener() = default;
+  virtual void before_reconnect() = 0;
+};
+
 /// The driver of one adapter. Its verbs are in verbs/.
 ///
 /// It and every object of a verb are made and destroyed on a platform thread, as both give commands. After
@@ -98,6 +105,9 @@ class Driver {
   void listen(PageFaultListener& listener) { fault_listeners_.push_back(&listener); }
   void forget(PageFaultListener& listener) { std::erase(fault_listeners_, &listener); }
   void notify_page_fault(const Eqe& fault) const;
+  void listen(ReconnectListener& listener) { reconnect_listeners_.push_back(&listener); }
+  void forget(ReconnectListener& listener) { std::erase(reconnect_listeners_, &listener); }
+  void notify_reconnect() const;
 
  private:
   void open_adapter();
@@ -118,6 +128,7 @@ class Driver {
   MptSlot own_region_;
   std::unique_ptr<EventQueues> event_queues_;
   std::vector<PageFaultListener*> fault_listeners_;
+  std::vector<ReconnectListener*> reconnect_listeners_;
 };
 
 }  // namespace hcasim

@@ -35,6 +35,7 @@ void Endpoint::connect(Qpn remote) {
     drain();
     qp_->modify(QpState::reset);
     progress_.catch_up();
+    driver_.notify_reconnect();
     qp_->modify(QpState::init);
   }
   const QpAttributes attributes = default_qp_attributes(driver_.params(), remote);

@@ -13,7 +13,7 @@ namespace hcasim {
 /// holds that WQE, which keeps the order; on another queue only when the WQE has completed. So each endpoint
 /// has its own free list, and takes from the others' only when that is empty.
 template <typename Item>
-class QueuePool {
+class QueuePool : private ReconnectListener {
  public:
   struct Entry
       : boost::intrusive::slist_base_hook<boost::intrusive::link_mode<boost::intrusive::normal_link>> {
@@ -27,14 +27,18 @@ class QueuePool {
 
   /// Has `count` items, or as many as `allocate` gives before it fails.
   QueuePool(Driver& driver, std::uint64_t count, auto allocate)
-      : driver_(driver), free_count_(driver.platform(), 0) {
+      : driver_(driver), free_count_(driver.platform(), 0), repairing_(driver.platform(), 1) {
     while (entries_.size() < count) {
       Result<Item> item = allocate();
       if (!item) break;
       unused_.push_back(entries_.emplace_back(*std::move(item)));
     }
     free_count_.release(entries_.size());
+    driver_.listen(*this);
   }
+  QueuePool(const QueuePool&) = delete;
+  QueuePool& operator=(const QueuePool&) = delete;
+  ~QueuePool() override { driver_.forget(*this); }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(entries_.size()); }
 
@@ -87,11 +91,23 @@ class QueuePool {
                              [](const List& a, const List& b) { return a.size() < b.size(); });
   }
 
+  /// Or the peer could use the old keys on the new connection.
+  void before_reconnect() override {
+    for (Entry& entry : entries_) repair(entry);
+  }
+
+  static bool lost_its_ending(const Entry& entry) {
+    return entry.endpoint != nullptr && entry.endpoint->lost(entry.ending);
+  }
+
   /// A WQE that was flushed has ended nothing, so commands must.
-  static void repair(Entry& entry) {
-    if (entry.endpoint == nullptr || !entry.endpoint->lost(entry.ending)) return;
-    entry.endpoint = nullptr;
+  void repair(Entry& entry) {
+    if (!lost_its_ending(entry)) return;
+    // A request may take a free entry while another thread is repairing it.
+    const Turn turn(repairing_, "the repair of a window or region");
+    if (!lost_its_ending(entry)) return;
     invariant(entry.item.reinstall() == Errno::ok, "a window or region could not be installed again");
+    entry.endpoint = nullptr;
   }
 
   Driver& driver_;
@@ -99,6 +115,7 @@ class QueuePool {
   List unused_;
   std::vector<List> lists_;
   Semaphore free_count_;
+  Semaphore repairing_;
 };
 
 }  // namespace hcasim
