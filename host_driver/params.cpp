@@ -37,9 +37,9 @@ OsParams read_os(ParamReader& p) {
   return {
       .map_call =
           p.time("os.map_call", "The kernel's work for mmap, munmap, mremap, brk or madvise, pages aside"),
-      .page_fault = p.time("os.page_fault", "Giving a process one zeroed 4 KiB page"),
+      .page_fault = p.time("os.page_fault", "Giving a process one zeroed or copied 4 KiB page"),
       .huge_fault = p.time("os.huge_fault", "Giving a process one zeroed 2 MiB page"),
-      .free_page = p.time("os.free_page", "Taking one page out of a process"),
+      .free_page = p.time("os.free_page", "Taking one page out of a process, or sharing it with a child"),
       .pin_page = p.time("os.pin_page", "Pinning one page that is present, and mapping it for DMA"),
       .unpin_page = p.time("os.unpin_page", "Unpinning one page"),
       .lock_limit =
@@ -48,6 +48,10 @@ OsParams read_os(ParamReader& p) {
       .fragmentation =
           p.fraction("os.fragmentation",
                      "Chance that a process's next page does not follow the last one in physical memory"),
+      .fork = p.choice<ForkPolicy>(
+          "os.fork",
+          "What fork does with pinned pages: shares them, keeps them from the child, or copies them",
+          {"copy_on_write", "dont_fork", "copy_pinned"}),
   };
 }
 

@@ -35,6 +35,13 @@ struct DriverBugs {
   bool skip_sync_tpt = false;
 };
 
+/// What fork does with the pages that are pinned.
+enum class ForkPolicy : std::uint8_t {
+  copy_on_write,  ///< They are shared like any other, so the parent's next store leaves the pinned frame.
+  dont_fork,      ///< The child does not get them. Each pin and unpin costs a madvise call.
+  copy_pinned,    ///< The child gets copies at once.
+};
+
 struct OsParams {
   Time map_call;
   Time page_fault;
@@ -45,6 +52,7 @@ struct OsParams {
   std::uint64_t lock_limit = 0;
   bool huge_pages = false;
   double fragmentation = 0;
+  ForkPolicy fork = ForkPolicy::copy_on_write;
 };
 
 struct DriverParams {

@@ -1,5 +1,7 @@
 #include "host_driver/core/mpt_table.hpp"
 
+#include "host_driver/core/limits.hpp"
+
 namespace hcasim {
 
 Mpt region_entry(Pd pd, Access rights) {
@@ -34,7 +36,8 @@ Errno MptSlot::remove() const {
 }
 
 MptTable::MptTable(Platform& platform, CommandInterface& commands, TableMemory& memory, const Device& device)
-    : commands_(commands),
+    : probe_(platform.probe()),
+      commands_(commands),
       memory_(memory),
       base_(device.layout.mpt_base),
       format_{device.chip, 1U << device.layout.log_mpts},
@@ -48,7 +51,10 @@ MptTable::MptTable(Platform& platform, CommandInterface& commands, TableMemory& 
 
 Result<MptSlot> MptTable::allocate() {
   const auto key = keys_.allocate();
-  if (!key) return Errno::enomem;
+  if (!key) {
+    probe_.note_limit(mpt_ran_out);
+    return Errno::enomem;
+  }
   if (const Errno error = memory_.hold(address_of(*key), Mpt::size); error != Errno::ok) {
     keys_.free(*key);
     return error;

@@ -71,6 +71,7 @@ class MptTable {
 
   CardAddress address_of(HardwareKey key) const { return base_ + raw(format_.index(key)) * Mpt::size; }
 
+  Probe& probe_;
   CommandInterface& commands_;
   TableMemory& memory_;
   CardAddress base_;

@@ -1,5 +1,7 @@
 #include "host_driver/core/mtt_table.hpp"
 
+#include "host_driver/core/limits.hpp"
+
 namespace hcasim {
 
 void ReturnMttRange::operator()(MttTable* table) const {
@@ -32,7 +34,10 @@ Result<MttRange> MttTable::allocate(std::uint64_t pages) {
   if (pages == 0) return Errno::einval;
   const unsigned order = mtt_order(pages);
   const auto segment = buddy_.allocate(order);
-  if (!segment) return Errno::enomem;
+  if (!segment) {
+    platform_.probe().note_limit(mtt_ran_out);
+    return Errno::enomem;
+  }
   const CardAddress address = base_ + *segment * mtt_segment_size;
   if (const Errno error = memory_.hold(address, mtt_segment_size << order); error != Errno::ok) {
     buddy_.free(*segment, order);

@@ -2,6 +2,7 @@
 
 #include "base/params/reader.hpp"
 #include "host_driver/modes/table.hpp"
+#include "host_driver/os/address_space.hpp"
 
 namespace hcasim {
 namespace {
@@ -15,15 +16,22 @@ std::uint64_t read_bounce_size(ParamReader& p) {
 /// It names no chunks, so the protocol copies the data through its message buffers.
 class BounceMode : public Mode {
  public:
-  explicit BounceMode(std::uint64_t buffer_size) : buffer_size_(buffer_size) {}
+  explicit BounceMode(const ModeSetup& setup)
+      : process_(setup.process), buffer_size_(read_params(setup.config, read_bounce_size)) {}
 
   std::uint64_t reach(const Buffer& buffer, std::uint32_t /*max_chunks*/) const override {
     return std::min(buffer.length, buffer_size_);
   }
   bool expose(Exposure& /*exposure*/) override { return true; }
-  void withdraw(Exposure& /*exposure*/, Outcome /*outcome*/) override {}
+  void withdraw(Exposure& exposure, Outcome outcome) override {
+    // The copy out of the message takes the buffer's page faults.
+    const Buffer& buffer = exposure.buffer;
+    if (process_ != nullptr && buffer.direction == Direction::read && outcome == Outcome::replied)
+      process_->touch(buffer.address, buffer.length);
+  }
 
  private:
+  AddressSpace* process_;
   std::uint64_t buffer_size_;
 };
 
@@ -35,7 +43,7 @@ ModeInfo bounce_mode() {
           .uses_message_buffers = true,
           .read_params = [](ParamReader& p) { read_bounce_size(p); },
           .create = [](const ModeSetup& setup) -> std::unique_ptr<Mode> {
-            return std::make_unique<BounceMode>(read_params(setup.config, read_bounce_size));
+            return std::make_unique<BounceMode>(setup);
           }};
 }
 

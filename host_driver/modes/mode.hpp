@@ -6,6 +6,7 @@
 
 #include "base/memory_types.hpp"
 #include "base/probe_listener.hpp"
+#include "host_driver/result.hpp"
 #include "host_driver/verbs/work.hpp"
 
 namespace hcasim {
@@ -60,6 +61,9 @@ class Mode {
   /// Ends the hold, at once or lazily. After an abort `on_reply` has not run, and the QP may be in the error
   /// state.
   virtual void withdraw(Exposure& exposure, Outcome outcome) = 0;
+
+  /// Advice that a user's buffer will soon be used. ENOSYS from a mode whose adapter never faults.
+  virtual Errno prefetch(const Buffer& /*buffer*/) { return Errno::enosys; }
 
   /// Waits for releases that were launched and not waited for. Does not flush what the mode keeps on purpose.
   virtual void drain() {}

@@ -1,6 +1,7 @@
 #include "base/params/reader.hpp"
 #include "host_driver/connection/endpoint.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
+#include "host_driver/modes/parts/setup_limit.hpp"
 #include "host_driver/modes/parts/staging.hpp"
 #include "host_driver/modes/parts/user_buffers.hpp"
 #include "host_driver/modes/parts/windows.hpp"
@@ -23,6 +24,7 @@ class PreboundWindowsMode : public Mode {
         resident_share_(read_params(setup.config, read_resident_share)),
         buffer_size_(setup.max_transfer),
         free_count_(driver_.platform(), 0),
+        limit_(driver_.probe()),
         slots_(setup.slots) {
     if (process_ != nullptr) {
       buffer_size_ = std::min(buffer_size_, registrable_pages(setup) * page_size);
@@ -39,7 +41,10 @@ class PreboundWindowsMode : public Mode {
       binds.push_back(buffer.window.bind(region, buffer.iova, buffer_size_, rights_for(ModeRole::remote)));
       buffers_.push_back(std::move(buffer));
     }
-    if (binds.empty()) return;
+    if (binds.empty()) {
+      limit_.remember();
+      return;
+    }
     binds.back().signalled = true;
     Endpoint& endpoint = *setup.endpoints.front();
     invariant(endpoint.wait(endpoint.post(binds)), "the pool's windows could not be bound");
@@ -59,7 +64,10 @@ class PreboundWindowsMode : public Mode {
   }
 
   bool expose(Exposure& exposure) override {
-    if (buffers_.empty()) return false;
+    if (buffers_.empty()) {
+      limit_.blame();
+      return false;
+    }
     if (free_count_.acquire(1, "a free buffer of the pool")) driver_.probe().count(Counter::resource_waits);
     Slot& slot = slots_[exposure.slot];
     slot.buffer = free_.back();
@@ -141,6 +149,7 @@ class PreboundWindowsMode : public Mode {
   std::vector<PoolBuffer> buffers_;
   std::vector<PoolBuffer*> free_;
   Semaphore free_count_;
+  SetupLimit limit_;
   std::vector<Slot> slots_;
 };
 

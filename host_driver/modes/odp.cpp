@@ -39,6 +39,21 @@ class OnDemandMode : public Mode {
     room_.leave();
   }
 
+  Errno prefetch(const Buffer& buffer) override {
+    if (!process_.is_mapped(buffer.address, buffer.length)) return Errno::efault;
+    for (Buffer rest = buffer; rest.length > 0;) {
+      Exposure part{.buffer = {rest.address, reach(rest, 1)}};
+      if (!expose(part)) return Errno::enomem;
+      const Errno error =
+          pager_.prefetch(part.chunks.front().key, PageRange::of(part.buffer.address, part.buffer.length));
+      withdraw(part, Outcome::aborted);
+      if (error != Errno::ok) return error;
+      rest.address += part.buffer.length;
+      rest.length -= part.buffer.length;
+    }
+    return Errno::ok;
+  }
+
  private:
   struct Region {
     Key key;

@@ -6,10 +6,12 @@
 
 namespace hcasim {
 
-AddressSpace::AddressSpace(Driver& driver)
+AddressSpace::AddressSpace(Driver& driver, VirtualAddress first_map)
     : driver_(driver),
       params_(driver.params().os),
-
+      first_map_page_(first_map.page_number()),
+      search_from_(first_map_page_),
+      faults_(params_),
       changing_(driver.platform(), 1) {}
 
 AddressSpace::~AddressSpace() {
@@ -143,8 +145,8 @@ void AddressSpace::remove(PageRange range) {
   if (!mappings_.first_in(range)) return;
   mappings_.remove(range);
   // Like a real kernel, it hands out again first what was given back.
-  if (range.end > map_start.page_number() && !reserved_in(range)) {
-    search_from_ = std::clamp(range.first, map_start.page_number(), search_from_);
+  if (range.end > first_map_page_ && !reserved_in(range)) {
+    search_from_ = std::clamp(range.first, first_map_page_, search_from_);
   }
   drop_frames(MappingChange::unmapped, range);
 }
@@ -154,7 +156,8 @@ void AddressSpace::drop_frames(MappingChange change, PageRange range) {
   std::uint64_t operations = 0;
   table_.remove_if(range.first, range.end, [&](std::uint64_t page, BusAddress frame) {
     if (operations == 0 || page % pages_per_huge_page == 0 || !driver_.frames().is_huge(frame)) ++operations;
-    if (change == MappingChange::discarded && reserved_in({page, page + 1})) {
+    if (change == MappingChange::discarded && reserved_in({page, page + 1}) &&
+        !driver_.frames().is_shared(frame)) {
       driver_.platform().clear_pages({frame, page_size});
       return false;
     }
@@ -162,6 +165,7 @@ void AddressSpace::drop_frames(MappingChange change, PageRange range) {
     return true;
   });
   driver_.platform().spend(params_.free_page * operations);
+  faults_.close(range);
   tell(change, range);
   // The frame freed last is used first, so this order keeps neighbours together.
   std::for_each(lost.rbegin(), lost.rend(), [&](BusAddress frame) { driver_.frames().unmap(frame); });

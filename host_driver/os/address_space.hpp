@@ -5,13 +5,22 @@
 #include <optional>
 #include <vector>
 
+#include "host_driver/os/fault_account.hpp"
 #include "host_driver/os/mappings.hpp"
 #include "host_driver/os/page_table.hpp"
 #include "host_driver/os/pin.hpp"
 
 namespace hcasim {
 
-enum class MappingChange : std::uint8_t { mapped, unmapped, discarded };
+enum class MappingChange : std::uint8_t {
+  mapped,
+  unmapped,
+  discarded,
+  shared,  ///< A child has the frames too, so the next store to each page moves it to a new one.
+};
+
+/// A store gives the process its own copy of a page that it shares.
+enum class TouchKind : std::uint8_t { load, store };
 
 /// Hears of changes to a process's memory, on the thread that makes them.
 class MappingObserver {
@@ -30,11 +39,11 @@ class MappingObserver {
 /// their time, and yield if an observer does. A range means the pages that its bytes touch.
 class AddressSpace {
  public:
-  /// Where the heap starts, and where `map` starts to look for room.
+  /// Where the heap starts, and where `map` usually starts to look for room.
   static constexpr VirtualAddress heap_start{0x1000'0000};
   static constexpr VirtualAddress map_start{0x2AAA'AAA0'0000};
 
-  explicit AddressSpace(Driver& driver);
+  explicit AddressSpace(Driver& driver, VirtualAddress first_map = map_start);
   AddressSpace(const AddressSpace&) = delete;
   AddressSpace& operator=(const AddressSpace&) = delete;
   ~AddressSpace();
@@ -54,9 +63,14 @@ class AddressSpace {
   Errno discard(VirtualAddress address, std::uint64_t length);
   /// Maps only the holes, with no system call: for traces that use addresses which they never mapped.
   Errno ensure_mapped(VirtualAddress address, std::uint64_t length);
+  /// Returns the child, which shares the frames until either stores to them. `os.fork` says what becomes of
+  /// pinned pages. ENOMEM if they cannot be copied.
+  Result<std::unique_ptr<AddressSpace>> fork();
 
-  /// Faults in the absent pages. EFAULT for a hole, ENOMEM if memory runs out. None of these four yields.
-  Errno touch(VirtualAddress address, std::uint64_t length);
+  /// Faults in the absent pages. EFAULT for a hole, ENOMEM if memory runs out. None of these five yields.
+  Errno touch(VirtualAddress address, std::uint64_t length, TouchKind kind = TouchKind::store);
+  /// The same, but it takes no time: `fault_account` is left to say who pays for the faults.
+  Errno provide(VirtualAddress address, std::uint64_t length);
   /// These two take only the time of their faults.
   Errno read(VirtualAddress address, Bytes into);
   Errno write(VirtualAddress address, ConstBytes data);
@@ -68,6 +82,9 @@ class AddressSpace {
   /// cost and no effect. Returns whether every page was present.
   bool frames_of(VirtualAddress address, std::uint64_t length, std::vector<Extent>& extents) const;
   std::optional<BusAddress> frame_of(std::uint64_t page) const { return table_.find(page); }
+  /// Changes whenever a page gets or loses a frame.
+  std::uint64_t frames_version() const { return table_.version(); }
+  FaultAccount& fault_account() { return faults_; }
   const Mappings& mappings() const { return mappings_; }
   bool is_mapped(VirtualAddress address, std::uint64_t length) const {
     return is_user_range(address, length) && !mappings_.first_hole(PageRange::of(address, length));
@@ -92,15 +109,23 @@ class AddressSpace {
   void remove(PageRange range);
   void drop_frames(MappingChange change, PageRange range);
   void tell(MappingChange change, PageRange range);
-  bool fault(std::uint64_t page);
-  Errno transfer(VirtualAddress address, std::uint64_t length, auto move_piece);
+  /// Returns the pages that got frames.
+  std::optional<PageRange> fault(std::uint64_t page);
+  Errno fault_in(VirtualAddress address, std::uint64_t length, auto on_fault);
+  Errno transfer(VirtualAddress address, std::uint64_t length, TouchKind kind, auto move_piece);
+  std::optional<BusAddress> copy_of(BusAddress frame);
+  Errno unshare(PageRange range);
 
   Driver& driver_;
   const OsParams& params_;
   Mappings mappings_;
   PageTable table_;
   VirtualAddress heap_end_ = heap_start;
-  std::uint64_t search_from_ = map_start.page_number();
+  std::uint64_t first_map_page_;
+  std::uint64_t search_from_;
+  FaultAccount faults_;
+  /// Whether it has been a parent or a child.
+  bool may_share_frames_ = false;
 
   Semaphore changing_;
   std::shared_ptr<std::uint64_t> locked_bytes_ = std::make_shared<std::uint64_t>(0);

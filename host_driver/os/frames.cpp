@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "host_driver/core/limits.hpp"
+
 namespace hcasim {
 namespace {
 
 constexpr unsigned huge_order = order_for(pages_per_huge_page);
-constexpr std::uint32_t mapped_hold = 1;
-constexpr std::uint32_t pin_hold = 2;
 
 }  // namespace
 
@@ -26,8 +26,10 @@ FrameAllocator::FrameAllocator(Platform& platform, double fragmentation)
 DmaMemory FrameAllocator::allocate_dma(std::uint64_t bytes) {
   const std::uint64_t pages = std::max<std::uint64_t>(1, ceil_div(bytes, page_size));
   const auto first = buddy_.allocate(order_for(pages));
-  if (!first) return {};
-
+  if (!first) {
+    platform_.probe().note_limit(driver_memory_ran_out);
+    return {};
+  }
   return {*this, {{*first * page_size}, pages * page_size}};
 }
 
@@ -59,12 +61,15 @@ void FrameAllocator::stock_frames(BusAddress block) {
 std::optional<BusAddress> FrameAllocator::map_frame() {
   if (spare_frames_.empty()) {
     const auto block = open_block(false);
-    if (!block) return std::nullopt;
+    if (!block) {
+      platform_.probe().note_limit(process_memory_ran_out);
+      return std::nullopt;
+    }
     stock_frames(*block);
   }
   const BusAddress frame = spare_frames_.back();
   spare_frames_.pop_back();
-  holds(frame) = mapped_hold;
+  holds(frame) = {.maps = 1};
   ++process_frames_;
   return frame;
 }
@@ -72,26 +77,27 @@ std::optional<BusAddress> FrameAllocator::map_frame() {
 std::optional<BusAddress> FrameAllocator::map_huge_frame() {
   const auto first = open_block(true);
   if (!first) return std::nullopt;
-  block_of(*first).holds.fill(mapped_hold);
+  block_of(*first).holds.fill({.maps = 1});
   block_of(*first).frames_held = pages_per_huge_page;
   process_frames_ += pages_per_huge_page;
   return first;
 }
 
 void FrameAllocator::unmap(BusAddress frame) {
-  holds(frame) -= mapped_hold;
-  if (holds(frame) == 0) free_frame(frame);
+  --holds(frame).maps;
+  free_if_unused(frame);
 }
 
-bool FrameAllocator::pin(BusAddress frame) { return (holds(frame) += pin_hold) < 2 * pin_hold; }
+bool FrameAllocator::pin(BusAddress frame) { return ++holds(frame).pins == 1; }
 
 bool FrameAllocator::unpin(BusAddress frame) {
-  const std::uint32_t left = holds(frame) -= pin_hold;
-  if (left == 0) free_frame(frame);
-  return left < pin_hold;
+  const bool was_last = --holds(frame).pins == 0;
+  free_if_unused(frame);
+  return was_last;
 }
 
-void FrameAllocator::free_frame(BusAddress frame) {
+void FrameAllocator::free_if_unused(BusAddress frame) {
+  if (holds(frame).maps > 0 || is_pinned(frame)) return;
   --process_frames_;
   platform_.clear_pages({frame, page_size});
   if (!is_huge(frame)) {

@@ -51,11 +51,15 @@ class FrameAllocator {
   std::optional<BusAddress> map_frame();
   /// The first of `pages_per_huge_page` such frames in a row.
   std::optional<BusAddress> map_huge_frame();
+  /// One more process maps it.
+  void share(BusAddress frame) { ++holds(frame).maps; }
   void unmap(BusAddress frame);
   /// These return whether the frame went from no pins to one, or back.
   bool pin(BusAddress frame);
   bool unpin(BusAddress frame);
   bool is_huge(BusAddress frame) const { return block_of(frame).huge; }
+  bool is_shared(BusAddress frame) const { return holds(frame).maps > 1; }
+  bool is_pinned(BusAddress frame) const { return holds(frame).pins > 0; }
 
   std::uint64_t total_frames() const { return total_frames_; }
   /// Frames that processes map or pin.
@@ -64,18 +68,22 @@ class FrameAllocator {
  private:
   friend struct ReturnDmaMemory;
 
+  struct Holds {
+    std::uint32_t maps = 0;
+    std::uint32_t pins = 0;
+  };
   /// Processes get their frames from blocks the size of a huge page.
   struct Block {
-    std::array<std::uint32_t, pages_per_huge_page> holds{};  ///< Twice the pins, plus one while mapped.
+    std::array<Holds, pages_per_huge_page> holds{};
     std::uint32_t frames_held = 0;
     bool huge = false;
   };
 
   std::optional<BusAddress> open_block(bool huge);
   void stock_frames(BusAddress block);
-  void free_frame(BusAddress frame);
+  void free_if_unused(BusAddress frame);
   Block& block_of(BusAddress frame) const { return *blocks_[frame.value / huge_page_size]; }
-  std::uint32_t& holds(BusAddress frame) {
+  Holds& holds(BusAddress frame) const {
     return block_of(frame).holds[frame.page_number() % pages_per_huge_page];
   }
 

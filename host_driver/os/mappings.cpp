@@ -2,6 +2,21 @@
 
 namespace hcasim {
 
+void Mappings::append(PageRange range) {
+  const auto next = ends_.lower_bound(range.first);
+  if (next != ends_.begin() && std::prev(next)->second == range.first) {
+    std::prev(next)->second = range.end;
+  } else {
+    ends_.emplace_hint(next, range.first, range.end);
+  }
+}
+
+std::uint64_t Mappings::take(PageRange range) {
+  const std::uint64_t pages = mapped_pages(range);
+  remove(range);
+  return pages;
+}
+
 void Mappings::remove(PageRange range) {
   while (const auto mapping = first_in(range)) {
     ends_.erase(mapping->first);

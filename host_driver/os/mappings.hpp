@@ -41,12 +41,17 @@ struct PageRange {
 
 inline constexpr PageRange all_user_pages{0, user_address_limit / page_size};
 
-/// The ranges that a process has mapped. Neighbours stay apart, as each was asked for.
+/// A set of pages, such as those that a process has mapped. Neighbours stay apart, as each was asked for.
 class Mappings {
  public:
   /// The range must be a hole.
   void add(PageRange range) { ends_.emplace(range.first, range.end); }
+  /// The same, but it becomes one with a range that ends where it starts.
+  void append(PageRange range);
   void remove(PageRange range);
+  /// Removes the range, and returns how many of its pages were there.
+  std::uint64_t take(PageRange range);
+  bool empty() const { return ends_.empty(); }
 
   /// The lowest mapping that overlaps `range`, whole.
   std::optional<PageRange> first_in(PageRange range) const;

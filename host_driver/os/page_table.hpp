@@ -24,9 +24,28 @@ class PageTable {
   /// The page must be absent.
   void insert(std::uint64_t page, BusAddress frame) {
     Leaf& leaf = leaves_[page / leaf_pages];
-    leaf.frames[page % leaf_pages] = static_cast<std::uint32_t>(frame.page_number() + 1);
+    leaf.frames[page % leaf_pages] = entry_for(frame);
     ++leaf.present;
+    ++version_;
   }
+
+  /// The page must be present.
+  void replace(std::uint64_t page, BusAddress frame) {
+    leaves_.at(page / leaf_pages).frames[page % leaf_pages] = entry_for(frame);
+    ++version_;
+  }
+
+  /// Calls `visit(page, frame)` for each present page, in order.
+  void for_each(auto visit) const {
+    for (const auto& [number, leaf] : leaves_) {
+      for (std::uint64_t i = 0; i < leaf_pages; ++i) {
+        if (leaf.frames[i] != absent) visit(number * leaf_pages + i, frame_in(leaf.frames[i]));
+      }
+    }
+  }
+
+  /// Grows with every change.
+  std::uint64_t version() const { return version_; }
 
   /// Calls `remove(page, frame)` for each present page of [first, end), and takes it out if that is true.
   void remove_if(std::uint64_t first, std::uint64_t end, auto remove) {
@@ -38,6 +57,7 @@ class PageTable {
         if (entry == absent || !remove(page, frame_in(entry))) continue;
         entry = absent;
         --leaf->second.present;
+        ++version_;
       }
       leaf = leaf->second.present == 0 ? leaves_.erase(leaf) : std::next(leaf);
     }
@@ -52,9 +72,13 @@ class PageTable {
     std::uint32_t present = 0;
   };
 
+  static std::uint32_t entry_for(BusAddress frame) {
+    return static_cast<std::uint32_t>(frame.page_number() + 1);
+  }
   static BusAddress frame_in(std::uint32_t entry) { return {(entry - 1) * page_size}; }
 
   std::map<std::uint64_t, Leaf> leaves_;
+  std::uint64_t version_ = 0;
 };
 
 }  // namespace hcasim

@@ -1,39 +1,59 @@
 // The calls of AddressSpace that reach its frames.
 
+#include "host_driver/core/limits.hpp"
 #include "host_driver/os/address_space.hpp"
 
 namespace hcasim {
 
-bool AddressSpace::fault(std::uint64_t page) {
+std::optional<PageRange> AddressSpace::fault(std::uint64_t page) {
   const std::uint64_t base = page - page % pages_per_huge_page;
-  const bool fits_huge = params_.huge_pages && table_.leaf_is_empty(page) &&
-                         !mappings_.first_hole({base, base + pages_per_huge_page});
+  const PageRange huge_page{base, base + pages_per_huge_page};
+  const bool fits_huge = params_.huge_pages && table_.leaf_is_empty(page) && !mappings_.first_hole(huge_page);
   if (const auto huge = fits_huge ? driver_.frames().map_huge_frame() : std::nullopt) {
     for (std::uint64_t i = 0; i < pages_per_huge_page; ++i) table_.insert(base + i, *huge + i * page_size);
-    driver_.platform().spend(params_.huge_fault);
-  } else if (const auto frame = driver_.frames().map_frame()) {
-    table_.insert(page, *frame);
-    driver_.platform().spend(params_.page_fault);
-  } else {
-    return false;
+    return huge_page;
   }
-  driver_.probe().count(Counter::page_faults);
-  return true;
+  const auto frame = driver_.frames().map_frame();
+  if (!frame) return std::nullopt;
+  table_.insert(page, *frame);
+  return PageRange{page, page + 1};
 }
 
-Errno AddressSpace::touch(VirtualAddress address, std::uint64_t length) {
-  if (length == 0) return Errno::ok;
+Errno AddressSpace::fault_in(VirtualAddress address, std::uint64_t length, auto on_fault) {
   if (!is_mapped(address, length)) return Errno::efault;
   const PageRange range = PageRange::of(address, length);
-  if (range.pages() > driver_.frames().total_frames()) return Errno::enomem;
+  if (range.pages() > driver_.frames().total_frames()) {
+    driver_.probe().note_limit(process_memory_ran_out);
+    return Errno::enomem;
+  }
   for (std::uint64_t page = range.first; page < range.end; ++page) {
-    if (!table_.find(page) && !fault(page)) return Errno::enomem;
+    if (table_.find(page)) continue;
+    const std::optional<PageRange> given = fault(page);
+    if (!given) return Errno::enomem;
+    driver_.probe().count(Counter::page_faults);
+    on_fault(*given);
   }
   return Errno::ok;
 }
 
-Errno AddressSpace::transfer(VirtualAddress address, std::uint64_t length, auto move_piece) {
-  if (const Errno error = touch(address, length); error != Errno::ok) return error;
+Errno AddressSpace::touch(VirtualAddress address, std::uint64_t length, TouchKind kind) {
+  if (length == 0) return Errno::ok;
+  Platform& platform = driver_.platform();
+  const Errno error =
+      fault_in(address, length, [&](PageRange given) { platform.spend(faults_.charge(given)); });
+  if (error != Errno::ok) return error;
+  const PageRange range = PageRange::of(address, length);
+  platform.spend(faults_.collect(range));
+  return kind == TouchKind::store && may_share_frames_ ? unshare(range) : Errno::ok;
+}
+
+Errno AddressSpace::provide(VirtualAddress address, std::uint64_t length) {
+  if (length == 0) return Errno::ok;
+  return fault_in(address, length, [&](PageRange given) { faults_.defer(given); });
+}
+
+Errno AddressSpace::transfer(VirtualAddress address, std::uint64_t length, TouchKind kind, auto move_piece) {
+  if (const Errno error = touch(address, length, kind); error != Errno::ok) return error;
   std::vector<Extent> pieces;
   frames_of(address, length, pieces);
   std::uint64_t done = 0;
@@ -45,13 +65,13 @@ Errno AddressSpace::transfer(VirtualAddress address, std::uint64_t length, auto 
 }
 
 Errno AddressSpace::read(VirtualAddress address, Bytes into) {
-  return transfer(address, into.size(), [&](Extent piece, std::uint64_t offset) {
+  return transfer(address, into.size(), TouchKind::load, [&](Extent piece, std::uint64_t offset) {
     driver_.platform().load(piece.address, into.subspan(offset, piece.length));
   });
 }
 
 Errno AddressSpace::write(VirtualAddress address, ConstBytes data) {
-  return transfer(address, data.size(), [&](Extent piece, std::uint64_t offset) {
+  return transfer(address, data.size(), TouchKind::store, [&](Extent piece, std::uint64_t offset) {
     driver_.platform().store(piece.address, data.subspan(offset, piece.length));
   });
 }
@@ -65,7 +85,12 @@ std::uint64_t AddressSpace::lockable_pages() const {
 Result<Pin> AddressSpace::pin(VirtualAddress address, std::uint64_t length, bool replacing) {
   if (!is_user_range(address, length)) return Errno::einval;
   const PageRange range = PageRange::of(address, length);
-  if (!replacing && range.pages() > lockable_pages()) return Errno::enomem;
+  if (!replacing && range.pages() > lockable_pages()) {
+    const bool memory_allows = range.pages() <= driver_.frames().total_frames();
+    driver_.probe().note_limit(memory_allows ? lock_limit_reached : process_memory_ran_out);
+    return Errno::enomem;
+  }
+  // The adapter may write, so a pin counts as a store.
   if (const Errno error = touch(address, length); error != Errno::ok) return error;
   std::vector<BusAddress> frames;
   frames.reserve(range.pages());

@@ -32,6 +32,10 @@ void Pin::change(bool pinning) {
   if (!driver_->running()) return;
   const OsParams& os = driver_->params().os;
   driver_->platform().spend((pinning ? os.pin_page : os.unpin_page) * operations);
+  if (os.fork == ForkPolicy::dont_fork) {
+    driver_->charge_system_call();
+    driver_->platform().spend(os.map_call);
+  }
   if (pinning) driver_->probe().count(Counter::pinned_pages, operations);
   driver_->add_level(Gauge::pinned_bytes, pinning ? bytes : -bytes);
 }

@@ -57,6 +57,13 @@ Errno OnDemandPager::deregister(Key key) {
   return error;
 }
 
+Errno OnDemandPager::prefetch(Key key, PageRange range) {
+  pd_.enter_kernel();
+  const Turn turn(lock_, "the on-demand pager");
+  const auto found = regions_.find(key);
+  return found == regions_.end() ? Errno::einval : bring_in(found->second, range, Time{});
+}
+
 void OnDemandPager::on_page_fault(const Eqe& fault) {
   const Fault noted{fault.fault_key, PageRange::of(fault.fault_address, std::max(fault.fault_length, 1U))};
   if (!is_registered(noted.key) || std::find(faults_.begin(), faults_.end(), noted) != faults_.end()) return;
@@ -68,16 +75,17 @@ void OnDemandPager::serve_faults() {
   for (; !faults_.empty(); faults_.pop_front()) {
     const Turn turn(lock_, "the on-demand pager");
     const auto found = regions_.find(faults_.front().key);
-    if (found != regions_.end() && !bring_in(found->second, faults_.front().range)) regions_.extract(found);
+    if (found != regions_.end() && bring_in(found->second, faults_.front().range, costs_.fault) != Errno::ok)
+      regions_.extract(found);
   }
 }
 
-bool OnDemandPager::bring_in(Region& region, PageRange range) {
+Errno OnDemandPager::bring_in(Region& region, PageRange range, Time overhead) {
   range = trimmed(range.overlap(region.range),
                   [&](std::uint64_t page) -> bool { return region.present[page - region.range.first]; });
-  if (range.pages() == 0) return true;
-  driver_.platform().spend(costs_.fault);
-  if (process_.touch(range.address(), range.bytes()) != Errno::ok) return false;
+  if (range.pages() == 0) return Errno::ok;
+  driver_.platform().spend(overhead);
+  if (const Errno error = process_.touch(range.address(), range.bytes()); error != Errno::ok) return error;
   std::vector<BusAddress> frames;
   for (std::uint64_t page = range.first; page < range.end; ++page) {
     frames.push_back(process_.frame_of(page).value_or(BusAddress{}));
@@ -86,7 +94,7 @@ bool OnDemandPager::bring_in(Region& region, PageRange range) {
   const Errno error = driver_.mtt().update(region.region.mtt(), range.first - region.range.first, frames);
   // Direct writes must land before another thread can take the pages out again.
   driver_.platform().settle();
-  return error == Errno::ok;
+  return error;
 }
 
 void OnDemandPager::on_change(MappingChange change, PageRange range) {

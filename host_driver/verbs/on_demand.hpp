@@ -32,6 +32,8 @@ class OnDemandPager : private PageFaultListener, private MappingObserver {
   /// The range need not be mapped. ENOSYS without `adapter.odp`.
   Result<Key> register_region(VirtualAddress address, std::uint64_t length, Access rights);
   Errno deregister(Key key);
+  /// Gives the adapter those pages of the region before it faults on them. EFAULT if one is not mapped.
+  Errno prefetch(Key key, PageRange range);
   /// A fault that cannot be served, as on an unmapped page, ends its region: the access then fails, and is
   /// not retried for ever.
   bool is_registered(Key key) const { return regions_.contains(key); }
@@ -51,7 +53,8 @@ class OnDemandPager : private PageFaultListener, private MappingObserver {
   void on_page_fault(const Eqe& fault) override;
   void on_change(MappingChange change, PageRange range) override;
   void serve_faults();
-  bool bring_in(Region& region, PageRange range);
+  /// Spends `overhead` unless all of the pages are present already.
+  Errno bring_in(Region& region, PageRange range, Time overhead);
   /// Returns whether any page was present.
   bool take_out(Region& region, PageRange range);
 

@@ -2,6 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include "host_driver/core/limits.hpp"
 #include "host_driver/os/address_space.hpp"
 #include "host_driver/verbs/page_layout.hpp"
 
@@ -19,7 +20,10 @@ class RegionBuilder {
   Result<MemoryRegion> physical() { return finish(install_physical_region(driver_, pd_.number(), rights_)); }
 
   Result<MemoryRegion> from_buffers(std::span<const Extent> buffers, unsigned shift, MttPath path) {
-    if (region_.length_ >> shift > driver_.mtt().largest_range()) return Errno::enomem;
+    if (region_.length_ >> shift > driver_.mtt().largest_range()) {
+      driver_.probe().note_limit(mtt_ran_out);
+      return Errno::enomem;
+    }
     boost::container::small_vector<BusAddress, 64> pages;
     for (const Extent& buffer : buffers) append_pages(pages, buffer, shift);
     region_.shift_ = shift;

@@ -28,6 +28,8 @@ class MemoryRegion {
   VirtualAddress start() const { return start_; }
   std::uint64_t length() const { return length_; }
   const MttRange& mtt() const { return mtt_; }
+  /// User space: one for each page.
+  std::span<const BusAddress> pinned_frames() const { return pin_.frames(); }
 
   /// dereg_mr. EBUSY, with the region as it was, while a window is bound to it.
   Errno deregister();

@@ -9,18 +9,25 @@ namespace {
 
 constexpr unsigned process_shift = 47;
 constexpr std::uint64_t process_span = std::uint64_t{1} << process_shift;
+/// Where the kernel puts what it places itself: beyond every address that a workload can name.
+constexpr VirtualAddress own_maps_start{(AppMemory::max_processes + 1) * process_span};
 
 }  // namespace
 
 AppMemory::AppMemory(Driver& driver, const ProtocolParams& params)
     : contiguous_(params.contiguous),
+      inline_limit_(params.inline_limit),
       half_(driver.platform().memory_size() / 2),
       waiters_(driver.platform()) {
-  if (params.user_space) process_.emplace(driver);
+  if (params.user_space) process_.emplace(driver, own_maps_start);
 }
 
 VirtualAddress AppMemory::folded(std::uint32_t process, VirtualAddress address) {
   return {std::uint64_t{process % max_processes} << process_shift | address.value % process_span};
+}
+
+VirtualRange AppMemory::folded(std::uint32_t process, VirtualAddress address, std::uint64_t length) {
+  return {folded(process, address), std::min(length, process_span - address.value % process_span)};
 }
 
 VirtualAddress AppMemory::locate(std::uint32_t process, VirtualAddress address) const {
@@ -41,6 +48,7 @@ void AppMemory::populate(VirtualAddress address, std::uint64_t length) {
     throw InputError({"workload.footprint"},
                      "the buffers do not fit in the half of host.memory that processes get");
   }
+  process_->fault_account().close(PageRange::of(address, length));
 }
 
 bool AppMemory::any_shares_a_page(const std::vector<Range>& ranges, Range range) {
@@ -55,7 +63,7 @@ bool AppMemory::acquire(const Event& io, std::uint64_t offset, std::uint64_t len
   in_use_.push_back(range);
   const bool present = moves_.for_each_part(range, [&](Range part) {
     return process_->ensure_mapped(part.start, part.length) == Errno::ok &&
-           process_->touch(part.start, part.length) == Errno::ok;
+           process_->provide(part.start, part.length) == Errno::ok;
   });
   if (!present) release(io, offset, length);
   return present;
@@ -63,8 +71,26 @@ bool AppMemory::acquire(const Event& io, std::uint64_t offset, std::uint64_t len
 
 void AppMemory::release(const Event& io, std::uint64_t offset, std::uint64_t length) {
   if (!process_) return;
-  in_use_.erase(std::find(in_use_.begin(), in_use_.end(), Range{named_start(io) + offset, length}));
+  const Range range{named_start(io) + offset, length};
+  moves_.for_each_part(range, [&](Range part) {
+    process_->fault_account().close(PageRange::of(part.start, part.length));
+    return true;
+  });
+  in_use_.erase(std::find(in_use_.begin(), in_use_.end(), range));
   waiters_.wake_all();
+}
+
+void AppMemory::account_for_first_touch(const Event& io, Direction direction) {
+  const bool sends = direction == Direction::write;
+  if (!sends && io.size > inline_limit_) return;
+  moves_.for_each_part({named_start(io), io.size}, [&](Range part) {
+    if (sends) {
+      process_->fault_account().written_by_program(PageRange::of(part.start, part.length));
+    } else {
+      process_->touch(part.start, part.length);  // No mode sees it: the protocol copies it out of a message.
+    }
+    return true;
+  });
 }
 
 void AppMemory::add_kernel_extents(VirtualAddress address, std::uint64_t length, bool contiguous,
@@ -83,10 +109,11 @@ void AppMemory::add_kernel_extents(VirtualAddress address, std::uint64_t length,
 }
 
 Buffer AppMemory::describe(const Event& io, std::uint64_t offset, std::uint64_t length, Direction direction,
-                           std::vector<Extent>& extents) const {
+                           std::vector<Extent>& extents) {
   const VirtualAddress start = named_start(io);
   extents.clear();
   if (process_) {
+    account_for_first_touch(io, direction);
     const Range part = moves_.first_part({start + offset, length});
     process_->frames_of(part.start, part.length, extents);
     return {part.start, part.length, {}, direction};
@@ -104,13 +131,15 @@ Buffer AppMemory::describe(const Event& io, std::uint64_t offset, std::uint64_t 
   return {start + offset, length, extents, direction};
 }
 
-void AppMemory::change(Range range, auto action) {
+void AppMemory::change(std::initializer_list<Range> ranges, auto action) {
   waiters_.wait_until("I/O on memory that it unmaps", [&] {
-    return !any_shares_a_page(in_use_, range) && !any_shares_a_page(changing_, range);
+    return std::none_of(ranges.begin(), ranges.end(), [&](Range range) {
+      return any_shares_a_page(in_use_, range) || any_shares_a_page(changing_, range);
+    });
   });
-  changing_.push_back(range);
+  changing_.insert(changing_.end(), ranges);
   action();
-  changing_.erase(std::find(changing_.begin(), changing_.end(), range));
+  for (const Range range : ranges) changing_.erase(std::find(changing_.begin(), changing_.end(), range));
   waiters_.wake_all();
 }
 
@@ -127,25 +156,39 @@ void AppMemory::unmap(Range range) {
   moves_.move(range, range.start);
 }
 
+void AppMemory::unmap_if_there(Range range) {
+  if (moves_.first_part(range) != range ||
+      process_->mappings().first_in(PageRange::of(range.start, range.length)))
+    unmap(range);
+}
+
 void AppMemory::remap(Range range, Range target) {
   const Range source = moves_.first_part(range);
-  if (source.length < range.length) {
+  const bool in_place = target.start == range.start;
+  const bool one_call_can = source.length == range.length &&
+                            target.start.page_offset() == range.start.page_offset() &&
+                            (in_place || !target.shares_a_page(range));
+  if (!one_call_can) {
     unmap(range);
     return map(target);
   }
+  // The recorded call found its new addresses free, or cleared them.
+  PageRange gained = PageRange::of(target.start, target.length);
+  if (in_place) gained.first = PageRange::of(range.start, range.length).end;
+  if (gained.pages() > 0) unmap_if_there({gained.address(), gained.bytes()});
+
   Result<VirtualAddress> moved =
-      process_->remap(source.start, source.length, target.length, moves_.first_part(target).start);
+      process_->remap(source.start, source.length, target.length, in_place ? source.start : target.start);
+  if (!moved) return;
   moves_.move(range, range.start);
-  if (moved) moves_.move(target, *moved);
+  moves_.move(target, *moved);
 }
 
 void AppMemory::renew(const Event& io) {
   const Range range{named_start(io), io.size};
   if (!process_ || any_shares_a_page(in_use_, range)) return;
-  change(range, [&] {
-    const Range place = moves_.first_part(range);
+  change({range}, [&] {
     unmap(range);
-    if (place.length == range.length) moves_.move(range, place.start);
     map(range);
   });
 }
@@ -164,14 +207,16 @@ void AppMemory::apply(const Event& event) {
     named = std::min(end, old_end);
     length = std::max(end, old_end) - named;
   }
-  const Range range{folded(event.process, named),
-                    std::min(length, process_span - named.value % process_span)};
+  const Range range = folded(event.process, named, length);
   if (range.length == 0) return;
-
-  change(range, [&] {
+  if (kind == EventKind::remap) {
+    const Range target = folded(event.process, event.new_address, event.new_size);
+    if (target.length > 0) change({range, target}, [&] { remap(range, target); });
+    return;
+  }
+  change({range}, [&] {
     if (kind == EventKind::map) map(range);
     if (kind == EventKind::unmap) unmap(range);
-    if (kind == EventKind::remap) remap(range, {folded(event.process, event.new_address), event.new_size});
     if (kind == EventKind::discard) {
       moves_.for_each_part(
           range, [&](Range part) { return process_->discard(part.start, part.length) == Errno::ok; });

@@ -32,13 +32,14 @@ class AppMemory {
   VirtualAddress locate(std::uint32_t process, VirtualAddress address) const;
 
   /// Makes bytes `offset` to `offset + length` of an I/O's buffer present, and keeps them from being unmapped
-  /// until `release`. False if memory has run out. May sleep.
+  /// until `release`. False if memory has run out. May sleep. The I/O pays for the page faults only if it
+  /// receives, and then when its mode pins, copies to or faults on the pages; see FaultAccount.
   bool acquire(const Event& io, std::uint64_t offset, std::uint64_t length);
   void release(const Event& io, std::uint64_t offset, std::uint64_t length);
   /// As many of those bytes as lie in a row, which is all of them unless a part has moved. `extents` becomes
-  /// the memory behind them.
+  /// the memory behind them. `direction` is this node's: the program has written a buffer that it sends.
   Buffer describe(const Event& io, std::uint64_t offset, std::uint64_t length, Direction direction,
-                  std::vector<Extent>& extents) const;
+                  std::vector<Extent>& extents);
   /// Where the workload thinks that an I/O's buffer is, with its processes kept apart.
   VirtualAddress named_start(const Event& io) const;
 
@@ -51,15 +52,20 @@ class AppMemory {
   using Range = VirtualRange;
 
   static VirtualAddress folded(std::uint32_t process, VirtualAddress address);
+  /// Cut short at the end of its process's addresses.
+  static Range folded(std::uint32_t process, VirtualAddress address, std::uint64_t length);
   static bool any_shares_a_page(const std::vector<Range>& ranges, Range range);
-  void change(Range range, auto action);
+  void change(std::initializer_list<Range> ranges, auto action);
+  void account_for_first_touch(const Event& io, Direction direction);
   void map(Range range);
   void unmap(Range range);
+  void unmap_if_there(Range range);
   void remap(Range range, Range target);
   void add_kernel_extents(VirtualAddress address, std::uint64_t length, bool contiguous,
                           std::vector<Extent>& extents) const;
 
   bool contiguous_;
+  std::uint32_t inline_limit_;
   std::uint64_t half_;
   std::optional<AddressSpace> process_;
   std::vector<Range> in_use_;

@@ -1,6 +1,7 @@
 #include "host_driver/modes/parts/dma_region.hpp"
 
 #include "host_driver/modes/parts/pieces.hpp"
+#include "host_driver/modes/parts/setup_limit.hpp"
 #include "host_driver/verbs/region.hpp"
 
 namespace hcasim {
@@ -8,12 +9,14 @@ namespace {
 
 class DmaRegionMode : public Mode {
  public:
-  DmaRegionMode(const ModeSetup& setup, Access rights) {
+  DmaRegionMode(const ModeSetup& setup, Access rights) : limit_(setup.driver.probe()) {
     if (rights == Access::local_write) {
       key_ = setup.pd.local_key();
     } else if (Result<MemoryRegion> region = get_dma_mr(setup.pd, rights)) {
       region_ = *std::move(region);
       key_ = region_.key();
+    } else {
+      limit_.remember();
     }
   }
 
@@ -21,12 +24,17 @@ class DmaRegionMode : public Mode {
     return reach_of_runs(buffer, max_chunks, PieceCursor::contiguous);
   }
   bool expose(Exposure& exposure) override {
-    if (key_) name_physically(exposure, *key_);
-    return key_.has_value();
+    if (!key_) {
+      limit_.blame();
+      return false;
+    }
+    name_physically(exposure, *key_);
+    return true;
   }
   void withdraw(Exposure& /*exposure*/, Outcome /*outcome*/) override {}
 
  private:
+  SetupLimit limit_;
   MemoryRegion region_;
   std::optional<Key> key_;
 };

@@ -7,7 +7,8 @@ namespace hcasim {
 
 bool move_staged(Driver& driver, AddressSpace* process, const Exposure& exposure) {
   const Buffer& buffer = exposure.buffer;
-  if (process != nullptr && process->touch(buffer.address, buffer.length) != Errno::ok) return false;
+  const TouchKind kind = buffer.direction == Direction::write ? TouchKind::load : TouchKind::store;
+  if (process != nullptr && process->touch(buffer.address, buffer.length, kind) != Errno::ok) return false;
   if (!driver.platform().moves_payload()) return true;
   std::vector<Extent> own(buffer.pieces.begin(), buffer.pieces.end());
   if (process != nullptr) {

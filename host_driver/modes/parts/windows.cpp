@@ -6,6 +6,7 @@
 #include "host_driver/modes/parts/pieces.hpp"
 #include "host_driver/modes/parts/queue_pool.hpp"
 #include "host_driver/modes/parts/registration_cache.hpp"
+#include "host_driver/modes/parts/setup_limit.hpp"
 #include "host_driver/modes/parts/table_room.hpp"
 #include "host_driver/verbs/window.hpp"
 
@@ -31,7 +32,10 @@ class PooledWindowsMode : public Mode {
         max_chunks_(setup.max_chunks),
         beneath_(make_region_beneath(setup)),
         pool_(setup.driver, count, [&] { return Window::allocate(setup.pd); }),
-        slots_(setup.slots) {}
+        limit_(setup.driver.probe()),
+        slots_(setup.slots) {
+    if (pool_.size() < count) limit_.remember();
+  }
 
   std::uint64_t reach(const Buffer& buffer, std::uint32_t max_chunks) const override {
     return beneath_->reach(buffer, std::min({max_chunks, max_chunks_, pool_.size()}));
@@ -42,6 +46,7 @@ class PooledWindowsMode : public Mode {
     if (exposure.chunks.size() > pool_.size()) {
       beneath_->withdraw(exposure, Outcome::aborted);
       exposure.chunks.clear();
+      limit_.blame();
       return false;
     }
     Slot& slot = slots_[exposure.slot];
@@ -88,6 +93,7 @@ class PooledWindowsMode : public Mode {
   std::uint32_t max_chunks_;
   std::unique_ptr<Mode> beneath_;
   QueuePool<Window> pool_;
+  SetupLimit limit_;
   std::vector<Slot> slots_;
 };
 
