@@ -89,6 +89,36 @@ TEST_CASE("overlapping buffers merge into one registration, and one in use lasts
     SIM_EQUAL(bench.commands_of([&] { modes.finish(first); }), Names{"HW2SW_MPT"});
     SIM_EQUAL(bench.commands_of([&] { modes.send(arena, 3 * page_size); }), Names{});
     SIM_EQUAL(bench.process().locked_bytes(), 3 * page_size);
+    SIM_EQUAL(bench.counted(Counter::cache_growths), 1U);
+  });
+}
+
+TEST_CASE("buffers that only share a page are neither dropped nor merged") {
+  const std::string merge = GENERATE("true", "false");
+  with_cache("pin_cache", {"pin_cache.merge=" + merge}, [](Bench& bench, ModeBench& modes) {
+    // Each of the six touches two or three pages: 13 in all, of which five are held twice.
+    constexpr std::uint64_t length = 5000;
+    for (const std::uint64_t chunk : {0, 1, 2, 5, 4, 3, 0, 1, 2, 3, 4, 5})
+      modes.send(arena + 32 + chunk * length, length);
+    SIM_EQUAL(bench.counted(Counter::pin_cache_misses), 6U);
+    SIM_EQUAL(bench.counted(Counter::pin_cache_hits), 6U);
+    SIM_EQUAL(bench.counted(Counter::cache_growths), 0U);
+    SIM_EQUAL(bench.process().locked_bytes(), 13 * page_size);
+    SIM_EQUAL(bench.level(Gauge::pinned_bytes), 8 * 4096);
+  });
+}
+
+TEST_CASE("a change to a page that two registrations share reaches both") {
+  const std::string coherence = GENERATE("notify", "remap", "reserve");
+  with_cache("pin_cache", {"pin_cache.coherence=" + coherence}, [&](Bench& bench, ModeBench& modes) {
+    constexpr std::uint64_t length = 6000;
+    for (const VirtualAddress start : {arena, arena + length}) modes.send(start, length);
+    bench.process().discard(arena + page_size, page_size);
+    bench.process().write(arena, filled(2 * length, 2));
+    for (const VirtualAddress start : {arena, arena + length})
+      SIM_CHECK(modes.send(start, length) == filled(length, 2));
+    bench.process().unmap(arena, 3 * page_size);
+    SIM_EQUAL(bench.level(Gauge::reserved_address_bytes), coherence == "reserve" ? 3 * 4096 : 0);
   });
 }
 

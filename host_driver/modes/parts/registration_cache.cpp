@@ -32,7 +32,8 @@ RegistrationCache::RegistrationCache(const ModeSetup& setup, const CachePolicy& 
 
 RegistrationCache::~RegistrationCache() {
   process_.forget(*this);
-  for (Entry& entry : entries_) set_reserved(entry, 0);
+  by_first_byte_.clear();
+  count_reserved(all_user_pages);
 }
 
 std::uint64_t RegistrationCache::reach(const Buffer& buffer, std::uint32_t /*max_chunks*/) const {
@@ -41,11 +42,11 @@ std::uint64_t RegistrationCache::reach(const Buffer& buffer, std::uint32_t /*max
 
 bool RegistrationCache::expose(Exposure& exposure) {
   const Buffer& buffer = exposure.buffer;
-  const PageRange wanted = PageRange::of(buffer.address, buffer.length);
+  const ByteRange wanted{buffer.address, buffer.address + buffer.length};
   std::vector<Handle>& held = held_[exposure.slot];
   const Turn turn(lock_, "the registration cache");
   driver_.platform().spend(costs_.lookup);
-  if (find_cover(wanted, held)) {
+  if (find_cover(wanted.pages(), held)) {
     driver_.probe().count(Counter::pin_cache_hits);
   } else {
     driver_.probe().count(Counter::pin_cache_misses);
@@ -55,13 +56,13 @@ bool RegistrationCache::expose(Exposure& exposure) {
     held.push_back(*entry);
   }
   ++requests_;
+  VirtualAddress begin = wanted.begin;
   for (const Handle entry : held) {
     ++entry->users;
     entries_.splice(entries_.end(), entries_, entry);
-    const VirtualAddress begin = std::max(buffer.address, entry->range.address());
-    const VirtualAddress end =
-        std::min(buffer.address + buffer.length, entry->range.address() + entry->range.bytes());
+    const VirtualAddress end = std::min(wanted.end, ByteRange::of(entry->pages).end);
     exposure.chunks.push_back({entry->region.key(), begin, static_cast<std::uint32_t>(end - begin)});
+    begin = end;
   }
   return true;
 }
@@ -80,26 +81,28 @@ void RegistrationCache::withdraw(Exposure& exposure, Outcome /*outcome*/) {
   }
 }
 
-std::map<std::uint64_t, RegistrationCache::Handle>::const_iterator RegistrationCache::first_overlap(
-    PageRange range) const {
-  auto found = by_first_page_.upper_bound(range.first);
-  if (found != by_first_page_.begin() && std::prev(found)->second->range.end > range.first) --found;
-  return found != by_first_page_.end() && found->first < range.end ? found : by_first_page_.end();
+RegistrationCache::Index::const_iterator RegistrationCache::first_overlap(ByteRange range) const {
+  auto found = by_first_byte_.upper_bound(range.begin);
+  if (found != by_first_byte_.begin() && std::prev(found)->second->bytes.end > range.begin) --found;
+  return found != by_first_byte_.end() && found->first < range.end ? found : by_first_byte_.end();
 }
 
-std::vector<RegistrationCache::Handle> RegistrationCache::overlapping(PageRange range) const {
+std::vector<RegistrationCache::Handle> RegistrationCache::overlapping(ByteRange range) const {
   std::vector<Handle> found;
-  for (auto next = first_overlap(range); next != by_first_page_.end() && next->first < range.end; ++next)
+  for (auto next = first_overlap(range); next != by_first_byte_.end() && next->first < range.end; ++next)
     found.push_back(next->second);
   return found;
 }
 
 bool RegistrationCache::find_cover(PageRange wanted, std::vector<Handle>& cover) const {
-  for (auto next = first_overlap(wanted); wanted.pages() > 0; ++next) {
-    if (next == by_first_page_.end() || next->first > wanted.first || cover.size() == max_chunks_)
-      return false;
-    cover.push_back(next->second);
-    wanted.first = next->second->range.end;
+  while (wanted.pages() > 0) {
+    // Of those that start in or before the first page, the last one reaches furthest.
+    const auto beyond = by_first_byte_.lower_bound(wanted.address() + page_size);
+    if (beyond == by_first_byte_.begin() || cover.size() == max_chunks_) return false;
+    const auto entry = std::prev(beyond)->second;
+    if (entry->pages.end <= wanted.first) return false;
+    cover.push_back(entry);
+    wanted.first = entry->pages.end;
   }
   return true;
 }
@@ -112,22 +115,30 @@ bool RegistrationCache::fits(PageRange range) const {
          range.bytes() <= policy_.max_bytes && !process_.mappings().first_hole(range);
 }
 
-PageRange RegistrationCache::widened(PageRange wanted) const {
-  PageRange range = wanted;
+RegistrationCache::ByteRange RegistrationCache::widened(ByteRange wanted) const {
+  ByteRange range = wanted;
   if (policy_.whole_mappings) {
-    for (const PageRange mapping : process_.mappings().all_in(wanted)) range = range.hull(mapping);
+    for (const PageRange mapping : process_.mappings().all_in(wanted.pages()))
+      range = range.hull(ByteRange::of(mapping));
   }
   if (policy_.merge) {
-    for (const Handle entry : overlapping(range)) range = range.hull(entry->range);
+    for (const Handle entry : overlapping(range)) range = range.hull(entry->bytes);
   }
-  return fits(range) ? range : wanted;
+  return fits(range.pages()) ? range : wanted;
 }
 
-Result<RegistrationCache::Handle> RegistrationCache::register_miss(PageRange wanted) {
-  if (policy_.whole_mappings) driver_.probe().count(Counter::fallbacks);
-  PageRange range = widened(wanted);
-  for (const Handle entry : overlapping(range)) retire(entry);
-  while (over_limits(1, range.bytes()) && evict_one()) {
+Result<RegistrationCache::Handle> RegistrationCache::register_miss(ByteRange wanted) {
+  ByteRange range = widened(wanted);
+  const std::vector<Handle> replaced = overlapping(range);
+  const bool grows = policy_.merge && !replaced.empty() && range.begin <= replaced.front()->bytes.begin &&
+                     replaced.back()->bytes.end <= range.end;
+  if (policy_.whole_mappings) {
+    driver_.probe().count(Counter::fallbacks);
+  } else if (grows) {
+    driver_.probe().count(Counter::cache_growths);
+  }
+  for (const Handle entry : replaced) retire(entry);
+  while (over_limits(1, range.pages().bytes()) && evict_one()) {
   }
   for (;;) {
     const std::uint32_t others = requests_;
@@ -145,17 +156,18 @@ Result<RegistrationCache::Handle> RegistrationCache::register_miss(PageRange wan
   }
 }
 
-Result<RegistrationCache::Handle> RegistrationCache::add(PageRange range) {
-  Result<MemoryRegion> region = reg_mr(pd_, range.address(), range.bytes(), policy_.rights);
+Result<RegistrationCache::Handle> RegistrationCache::add(ByteRange range) {
+  const PageRange pages = range.pages();
+  Result<MemoryRegion> region = reg_mr(pd_, pages.address(), pages.bytes(), policy_.rights);
   if (!region) return region.error();
-  const auto entry = entries_.insert(entries_.end(), {range, *std::move(region)});
-  by_first_page_.emplace(range.first, entry);
-  findable_bytes_ += range.bytes();
+  const auto entry = entries_.insert(entries_.end(), {range, pages, *std::move(region)});
+  by_first_byte_.emplace(range.begin, entry);
+  findable_bytes_ += pages.bytes();
   return entry;
 }
 
 bool RegistrationCache::over_limits(std::uint32_t more_regions, std::uint64_t more_bytes) const {
-  return by_first_page_.size() + more_regions > policy_.max_regions ||
+  return by_first_byte_.size() + more_regions > policy_.max_regions ||
          findable_bytes_ + more_bytes > policy_.max_bytes;
 }
 
@@ -169,10 +181,10 @@ bool RegistrationCache::evict_one() {
 }
 
 void RegistrationCache::retire(Handle entry) {
-  by_first_page_.erase(entry->range.first);
-  findable_bytes_ -= entry->range.bytes();
+  by_first_byte_.erase(entry->bytes.begin);
+  findable_bytes_ -= entry->pages.bytes();
   entry->findable = false;
-  set_reserved(*entry, 0);
+  count_reserved(entry->pages);
   if (entry->users == 0) destroy(entry);
 }
 

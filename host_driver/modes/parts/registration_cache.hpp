@@ -39,7 +39,9 @@ struct CachePolicy {
   Access rights = Access::local_write;
 };
 
-/// Registrations of a process's memory that outlive their requests. Those that can be found never overlap.
+/// Registrations of a process's memory that outlive their requests. Each is made for a range of bytes, and
+/// covers that range's whole pages. Among those that can be found the bytes never overlap, but neighbours may
+/// both hold the page in which they meet.
 class RegistrationCache : public Mode, private MappingObserver {
  public:
   RegistrationCache(const ModeSetup& setup, const CachePolicy& policy);
@@ -52,25 +54,35 @@ class RegistrationCache : public Mode, private MappingObserver {
   void withdraw(Exposure& exposure, Outcome outcome) override;
 
  private:
+  struct ByteRange {
+    VirtualAddress begin;
+    VirtualAddress end;
+
+    static ByteRange of(PageRange pages) { return {pages.address(), pages.address() + pages.bytes()}; }
+    PageRange pages() const { return PageRange::of(begin, end - begin); }
+    ByteRange hull(ByteRange other) const { return {std::min(begin, other.begin), std::max(end, other.end)}; }
+    bool operator==(const ByteRange&) const = default;
+  };
   struct Entry {
-    PageRange range;
+    ByteRange bytes;
+    PageRange pages;
     MemoryRegion region;
     std::uint32_t users = 0;
     /// Once false, it goes when its last user does.
     bool findable = true;
-    std::uint64_t reserved_bytes = 0;
   };
   using Entries = std::list<Entry>;
   using Handle = Entries::iterator;
+  using Index = std::map<VirtualAddress, Handle>;
 
   // Lookup and replacement: registration_cache.cpp.
-  std::map<std::uint64_t, Handle>::const_iterator first_overlap(PageRange range) const;
-  std::vector<Handle> overlapping(PageRange range) const;
+  Index::const_iterator first_overlap(ByteRange range) const;
+  std::vector<Handle> overlapping(ByteRange range) const;
   bool find_cover(PageRange wanted, std::vector<Handle>& cover) const;
-  PageRange widened(PageRange wanted) const;
+  ByteRange widened(ByteRange wanted) const;
   bool fits(PageRange range) const;
-  Result<Handle> register_miss(PageRange wanted);
-  Result<Handle> add(PageRange range);
+  Result<Handle> register_miss(ByteRange wanted);
+  Result<Handle> add(ByteRange range);
   bool over_limits(std::uint32_t more_regions, std::uint64_t more_bytes) const;
   bool evict_one();
   void retire(Handle entry);
@@ -80,9 +92,10 @@ class RegistrationCache : public Mode, private MappingObserver {
   void on_change(MappingChange change, PageRange range) override;
   std::optional<PageRange> reserved_in(PageRange range) const override;
   void apply(MappingChange change, PageRange range, Handle entry);
+  bool holds_current_frames(const Entry& entry, PageRange range) const;
   bool repin(Entry& entry, PageRange range);
   void register_uncovered(PageRange range);
-  void set_reserved(Entry& entry, std::uint64_t bytes);
+  void count_reserved(PageRange range);
 
   Driver& driver_;
   ProtectionDomain& pd_;
@@ -96,7 +109,8 @@ class RegistrationCache : public Mode, private MappingObserver {
   Semaphore lock_;
   WaitQueue released_;
   Entries entries_;  ///< The least recently used first.
-  std::map<std::uint64_t, Handle> by_first_page_;
+  Index by_first_byte_;
+  Mappings reserved_holes_;  ///< The unmapped pages that `reserve` keeps out of use.
   std::uint64_t findable_bytes_ = 0;
   std::uint32_t requests_ = 0;
   std::vector<std::vector<Handle>> held_;
