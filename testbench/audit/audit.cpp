@@ -7,10 +7,13 @@
 namespace hcasim {
 namespace {
 
+constexpr unsigned id_bits = 24;
+
+GrantId holder_of(std::uint64_t page) { return static_cast<GrantId>(page % (std::uint64_t{1} << id_bits)); }
+
 /// Calls `visit` with a number for each page of the ranges as reached through one holder, while it returns
 /// true.
 bool for_each_page(std::span<const Extent> ranges, GrantId id, auto visit) {
-  constexpr unsigned id_bits = 24;
   for (const Extent& range : ranges) {
     const std::uint64_t first = range.address.page_number();
     const std::uint64_t end = first + range.address.pages_spanned(range.length);
@@ -91,6 +94,10 @@ void Audit::on_share(IoId io, Key key, std::span<const Extent> pages) {
   Use use{{id, sharing.granted}, sharing.bytes, 0, sharing.rights};
   for (const Extent& range : pages) use.shared += range.length;
   opened.uses.push_back(use);
+  mean(opened, id, pages);
+}
+
+void Audit::mean(OpenIo& opened, GrantId id, std::span<const Extent> pages) {
   for_each_page(pages, id, [&](std::uint64_t page) {
     ++meant_pages_[page];
     opened.pages.push_back(page);
@@ -98,7 +105,24 @@ void Audit::on_share(IoId io, Key key, std::span<const Extent> pages) {
   });
 }
 
+void Audit::unmean(std::uint64_t page) {
+  meant_pages_.erase_if(page, [](std::uint32_t& chunks) { return --chunks == 0; });
+}
+
+void Audit::mean_instead(IoId io, Key key, std::span<const Extent> pages) {
+  const std::optional<GrantId> owner = owner_of(key);
+  if (!owner || !is_open(io)) return;
+  OpenIo& opened = open(io);
+  std::erase_if(opened.pages, [&](std::uint64_t page) {
+    if (holder_of(page) != *owner) return false;
+    unmean(page);
+    return true;
+  });
+  mean(opened, *owner, pages);
+}
+
 void Audit::on_touch(const Touch& touch) {
+  if (before_touch_) before_touch_(touch.key);
   const std::optional<GrantId> owner = owner_of(touch.key);
   if (!owner) {
     ++safety_.violations;
@@ -122,8 +146,7 @@ void Audit::on_return(IoId io, Time at) {
   OpenIo& opened = slots_[*found];
   free_slots_.push_back(*found);
   open_ios_.erase(static_cast<std::uint64_t>(io));
-  for (const std::uint64_t page : opened.pages)
-    meant_pages_.erase_if(page, [](std::uint32_t& chunks) { return --chunks == 0; });
+  for (const std::uint64_t page : opened.pages) unmean(page);
   for (const Use& use : opened.uses) --holder(use.key.id).sharers;
   judge_exposure(opened.uses, at);
   opened.pages.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -22,6 +23,14 @@ class Audit final : public AuditListener {
   void on_grant(const Grant& grant) override;
   void on_revoke(GrantId id, Key last, Time at) override;
   void on_touch(const Touch& touch) override;
+
+  /// For an application whose pages may change while it shares them. `update` is called with the key of each
+  /// access before that is judged, and may call `mean_instead`.
+  void before_each_touch(std::function<void(Key)> update) { before_touch_ = std::move(update); }
+  /// Whether the I/O has shared something and not returned.
+  bool is_open(IoId io) { return open_ios_.find(static_cast<std::uint64_t>(io)) != nullptr; }
+  /// Replaces the pages that an open I/O means to be reached through that key.
+  void mean_instead(IoId io, Key key, std::span<const Extent> pages);
 
   /// What is still exposed counts as lingering until `end`.
   Safety findings(Time end) const;
@@ -55,9 +64,12 @@ class Audit final : public AuditListener {
   std::optional<GrantId> owner_of(Key key);
   std::optional<GrantId> owner_of_superseded(Key key) const;
   OpenIo& open(IoId io);
+  void mean(OpenIo& opened, GrantId id, std::span<const Extent> pages);
+  void unmean(std::uint64_t page);
   void judge_exposure(std::vector<Use>& uses, Time at);
 
   Probe& probe_;
+  std::function<void(Key)> before_touch_;
   std::vector<Holder> holders_;
   FlatMap<GrantId> newest_keys_;
 

@@ -52,6 +52,8 @@ class Interpreter {
     Stage& stage = stage_.emplace(Stage{
         config_, *client_, *peer_, [this](const auto& body) { nodes_.client.call(body); },
         [this](const auto& body) { nodes_.server.call(body); }, std::vector<Object>(script_.steps.size())});
+    if (client_->process)
+      stage.shared_addresses = std::make_unique<SharedAddresses>(audit_, *client_->process);
     perform(stage, {.verb = Verb::reconnect}, stage.objects.front());
 
     start_ = sim_now();

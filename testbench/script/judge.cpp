@@ -86,7 +86,10 @@ void Judge::decide(StepId id, std::span<const StepRecord> records, Time now, Ste
   bool met = false;
   if (step.verb == Verb::expect_status) {
     record.detail = records[expectation.since].status;
-    met = (record.detail == expectation.status) == wants_equal;
+    // A flushed WQE is one way of finding the connection gone.
+    const bool flushed = record.detail == completion_status(raw(Syndrome::flushed));
+    met = (record.detail == expectation.status || (flushed && expectation.status == status_disconnected)) ==
+          wants_equal;
   } else if (step.verb == Verb::expect_data) {
     const Contents contents = contents_of(stage_, stage_.get<Memory>(step.objects[0]));
     const bool occurs = contents.values.test(step.value(Field::byte));

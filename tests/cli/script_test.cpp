@@ -5,35 +5,11 @@
 
 #include "host_driver/modes/table.hpp"
 #include "testbench/script/language/parser.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/cli/scripts.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace hcasim::test {
 namespace {
-
-Finished run_scenario(const std::string& text, const std::string& options = "") {
-  const Scratch scratch;
-  scratch.write("s.hca", text);
-  return scratch.run("hcasim script s.hca " + options);
-}
-
-Finished run_example(const std::string& name, const std::string& options = "") {
-  return Scratch().run(fmt::format("hcasim script \"$SOURCE/examples/{}.hca\" {}", name, options));
-}
-
-void check_passes(const Finished& run) {
-  INFO(run.out << run.err);
-  CHECK(run.status == 0);
-  CHECK(run.out.find("\nPassed: ") != std::string::npos);
-  CHECK(run.out.find("\nPassed: 0 ") == std::string::npos);
-}
-
-void check_says(const Finished& run, int status, const std::string& text) {
-  INFO(run.out << run.err << "should say: " << text);
-  CHECK(run.status == status);
-  CHECK((run.out + run.err).find(text) != std::string::npos);
-}
 
 std::string script_mistakes(const std::string& text) {
   try {
@@ -54,7 +30,7 @@ TEST_CASE("every incident runs as it is told, on each adapter", "[script]") {
     }
     ++incidents;
   }
-  CHECK(incidents == 16);
+  CHECK(incidents == 26);
 }
 
 TEST_CASE("an incident hangs on its one setting, and --set wins over the script", "[script]") {
@@ -63,6 +39,7 @@ TEST_CASE("an incident hangs on its one setting, and --set wins over the script"
       {"2-pool-flush", "bug.flush_skips_used=true", "bug.flush_skips_used=false"},
       {"2-pool-starvation", "bug.background_flush_takes_used=true", "bug.background_flush_takes_used=false"},
       {"4-stale-munmap", "pin_cache.coherence=none", "pin_cache.coherence=hooks"},
+      {"4-stale-brk", "pin_cache.coherence=none", "pin_cache.coherence=hooks"},
       {"4-stale-discard", "pin_cache.coherence=hooks", "pin_cache.coherence=notify"}};
   for (const auto& [name, fault, cure] : incidents) {
     check_says(run_example("incidents/" + name + "-faulty", "--set " + cure), 1, "FAILED: found");
@@ -302,6 +279,7 @@ TEST_CASE("a mistake in a script is told with its line and cause", "[script]") {
       {"c = buffer 1KiB@4096", "offset in a page"},
       {"wait 10", "with its unit"},
       {"munmap b", "space user"},
+      {"fork", "space user"},
       {"m = mode pin_cache", "does not work in the kernel"},
       {"set os.lock_limit=0", "before the first step"},
       {"expect status ENOMEN", "did you mean 'ENOMEM'"},
@@ -336,6 +314,8 @@ TEST_CASE("a script that cannot run is refused before anything is simulated", "[
       {"# nothing\n", "has no steps"},
       {"repeat 20000\nrepeat 20000\nsync\nend\nend", "at most 20000 statements"},
       {"b = buffer 1GiB\nfill b 1\nfill b 2", "s.hca:3: a script may fill"},
+      {"space user\nheap = brk 0", "s.hca:2: an empty heap"},
+      {"space user\na = mmap 1GiB\nrepeat 64\nfork\nend", "s.hca:4: a script may allocate"},
       {"k = key 1\npeer read k", "s.hca:2: this key was made for no buffer"},
   };
   for (const auto& [text, cause] : refused) {

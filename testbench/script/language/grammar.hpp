@@ -31,6 +31,8 @@ struct VerbSpec {
   std::vector<Kind> objects;
   std::vector<FieldSpec> values;
   std::vector<FieldSpec> options;
+
+  bool needs_a_name() const { return usage.starts_with("NAME ="); }
 };
 
 /// Every verb but `expect`.

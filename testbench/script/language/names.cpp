@@ -14,7 +14,7 @@ bool includes(Kind kinds, Kind kind) {
 std::string describe(Kind kinds) {
   static constexpr auto nouns = std::to_array<std::string_view>(
       {"a buffer", "what the peer has read", "a region", "an FMR", "a pool", "a fast region", "a window",
-       "a mode", "a mark", "a key", "a key from a pool", "a request"});
+       "a mode", "a mark", "a key", "a key from a pool", "a request", "a child", "a child's buffer"});
   std::vector<std::string> named;
   for (std::size_t bit = 0; bit < nouns.size(); ++bit) {
     const auto kind = static_cast<Kind>(1U << bit);

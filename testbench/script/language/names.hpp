@@ -24,6 +24,8 @@ enum class Kind : std::uint16_t {
   key = 1 << 9,
   pool_key = 1 << 10,
   request = 1 << 11,
+  child = 1 << 12,
+  child_buffer = 1 << 13,
   /// Its line had a mistake, so its uses are not blamed too.
   unknown = 0xFFFF,
 };
@@ -32,7 +34,7 @@ constexpr Kind operator|(Kind a, Kind b) {
   return static_cast<Kind>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
 }
 
-inline constexpr Kind any_data = Kind::buffer | Kind::peer_data;
+inline constexpr Kind any_data = Kind::buffer | Kind::peer_data | Kind::child_buffer;
 inline constexpr Kind any_key = Kind::key | Kind::pool_key | Kind::request | Kind::region;
 
 struct Named {

@@ -7,6 +7,7 @@
 #include "base/quantity.hpp"
 #include "base/text.hpp"
 #include "host_driver/modes/table.hpp"
+#include "host_driver/os/frames.hpp"
 
 namespace hcasim::script {
 namespace {
@@ -75,7 +76,7 @@ const VerbSpec& StepReader::read_verb(Words& words, bool named) const {
   check_space(spec, script_.user_space, words);
   if (named && spec.makes == Kind::none)
     words.fail(fmt::format("{} makes nothing to name; write '{}'", spec.name, spec.usage));
-  if (!named && spec.makes != Kind::none && spec.verb != Verb::peer_read) {
+  if (!named && spec.needs_a_name()) {
     words.fail(fmt::format("what {} makes needs a name; write '{}'", spec.name, spec.usage));
   }
   return spec;
@@ -96,6 +97,8 @@ void StepReader::read_action(Words& words, const std::string& name, Step& step) 
   }
   for (const Named& object : objects) step.objects.push_back(object.id);
   check_combination(step, script_.user_space, words);
+  if (spec.verb == Verb::brk && !name.empty() && step.value(Field::size) == 0)
+    words.fail("an empty heap is no buffer to name; write 'brk 0'");
 
   Named made{script_.steps.size(), spec.makes, length_of(step, objects, words)};
   if (std::none_of(objects.begin(), objects.end(),
@@ -158,6 +161,16 @@ void StepReader::count_work(const Step& step, std::uint64_t bytes, const Words& 
     case Verb::peer_write:
     case Verb::expect_data:
       moved_bytes_ += bytes;
+      break;
+    case Verb::mmap:
+    case Verb::mremap:
+    case Verb::brk:
+      // A fork copies a page table, of which even the smallest mapping may have a leaf to itself.
+      forked_bytes_ += std::max(bytes, huge_page_size);
+      registered_bytes_ += bytes;
+      break;
+    case Verb::fork:
+      registered_bytes_ += forked_bytes_;
       break;
     case Verb::pool:
       table_objects_ += step.value(Field::count);

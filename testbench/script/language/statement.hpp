@@ -29,6 +29,7 @@ class StepReader {
   std::optional<StepId> last_action_;
   std::uint64_t moved_bytes_ = 0;
   std::uint64_t registered_bytes_ = 0;
+  std::uint64_t forked_bytes_ = 0;  ///< What each fork counts as.
   std::uint64_t table_objects_ = 0;
 };
 

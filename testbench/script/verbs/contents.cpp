@@ -54,10 +54,11 @@ Contents contents_of(const Stage& stage, const Memory& memory) {
   }
   if (!memory.pieces.empty()) return contents;
 
-  if (!party.process->is_mapped(memory.address, memory.length)) return {.mapped = false};
+  const AddressSpace* process = party.process_of(memory);
+  if (process == nullptr || !process->is_mapped(memory.address, memory.length)) return {.mapped = false};
   const VirtualAddress end = memory.address + memory.length;
   for (VirtualAddress at = memory.address; at < end; at = at.page_start() + page_size) {
-    const std::optional<BusAddress> frame = party.process->frame_of(at.page_number());
+    const std::optional<BusAddress> frame = process->frame_of(at.page_number());
     look_at(frame ? std::optional(*frame + at.page_offset()) : std::nullopt,
             std::min(page_size - at.page_offset(), end - at));
   }

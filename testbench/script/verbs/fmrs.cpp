@@ -43,21 +43,33 @@ Ending map_pooled(Stage& stage, PoolObject& pool, const PageList& list, Object& 
       made.emplace<PoolKey>(PoolKey{{{list.chunk(key)}, stage.share(key, list.memory.pieces)}, &pool, *fmr}));
 }
 
-Ending map_pages(Stage& /*stage*/, Fmr& fmr, const PageList& list) {
+Ending map_pages(Stage& /*stage*/, Keyed<Fmr>& keyed, const PageList& list) {
+  Fmr& fmr = *keyed.resource;
   if (fmr.worn_out()) return {Errno::einval, "the FMR has had all its remaps, and needs an unmap"};
   return fmr.map(list.pages, list.iova);
 }
 
-Ending map_pages(Stage& stage, FastRegion& region, const PageList& list) {
-  if (stage.disconnected) return status_disconnected;
+Ending map_pages(Stage& stage, Keyed<FastRegion>& keyed, const PageList& list) {
+  FastRegion& region = *keyed.resource;
+  std::vector<SendRequest> requests;
+  // Like the NFS/RDMA client, it first invalidates a key that may be valid. The adapter may never have got
+  // it.
+  if (keyed.in_doubt) requests.push_back(region.invalidate());
   Result<SendRequest> request =
       region.fast_register(list.pages, list.chunk({}).iova, list.memory.length, fmr_rights);
-  return request ? stage.execute(stage.client, {&*request, 1}) : request.error();
+  if (!request) return request.error();
+  requests.push_back(*request);
+
+  Ending ending = stage.execute(stage.client, requests);
+  if (keyed.in_doubt && !ending.ok()) ending.detail = "a flushed map has left the key out of step; reinstall";
+  if (ending.status == completion_status(raw(Syndrome::flushed))) keyed.in_doubt = true;
+  if (ending.ok()) keyed.in_doubt = false;
+  return ending;
 }
 
 Ending map_keyed(Stage& stage, auto& keyed, const PageList& list, Object& made) {
   if (!keyed.resource) return {Errno::einval, "it has been freed"};
-  if (Ending ending = map_pages(stage, *keyed.resource, list); !ending.ok()) return ending;
+  if (Ending ending = map_pages(stage, keyed, list); !ending.ok()) return ending;
   stage.take_back(keyed.io);
   keyed.io = stage.share(keyed.resource->key(), list.memory.pieces);
   return advertised(made.emplace<Advert>(Advert{{list.chunk(keyed.resource->key())}}));

@@ -35,7 +35,8 @@ Ending do_slice(Stage& stage, const Step& step, Object& made) {
   const auto& whole = stage.get<Memory>(step.objects[0]);
   const std::uint64_t offset = step.value(Field::offset);
   const std::uint64_t length = step.value(Field::length);
-  made = Memory{whole.address + offset, length, part_of(whole.pieces, offset, length), whole.on_peer};
+  made = Memory{whole.address + offset, length, part_of(whole.pieces, offset, length), whole.on_peer,
+                whole.child};
   return {};
 }
 
@@ -61,8 +62,38 @@ Ending do_discard(Stage& stage, const Step& step, Object& /*made*/) {
   return stage.client.process->discard(memory.address, memory.length);
 }
 
+Ending do_brk(Stage& stage, const Step& step, Object& made) {
+  const std::uint64_t size = step.value(Field::size);
+  const Errno error = stage.client.process->set_break(AddressSpace::heap_start + size);
+  if (error != Errno::ok) return {error, "the addresses are taken or reserved"};
+  made = Memory{AddressSpace::heap_start, size};
+  return {};
+}
+
+Ending do_fork(Stage& stage, const Step& /*step*/, Object& made) {
+  Result<std::unique_ptr<AddressSpace>> child = stage.client.process->fork();
+  if (!child) return child.error();
+  made = Child{*std::move(child)};
+  return {};
+}
+
+Ending do_inherited(Stage& stage, const Step& step, Object& made) {
+  Memory memory = stage.get<Memory>(step.objects[1]);
+  memory.child = &stage.get<Child>(step.objects[0]);
+  made = std::move(memory);
+  return {};
+}
+
+Ending do_exit(Stage& stage, const Step& step, Object& /*made*/) {
+  auto& child = stage.get<Child>(step.objects[0]);
+  if (!child.process) return {Errno::einval, "it has exited already"};
+  child.process.reset();
+  return {};
+}
+
 Ending do_fill(Stage& stage, const Step& step, Object& /*made*/) {
-  Result<std::vector<Extent>> extents = stage.client.resident(stage.get<Memory>(step.objects[0]));
+  Result<std::vector<Extent>> extents =
+      stage.client.resident(stage.get<Memory>(step.objects[0]), TouchKind::store);
   if (extents) fill_extents(stage.client.platform, *extents, step.value(Field::byte));
   return extents.error();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host_driver/modes/table.hpp"
+#include "host_driver/os/address_space.hpp"
 #include "host_driver/verbs/fast_region.hpp"
 #include "host_driver/verbs/fmr_pool.hpp"
 #include "host_driver/verbs/region.hpp"
@@ -13,13 +14,18 @@
 
 namespace hcasim::script {
 
-/// A buffer of the client, or what the peer has read.
+struct Child {
+  std::unique_ptr<AddressSpace> process;  ///< Null once it has exited.
+};
+
+/// A buffer of the client or of its child, or what the peer has read.
 struct Memory {
   VirtualAddress address;
   std::uint64_t length = 0;
   /// Empty in a process, whose pages may change under its addresses.
   std::vector<Extent> pieces;
   bool on_peer = false;
+  const Child* child = nullptr;
 };
 
 /// What the peer has been told. It remembers that for good, whatever becomes of the key.
@@ -49,6 +55,8 @@ template <typename Resource>
 struct Keyed {
   std::optional<Resource> resource;  ///< Empty once it is freed.
   IoId io = IoId::none;              ///< Of its newest key.
+  /// A fast region whose last registration was flushed: the host cannot tell whether that took effect.
+  bool in_doubt = false;
 };
 
 struct ModeObject {
@@ -70,7 +78,7 @@ struct RequestObject : Advert {
 };
 
 /// What a step made; nothing if it failed.
-using Object = std::variant<std::monostate, Memory, Advert, RegionObject, PoolObject, PoolKey, Keyed<Fmr>,
-                            Keyed<FastRegion>, Keyed<Window>, ModeObject, RequestObject>;
+using Object = std::variant<std::monostate, Memory, Child, Advert, RegionObject, PoolObject, PoolKey,
+                            Keyed<Fmr>, Keyed<FastRegion>, Keyed<Window>, ModeObject, RequestObject>;
 
 }  // namespace hcasim::script

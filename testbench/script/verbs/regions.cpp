@@ -13,24 +13,23 @@ Ending with_keyed(Stage& stage, StepId id, auto act) {
   const auto apply = [&](auto& keyed) -> Ending {
     if (!keyed.resource) return {Errno::einval, "it has been freed"};
     const Errno error = act(keyed.resource);
-    if (error == Errno::ok) stage.take_back(keyed.io);
-    return error;
+    if (error != Errno::ok) return error;
+    stage.take_back(keyed.io);
+    keyed.in_doubt = false;
+    return {};
   };
   if (auto* fmr = stage.get_if<Keyed<Fmr>>(id)) return apply(*fmr);
   if (auto* region = stage.get_if<Keyed<FastRegion>>(id)) return apply(*region);
   return apply(stage.get<Keyed<Window>>(id));
 }
 
-/// The pages behind a range of a region, as the application means them.
-std::vector<Extent> meant_by(Stage& stage, const RegionObject& region, VirtualAddress start,
-                             std::uint64_t length) {
-  std::vector<Extent> pages;
-  if (stage.client.process) {
-    if (stage.client.process->is_mapped(start, length)) stage.client.process->frames_of(start, length, pages);
-    return pages;
-  }
-  if (region.pieces.empty()) return {{{start.value}, length}};
-  return part_of(region.pieces, start - region.chunks.front().iova, length);
+/// Tells the audit that the application means the peer to reach that range of the region.
+IoId share_range(Stage& stage, const RegionObject& region, const Chunk& range) {
+  if (stage.client.process) return stage.share(range);
+  if (region.pieces.empty())
+    return stage.share(range.key, std::array{Extent{{range.iova.value}, range.length}});
+  return stage.share(range.key,
+                     part_of(region.pieces, range.iova - region.chunks.front().iova, range.length));
 }
 
 }  // namespace
@@ -47,13 +46,14 @@ Ending do_register(Stage& stage, const Step& step, Object& made) {
   if (region.error() == Errno::einval && !client.process) {
     return {Errno::einval, "pieces must meet on page boundaries, and iova= must suit the first"};
   }
+  if (region.error() == Errno::enomem) return stage.out_of_room();
   if (!region) return region.error();
 
   auto& object = made.emplace<RegionObject>();
   object.region = *std::move(region);
   object.pieces = memory.pieces;
   object.chunks = {{object.region.key(), start, static_cast<std::uint32_t>(memory.length)}};
-  object.io = stage.share(object.region.key(), meant_by(stage, object, start, memory.length));
+  object.io = share_range(stage, object, object.chunks.front());
   return advertised(object);
 }
 
@@ -83,7 +83,6 @@ Ending do_bind(Stage& stage, const Step& step, Object& made) {
   auto& window = stage.get<Keyed<Window>>(step.objects[0]);
   const auto& region = stage.get<RegionObject>(step.objects[1]);
   if (!window.resource) return {Errno::einval, "the window has been freed"};
-  if (stage.disconnected) return status_disconnected;
   Chunk range = region.chunks.front();
   if (step[Field::at]) {
     const std::vector<Chunk> chunks = chunks_at(range.key, stage.get<Memory>(step.value(Field::at)));
@@ -100,7 +99,7 @@ Ending do_bind(Stage& stage, const Step& step, Object& made) {
     return ending;
   }
   stage.take_back(window.io);
-  window.io = stage.share(request.key, meant_by(stage, region, start, length));
+  window.io = share_range(stage, region, {request.key, start, length});
   return advertised(made.emplace<Advert>(Advert{{{request.key, start, length}}}));
 }
 

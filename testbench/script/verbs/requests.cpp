@@ -16,7 +16,8 @@ constexpr std::uint32_t default_max_chunks = 65;
 
 /// Between a buffer and the message that carries it.
 Errno copy_message(Party& client, const RequestObject& request, bool into_message) {
-  Result<std::vector<Extent>> extents = client.resident(*request.memory);
+  Result<std::vector<Extent>> extents =
+      client.resident(*request.memory, into_message ? TouchKind::load : TouchKind::store);
   if (!extents) return extents.error();
   client.driver.charge_copy(request.message.length);
   std::vector<std::byte> bytes;
@@ -81,6 +82,7 @@ Ending do_mode(Stage& stage, const Step& step, Object& made) {
   } catch (const InputError& error) {
     return {Errno::enomem, error.what()};  // Earlier steps may have used up the tables on purpose.
   }
+  stage.modes.push_back(mode.mode.get());
   return {status_ok, made.emplace<ModeObject>(std::move(mode)).info->is_what_if() ? "what-if" : ""};
 }
 
@@ -102,14 +104,14 @@ Ending do_expose(Stage& stage, const Step& step, Object& made) {
   if (const std::uint64_t reach = mode.mode->reach(buffer, mode.max_chunks); reach < memory.length) {
     return {status_too_big, fmt::format("one request carries only its first {}", human_size(reach))};
   }
-  Result<std::vector<Extent>> pages = client.resident(memory);
+  Result<std::vector<Extent>> pages = client.resident(memory, TouchKind::load);
   if (!pages) return pages.error();
 
   auto& request = made.emplace<RequestObject>();
   request.exposure = {.buffer = buffer, .endpoint = &client.endpoint, .slot = slot};
   if (!mode.mode->expose(request.exposure)) {
     made.emplace<std::monostate>();
-    return Errno::enomem;
+    return stage.out_of_room();
   }
   mode.slot_taken[slot] = true;
   request.mode = &mode;
@@ -121,11 +123,26 @@ Ending do_expose(Stage& stage, const Step& step, Object& made) {
   client.platform.probe().count(Counter::chunks, request.chunks.size());
   std::vector<Extent> scratch;
   report_shares(client.platform.probe(), request.io, request.exposure, *pages, scratch);
+  if (client.process && request.exposure.staging.empty()) {
+    for (const Chunk& chunk : request.chunks) stage.shared_addresses->add(request.io, chunk);
+  }
   if (request.chunks.empty() && !peer_writes) copy_message(client, request, true);
 
   // The message that gives the peer these keys would follow the mode's binds on the send queue.
   client.endpoint.drain();
   return advertised(request);
+}
+
+Ending do_prefetch(Stage& stage, const Step& step, Object& /*made*/) {
+  const auto& memory = stage.get<Memory>(step.objects[0]);
+  bool taken = false;
+  for (Mode* mode : stage.modes) {
+    const Errno error = mode->prefetch({memory.address, memory.length});
+    if (error == Errno::enosys) continue;
+    if (error != Errno::ok) return error;
+    taken = true;
+  }
+  return taken ? Ending{} : Ending{Errno::enosys, "it needs 'NAME = mode odp' before it"};
 }
 
 Ending do_withdraw(Stage& stage, const Step& step, Object& /*made*/) {

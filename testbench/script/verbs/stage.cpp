@@ -58,11 +58,13 @@ Syndrome Party::execute(std::span<const SendRequest> requests) {
   return first_failure;
 }
 
-Result<std::vector<Extent>> Party::resident(const Memory& memory) {
+Result<std::vector<Extent>> Party::resident(const Memory& memory, TouchKind kind) const {
   if (!memory.pieces.empty()) return memory.pieces;
-  if (const Errno error = process->touch(memory.address, memory.length); error != Errno::ok) return error;
+  AddressSpace* owner = process_of(memory);
+  if (owner == nullptr) return Errno::efault;
+  if (const Errno error = owner->touch(memory.address, memory.length, kind); error != Errno::ok) return error;
   std::vector<Extent> extents;
-  process->frames_of(memory.address, memory.length, extents);
+  owner->frames_of(memory.address, memory.length, extents);
   return extents;
 }
 
@@ -79,15 +81,23 @@ const Advert& Stage::advert(StepId id) const {
 }
 
 Ending Stage::execute(Party& party, std::span<const SendRequest> requests) {
-  if (disconnected) return status_disconnected;
+  if (disconnected && &party == &peer) return status_disconnected;
   const Syndrome syndrome = party.execute(requests);
-  disconnected = syndrome != Syndrome::none;
+  if (syndrome != Syndrome::none) disconnected = true;
   return syndrome;
 }
 
 IoId Stage::share(Key key, std::span<const Extent> pages) {
   const IoId io{++shares};
   client.platform.probe().share(io, key, pages);
+  return io;
+}
+
+IoId Stage::share(const Chunk& addresses) {
+  std::vector<Extent> pages;
+  client.process->frames_of(addresses.iova, addresses.length, pages);
+  const IoId io = share(addresses.key, pages);
+  shared_addresses->add(io, addresses);
   return io;
 }
 

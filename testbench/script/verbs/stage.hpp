@@ -10,6 +10,7 @@
 #include "testbench/script/language/measures.hpp"
 #include "testbench/script/language/script.hpp"
 #include "testbench/script/verbs/objects.hpp"
+#include "testbench/script/verbs/shared_addresses.hpp"
 
 namespace hcasim::script {
 
@@ -28,7 +29,11 @@ class Party {
   /// Posts the requests and waits for them. Returns the first failure.
   Syndrome execute(std::span<const SendRequest> requests);
   /// Where a buffer's bytes are. This faults in the pages of a process.
-  Result<std::vector<Extent>> resident(const Memory& memory);
+  Result<std::vector<Extent>> resident(const Memory& memory, TouchKind kind) const;
+  /// The process that a user's buffer is in; null if that is a child which has exited.
+  AddressSpace* process_of(const Memory& memory) const {
+    return memory.child != nullptr ? memory.child->process.get() : process.get();
+  }
 
   Platform& platform;
   Driver driver;
@@ -68,6 +73,9 @@ struct Stage {
   /// An error completion has ended the connection.
   bool disconnected = false;
   std::uint64_t shares = 0;
+  /// In user space.
+  std::unique_ptr<SharedAddresses> shared_addresses;
+  std::vector<Mode*> modes;
 
   template <typename Type>
   Type& get(StepId id) {
@@ -80,10 +88,15 @@ struct Stage {
   /// Of anything that has a key.
   const Advert& advert(StepId id) const;
 
-  /// Runs WQEs on one end of the connection, from a thread of that end.
+  /// ENOMEM, with the limit that the client's driver has just met.
+  Ending out_of_room() const { return {Errno::enomem, std::string(client.platform.probe().last_limit())}; }
+  /// Runs WQEs on one end of the connection, from a thread of that end. After an error the client may still
+  /// post, and finds its WQEs flushed.
   Ending execute(Party& party, std::span<const SendRequest> requests);
   /// Tells the audit that the application means `pages` to be reached through `key`, until `take_back`.
   IoId share(Key key, std::span<const Extent> pages);
+  /// The same for a range of the process, whatever pages are behind it.
+  IoId share(const Chunk& addresses);
   void take_back(IoId& io) const;
 };
 

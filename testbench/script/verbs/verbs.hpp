@@ -13,10 +13,11 @@ using VerbAction = Ending(Stage& stage, const Step& step, Object& made);
 VerbAction perform;
 
 // These run on a thread of the client.
-VerbAction do_buffer, do_slice, do_mmap, do_munmap, do_mremap, do_discard, do_fill;
+VerbAction do_buffer, do_slice, do_mmap, do_munmap, do_mremap, do_discard, do_brk, do_fill;
+VerbAction do_fork, do_inherited, do_exit;
 VerbAction do_register, do_register_all, do_deregister, do_window, do_bind, do_unbind, do_reinstall, do_free;
 VerbAction do_fmr, do_pool, do_fast_region, do_map, do_unmap, do_release, do_flush, do_sync;
-VerbAction do_mode, do_expose, do_abort, do_key;
+VerbAction do_mode, do_expose, do_prefetch, do_abort, do_key;
 
 // These involve the peer, and choose their own threads.
 VerbAction do_withdraw, do_peer_access, do_reconnect;
