@@ -31,6 +31,9 @@ constexpr auto time_units = std::to_array<Unit>({{"ns", 1e3, true},
                                                  {"min", 60e12},
                                                  {"h", 3600e12},
                                                  {"d", 86400e12}});
+/// What `human_time` takes from two minutes on. Parameters stay in seconds, however long.
+constexpr auto long_time_units =
+    std::to_array<Unit>({{"min", 60e12, true}, {"h", 3600e12, true}, {"d", 86400e12, true}});
 constexpr auto size_units = std::to_array<Unit>({{"B", 1, true},
                                                  {"KiB", 0x1p10, true},
                                                  {"MiB", 0x1p20, true},
@@ -154,7 +157,11 @@ std::string format_quantity(Quantity quantity, Dimension dimension, int digits) 
   return fmt::format("{:.{}g}{}", value / unit.factor, digits, unit.name);
 }
 
-std::string human_time(double microseconds) { return rounded(time_units, microseconds * 1e6); }
+std::string human_time(double microseconds) {
+  constexpr double two_minutes = 120e6;
+  if (microseconds < two_minutes) return rounded(time_units, microseconds * 1e6);
+  return rounded(long_time_units, microseconds * 1e6);
+}
 
 std::string human_size(std::uint64_t bytes) { return rounded(size_units, static_cast<double>(bytes)); }
 

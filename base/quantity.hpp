@@ -29,7 +29,7 @@ std::uint64_t parse_count(std::string_view text, const Location& where);
 /// Text that `parse_quantity` reads back: sizes and counts exactly, the rest to `digits` significant digits.
 std::string format_quantity(Quantity quantity, Dimension dimension, int digits = 9);
 
-/// For people, rounded: "12.3 us", "1.5 MiB".
+/// For people, rounded: "12.3 us", "3.29 d", "1.5 MiB".
 std::string human_time(double microseconds);
 std::string human_size(std::uint64_t bytes);
 

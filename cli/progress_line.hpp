@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "testbench/runner/isolation.hpp"
+#include "studies/uncertainty.hpp"
 
 namespace hcasim {
 
@@ -18,6 +18,10 @@ class ProgressLine {
 
   /// Starts to count `what`. The bar goes when all are done, and may then start again.
   RunProgress stage(std::string_view what);
+  /// For a study that names its own stages.
+  StudyProgress stages() {
+    return [this](std::string_view what) { return stage(what); };
+  }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 
-#include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "cli/trace_options.hpp"
+#include "studies/workload_choice.hpp"
 
 namespace hcasim {
 namespace {
@@ -34,38 +33,25 @@ constexpr auto shorthands = std::to_array<Shorthand>({
     {"server-mode", "MODE", "server.mode", "How the server registers: once, same, or a mode"},
 });
 
-bool is_preset(const std::string& name) { return is_shipped_config(name, ConfigKind::workload); }
-
-bool is_trace(const std::string& operand) {
-  if (is_preset(operand) || lower_case(operand).ends_with(".toml")) return false;
-  // A bare word that names no file is a misspelt preset.
-  std::error_code unreadable;
-  return operand == "-" || operand.find_first_of("./") != std::string::npos ||
-         std::filesystem::exists(operand, unreadable);
-}
-
 void take_workload(const Arguments& arguments, ComparisonRequest& request) {
   const std::string operand = arguments.operands().empty() ? request.workload : arguments.operands().front();
-  if (!is_trace(operand)) {
+  if (!names_a_trace(operand)) {
     const std::string misplaced = arguments.has("as") ? "--as" : first_trace_option(arguments);
     if (!misplaced.empty())
       throw InputError({misplaced},
                        fmt::format("this option is for recorded traces, and {} is not one", quote(operand)));
-    request.workload = is_preset(operand) ? lower_case(operand) : operand;
+    choose_workload(request, operand);
     return;
   }
   if (arguments.has("size")) throw InputError({"--size"}, "a recorded trace has its own sizes");
-  RecordedWorkload trace{trace_input_from(arguments, operand)};
+  TraceInput input = trace_input_from(arguments, operand);
   // Nothing past the limit is read, however long the trace is.
   if (const std::optional<std::string> ios = arguments.value("ios"); ios && !arguments.has("set")) {
-    trace.input.io_limit = std::max<std::uint64_t>(parse_count(*ios, {"--ios"}), 1) +
-                           parse_count(arguments.value("warmup").value_or("0"), {"--warmup"});
+    input.io_limit = std::max<std::uint64_t>(parse_count(*ios, {"--ios"}), 1) +
+                     parse_count(arguments.value("warmup").value_or("0"), {"--warmup"});
   }
-  trace.summary = summarize_trace(trace.input);
-  print_trace_warnings(trace.summary);
-  request.workload = arguments.value("as").value_or(trace.summary.preset);
-  request.workload_origin = {arguments.has("as") ? "--as" : trace.input.shown_name()};
-  request.trace = std::move(trace);
+  choose_trace(request, std::move(input), arguments.value("as"));
+  print_trace_warnings(request.trace->summary);
 }
 
 }  // namespace
@@ -109,6 +95,11 @@ void declare_workload_options(OptionSet& options, bool several_configs) {
 void declare_modes_option(OptionSet& options) {
   options.value("modes", "A,B:KEY=VALUE",
                 "Modes, each perhaps with overrides of its own (default: all that apply)");
+}
+
+void declare_ranges_option(OptionSet& options) {
+  options.flag("no-ranges",
+               "Skip the short runs that find which results hang on an unidentified split of costs");
 }
 
 ComparisonRequest comparison_request_from(const Arguments& arguments) {

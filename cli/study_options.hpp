@@ -20,6 +20,7 @@ unsigned jobs_from(const Arguments& arguments);
 /// The WORKLOAD operand and all that describes it, with `--config`, `--set` and `--verify`.
 void declare_workload_options(OptionSet& options, bool several_configs);
 void declare_modes_option(OptionSet& options);
+void declare_ranges_option(OptionSet& options);
 /// Reads a trace through once, and prints its warnings. Takes `--modes` or `--mode` if either is declared.
 ComparisonRequest comparison_request_from(const Arguments& arguments);
 

@@ -30,7 +30,7 @@ void declare_sweep_options(OptionSet& options) {
   options.flag("json", "Print JSON");
   declare_jobs_option(options);
   options.flag("restart", "Discard the sweep that the folder holds");
-  options.flag("reopen", "Write the results of a sweep that another release made; simulate nothing");
+  options.flag("reopen", "Write the results of the sweep in --out again, whichever release made it");
   options.value("shard", "I/N", "Run only part I of N; the last part to end writes the results");
   options.flag("slurm", "Run as a Slurm job array over a shared folder, and wait for it");
   options.value("slurm-tasks", "N",
@@ -71,7 +71,7 @@ SweepOpening sweep_opening_from(const Arguments& arguments) {
 
 std::string sweep_folder_from(const Arguments& arguments) {
   const std::optional<std::string> folder = arguments.value("out");
-  if (!folder || !arguments.has("vary"))
+  if (!folder || !(arguments.has("vary") || arguments.has("reopen")))
     throw InputError({}, fmt::format("sweep needs {}; see 'hcasim sweep --help'",
                                      folder ? "--vary KEY=VALUES" : "--out DIR"));
   for (const std::string option : {"slurm", "restart"}) {
@@ -86,11 +86,23 @@ std::string sweep_folder_from(const Arguments& arguments) {
   return *folder;
 }
 
+void check_no_sweep_subject(const Arguments& arguments) {
+  OptionSet subject;
+  declare_sweep_subject(subject);
+  std::string stray = arguments.operands().empty() ? "" : "a workload";
+  for (const OptionSpec& spec : subject.specs()) {
+    if (spec.name != "require" && arguments.has(spec.name)) stray = "--" + spec.name;
+  }
+  if (!stray.empty()) {
+    throw InputError(
+        {"--reopen"},
+        fmt::format("without --vary it takes the sweep as it is stored, so leave out {}", stray));
+  }
+}
+
 SlurmRequest slurm_request_from(const Arguments& arguments, const SweepPlan& plan,
                                 const std::string& folder) {
-  const std::optional<RecordedWorkload>& trace = plan.request().trace;
-  if (trace && trace->input.path != trace->input.shown_name())
-    throw InputError({"--slurm"}, "the tasks cannot read a pipe; give the trace as a file");
+  check_inputs_for_slurm(plan);
   const std::uint32_t tasks = arguments.count("slurm-tasks", max_sweep_shards).value_or(default_slurm_tasks);
   return {sweep_words(arguments, folder), std::min<std::size_t>(tasks, plan.runs()),
           arguments.has("jobs") ? jobs_from(arguments) : 1, arguments.values("sbatch")};

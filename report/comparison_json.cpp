@@ -1,5 +1,6 @@
 #include "report/comparison_json.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "report/findings.hpp"
@@ -67,19 +68,49 @@ Json workload_json(const Comparison& comparison) {
   return json;
 }
 
-Json verdict_json(const Verdict& verdict, const std::string& config) {
-  const auto mode_of = [](const RunResult* result, const RunResult* otherwise = nullptr) {
-    if (result == nullptr && otherwise != nullptr && !otherwise->what_if) result = otherwise;
-    return result != nullptr ? Json(result->mode) : Json();
-  };
-  return {{"config", config},
-          {"ranked_by", metric_of(verdict.ranking)},
-          {"requirements", verdict.terms},
-          {"fastest", mode_of(verdict.fastest)},
-          {"fastest_safe", mode_of(verdict.fastest_safe)},
-          {"fastest_real", mode_of(verdict.fastest_real, verdict.fastest)},
-          {"fastest_safe_real", mode_of(verdict.fastest_safe_real, verdict.fastest_safe)},
-          {"text", verdict_sentences(verdict)}};
+Json mode_or_null(const RunResult* result) { return result != nullptr ? Json(result->mode) : Json(); }
+
+/// The draws in which the verdict's choice, or its lack of one, was the same.
+std::uint32_t draws_held(const Recommendation& recommendation) {
+  const auto found =
+      recommendation.draws.find(recommendation.mode != nullptr ? recommendation.mode->mode : "");
+  return found == recommendation.draws.end() ? 0 : found->second;
+}
+
+Json verdict_json(const Verdict& verdict, const std::string& config,
+                  const std::optional<Robustness>& robustness) {
+  Json json{{"config", config},
+            {"ranked_by", metric_of(verdict.ranking)},
+            {"requirements", verdict.terms},
+            {"recommended", mode_or_null(verdict.recommended.mode)},
+            {"recommended_safe", mode_or_null(verdict.recommended_safe.mode)},
+            {"fastest", mode_or_null(verdict.fastest)},
+            {"fastest_safe", mode_or_null(verdict.fastest_safe)},
+            {"fastest_real", mode_or_null(verdict.fastest_real)},
+            {"fastest_safe_real", mode_or_null(verdict.fastest_safe_real)},
+            {"text", verdict_sentences(verdict)}};
+  if (robustness) {
+    json["held"] = {{"draws", robustness->draws},
+                    {"recommended", draws_held(verdict.recommended)},
+                    {"recommended_safe", draws_held(verdict.recommended_safe)}};
+  }
+  return json;
+}
+
+Json ranges_json(const Comparison& comparison, const RunResult& result) {
+  const auto named = std::find_if(comparison.configs.begin(), comparison.configs.end(),
+                                  [&](const NamedConfig& config) { return config.name == result.config; });
+  Json list = Json::array();
+  for (const SplitRange& range : comparison.ranges) {
+    if (!range.is_of(result)) continue;
+    list.push_back({{"metric", metric_of(ranking_for(named->config))},
+                    {"low", range.figures.low},
+                    {"high", range.figures.high},
+                    {"cause", range.cause},
+                    {"at_low", range.at_low},
+                    {"at_high", range.at_high}});
+  }
+  return list;
 }
 
 }  // namespace
@@ -94,12 +125,13 @@ std::string comparison_json(const Comparison& comparison, std::span<const Verdic
   for (std::size_t i = 0; i < comparison.results.size(); ++i) {
     Json result = result_to_json(comparison.results[i]);
     result["why"] = explain(comparison.results[i]);
+    result["ranges"] = ranges_json(comparison, comparison.results[i]);
     result["config_changes"] = parameters_json(comparison.jobs[i].config, &first);
     json["results"].push_back(std::move(result));
   }
   json["skipped"] = comparison.skipped;
   for (std::size_t i = 0; i < verdicts.size(); ++i)
-    json["verdicts"].push_back(verdict_json(verdicts[i], comparison.configs[i].name));
+    json["verdicts"].push_back(verdict_json(verdicts[i], comparison.configs[i].name, robustness));
   json["trust"] = trust_notes(comparison);
   if (robustness) {
     json["robustness"] = {{"metric", metric_of(robustness->ranking)}, {"draws", robustness->draws},

@@ -10,39 +10,92 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-std::string hit_percent(const RunResult& result, Counter hits, Counter misses) {
-  const std::optional<double> rate = result.hit_rate(hits, misses);
-  return rate ? percent_text(*rate) : "-";
+struct SpeedColumn {
+  std::string heading;
+  std::function<std::string(const RunResult&)> cell;
+};
+
+/// Results that others are set against: the same mode there, or its only result.
+struct Baseline {
+  std::string name;
+  std::span<const RunResult> results;
+};
+
+std::optional<Baseline> baseline_for(const Comparison& comparison, const NamedConfig& named) {
+  const NamedConfig& first = comparison.configs.front();
+  const std::span<const RunResult> results = results_on(comparison, first.name);
+  if (&named != &first) return Baseline{first.name, results};
+  if (results.size() > 1 && results.front().mode == "as_recorded")
+    return Baseline{"recorded", results.first(1)};
+  return std::nullopt;
 }
 
-/// With a `baseline`, a column shows each mode's change from the same mode there, or from its only result.
-std::string speed_table(std::span<const RunResult> results, std::span<const RunResult> baseline,
-                        const std::string& baseline_name, const Config& config) {
-  const bool dependent = config.text("workload.pace") == "dependent";
-  Row header{"mode", "MB/s", "mean us", "p99 us", "CPU us/IO", "cmds/IO", "MPT hit", "MTT hit"};
-  if (dependent) header.insert(header.begin() + 2, "run time");
-  if (!baseline.empty()) header.insert(header.begin() + 2, "vs " + baseline_name);
-  TextTable table("l" + std::string(header.size() - 1, 'r') + "l");
+/// The figure that decides, with its range and its change from the baseline where it has them.
+std::vector<SpeedColumn> leading_columns(const Comparison& comparison, const NamedConfig& named) {
+  const Ranking ranking = ranking_for(named.config);
+  std::vector<SpeedColumn> columns{{figure_heading(ranking), [ranking](const RunResult& r) {
+                                      return figure_cell(figure_of(r, ranking), ranking);
+                                    }}};
+  if (!range_notes(comparison, named).empty()) {
+    columns.push_back({"range", [&comparison, ranking](const RunResult& r) {
+                         const std::optional<Interval> range = whole_range(comparison.ranges, r);
+                         return range ? range_cell(*range, ranking) : "";
+                       }});
+  }
+  if (const std::optional<Baseline> baseline = baseline_for(comparison, named)) {
+    columns.push_back({"vs " + baseline->name, [baseline, ranking](const RunResult& r) {
+                         const std::optional<double> gain = gain_over(baseline->results, r, ranking);
+                         return gain ? fmt::format("{:+.1f}%", 100 * *gain) : "-";
+                       }});
+  }
+  return columns;
+}
+
+std::vector<SpeedColumn> speed_columns(const Comparison& comparison, const NamedConfig& named) {
+  using R = const RunResult&;
+  const Ranking ranking = ranking_for(named.config);
+  std::vector<SpeedColumn> columns = leading_columns(comparison, named);
+  const auto add = [&](const char* heading, double (*value)(R)) {
+    columns.push_back({heading, [value](R r) { return rounded_number(value(r)); }});
+  };
+  if (ranking != Ranking::latency) add("mean us", [](R r) { return r.latency_us.mean; });
+  add("p99 us", [](R r) { return r.latency_us.p99; });
+  if (ranking != Ranking::throughput) add("MB/s", [](R r) { return r.throughput_mb_s; });
+  add("CPU us/IO", [](R r) { return r.cpu_us_per_io; });
+  add("cmds/IO", [](R r) { return r.commands_per_io(); });
+  columns.push_back({"MPT miss/IO", [](R r) { return misses_cell(r, Counter::mpt_misses); }});
+  columns.push_back({"MTT miss/IO", [](R r) { return misses_cell(r, Counter::mtt_misses); }});
+  return columns;
+}
+
+/// With the reasons for its what-ifs and ranges beneath it.
+std::string speed_table(const Comparison& comparison, const NamedConfig& named) {
+  const std::span<const RunResult> results = results_on(comparison, named.name);
+  const std::vector<SpeedColumn> columns = speed_columns(comparison, named);
+  TextTable table("l" + std::string(columns.size(), 'r') + "l");
+  Row header{"mode"};
+  for (const SpeedColumn& column : columns) header.push_back(column.heading);
   header.emplace_back("bottleneck");
   table.add(header);
   for (const RunResult& result : results) {
-    Row row{shown_mode(result),
-            rounded_number(result.throughput_mb_s),
-            rounded_number(result.latency_us.mean),
-            rounded_number(result.latency_us.p99),
-            rounded_number(result.cpu_us_per_io),
-            rounded_number(result.commands_per_io()),
-            hit_percent(result, Counter::mpt_hits, Counter::mpt_misses),
-            hit_percent(result, Counter::mtt_hits, Counter::mtt_misses),
-            result.bottleneck};
-    if (dependent) row.insert(row.begin() + 2, fmt::format("{:.6f} s", result.sim_seconds));
-    if (!baseline.empty()) {
-      const std::optional<double> gain = gain_over(baseline, result, ranking_for(config));
-      row.insert(row.begin() + 2, gain ? fmt::format("{:+.1f}%", 100 * *gain) : "-");
-    }
+    Row row{shown_mode(result)};
+    for (const SpeedColumn& column : columns) row.push_back(column.cell(result));
+    row.push_back(result.failed_ios != 0 ? "I/Os failed" : result.bottleneck);
     table.add(row);
   }
-  return table.text();
+  std::string text = table.text();
+  for (const std::string& note : what_if_notes(results)) text += wrapped("  " + note, "    ");
+  for (const std::string& note : range_notes(comparison, named)) text += wrapped("  " + note, "    ");
+  return text;
+}
+
+std::string hit_rates_sentence(const RunResult& result) {
+  const auto rate = [&](Counter hits, Counter misses) {
+    const std::optional<double> share = result.hit_rate(hits, misses);
+    return share ? percent_text(*share) : "-";
+  };
+  return fmt::format("Hit rates: MPT {}, MTT {}.\n", rate(Counter::mpt_hits, Counter::mpt_misses),
+                     rate(Counter::mtt_hits, Counter::mtt_misses));
 }
 
 std::string safety_table(std::span<const RunResult> results) {
@@ -60,7 +113,10 @@ std::string safety_table(std::span<const RunResult> results) {
 }
 
 std::string heading(const Comparison& comparison) {
-  std::string text = wrapped(describe_workload(comparison), "  ");
+  std::string text;
+  for (const std::string& fault : comparison_faults(comparison)) text += wrapped("FAILED: " + fault, "  ");
+  if (!text.empty()) text += "\n";
+  text += wrapped(describe_workload(comparison), "  ");
   for (const std::string& line : workload_assumptions(comparison)) text += wrapped(line, "  ");
   return text;
 }
@@ -93,17 +149,10 @@ std::string commands_table(const RunResult& result) {
 std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts,
                             const std::string& further_sections) {
   std::string text = heading(comparison);
-  const NamedConfig& first = comparison.configs.front();
   for (const NamedConfig& named : comparison.configs) {
     const std::span<const RunResult> results = results_on(comparison, named.name);
-    const bool against_recording =
-        &named == &first && results.size() > 1 && results.front().mode == "as_recorded";
-    const std::span<const RunResult> baseline =
-        &named != &first ? results_on(comparison, first.name) : results.first(against_recording ? 1 : 0);
-    text +=
-        fmt::format("\nSpeed on {}\n{}\nCost and exposure on {}\n{}\nWhy\n", named.name,
-                    speed_table(results, baseline, against_recording ? "recorded" : first.name, named.config),
-                    named.name, safety_table(results));
+    text += fmt::format("\nSpeed on {}\n{}\nCost and exposure on {}\n{}\nWhy\n", named.name,
+                        speed_table(comparison, named), named.name, safety_table(results));
     TextTable reasons("ll");
     for (const RunResult& result : results) reasons.add({shown_mode(result), explain(result)});
     text += reasons.text("  ");
@@ -120,10 +169,10 @@ std::string comparison_text(const Comparison& comparison, std::span<const Verdic
 
 std::string run_text(const Comparison& comparison) {
   const RunResult& result = comparison.results.front();
-  std::string text = fmt::format("{}\n{}\n{}\n{}", heading(comparison),
-                                 speed_table(comparison.results, {}, "", comparison.configs.front().config),
-                                 safety_table(comparison.results),
-                                 wrapped(fmt::format("On {} it is {}.", result.config, explain(result))));
+  std::string text =
+      fmt::format("{}\n{}\n{}\n{}", heading(comparison), speed_table(comparison, comparison.configs.front()),
+                  safety_table(comparison.results),
+                  wrapped(fmt::format("On {} it is {}.", result.config, explain(result))));
   TextTable phases("lrrl");
   phases.add({"phase", "mean us", "share", ""});
   for (std::size_t i = 0; i < result.breakdown_us.size(); ++i) {
@@ -144,7 +193,7 @@ std::string run_text(const Comparison& comparison) {
                     rounded_number(result.per_io(result.counters[i]))});
   }
   return fmt::format("{}\n{}{}\n{}\n{}{}", text, phases.text(), commands_table(result), resources.text(),
-                     counters.text(), notes_text(comparison));
+                     counters.text() + hit_rates_sentence(result), notes_text(comparison));
 }
 
 }  // namespace hcasim

@@ -3,28 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
 #include <map>
+
 #include "base/text.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
 namespace {
-
-std::string with_speed(const RunResult& result, Ranking ranking) {
-  if (ranking == Ranking::latency)
-    return fmt::format("{} at a mean latency of {}", shown_mode(result), human_time(result.latency_us.mean));
-  return fmt::format("{} at {} MB/s", shown_mode(result), rounded_number(result.throughput_mb_s));
-}
-
-std::string what_it_exposes(const Safety& safety) {
-  std::vector<std::string> faults;
-  if (safety.excess_bytes_max != 0)
-    faults.push_back(fmt::format("reach up to {} beyond the buffer", human_size(safety.excess_bytes_max)));
-  if (safety.linger_us_max != 0)
-    faults.push_back(fmt::format("stay alive for up to {} after the I/O", human_time(safety.linger_us_max)));
-  return faults.empty() ? "" : fmt::format(" Its keys {}.", join(faults, " and "));
-}
 
 std::string work_per_io(const RunResult& result) {
   std::vector<std::string> parts;
@@ -46,68 +31,89 @@ std::string work_per_io(const RunResult& result) {
   return parts.empty() ? "" : fmt::format("; per I/O {}", join(parts, ", "));
 }
 
-std::string tie_sentence(const Verdict& verdict) {
-  if (verdict.close_behind.empty()) return {};
-  std::vector<std::string> rivals;
-  rivals.reserve(verdict.close_behind.size());
-  const RunResult* leanest = verdict.fastest;
-  double most_cpu = leanest->cpu_us_per_io;
-  std::uint64_t chunks = leanest->counter(Counter::chunks);
-  for (const RunResult* rival : verdict.close_behind) {
-    rivals.push_back(shown_mode(*rival));
-    if (rival->cpu_us_per_io < leanest->cpu_us_per_io) leanest = rival;
-    most_cpu = std::max(most_cpu, rival->cpu_us_per_io);
-    chunks += rival->counter(Counter::chunks);
+double phase_time(const RunResult& result, Phase phase) {
+  return result.breakdown_us[static_cast<std::size_t>(phase)];
+}
+
+/// Whether growth is a real part of the registrations, and they of the time that an I/O takes once it starts.
+bool is_slowed_by_cache_growth(const RunResult& result) {
+  constexpr double real_part = 0.1;
+  const auto growths = static_cast<double>(result.counter(Counter::cache_growths));
+  const auto misses = static_cast<double>(result.counter(Counter::pin_cache_misses));
+  const double under_way = result.latency_us.mean - phase_time(result, Phase::queue);
+  return growths > 0 && growths >= real_part * misses &&
+         phase_time(result, Phase::registration) >= real_part * under_way;
+}
+
+std::string what_limits(const RunResult& result) {
+  const std::string growth = fmt::format(
+      "cached regions that are registered again, larger, as buffers overlap them ({:.3g} times per I/O)",
+      result.per_io(result.counter(Counter::cache_growths)));
+  const std::string bottleneck = describe_resource(result.bottleneck);
+  if (const auto busy = result.utilization.find(result.bottleneck); busy != result.utilization.end()) {
+    return fmt::format("{} ({} busy){}", bottleneck, percent_text(busy->second),
+                       is_slowed_by_cache_growth(result) ? " and by " + growth : "");
   }
-  std::string text = fmt::format(" Within 1% of it: {}.", join(rivals, ", "));
-  if (chunks == 0)
-    return text +
-           " None of them registered a buffer: every I/O was copied into its message (see "
-           "protocol.inline_limit).";
-  if (leanest->cpu_us_per_io >= (1 - close_margin) * most_cpu) return text;
-  return text + fmt::format(" Of all these, {} takes the least CPU time.", shown_mode(*leanest));
+  if (is_slowed_by_cache_growth(result)) return growth;
+  const auto longest = std::max_element(result.breakdown_us.begin(), result.breakdown_us.end());
+  const MetricSpec& phase = phase_specs()[static_cast<std::size_t>(longest - result.breakdown_us.begin())];
+  return fmt::format("{} (longest phase: {}, {})", bottleneck, phase.name, human_time(*longest));
+}
+
+/// With its config, if there are several.
+std::string name_of_run(const Comparison& comparison, const RunResult& result) {
+  return shown_mode(result) + (comparison.configs.size() > 1 ? " on " + result.config : "");
 }
 
 }  // namespace
 
-std::string shown_mode(const RunResult& result) {
-  return result.what_if ? result.mode + " (what-if)" : result.mode;
+std::string fault_text(const RunResult& result) {
+  std::vector<std::string> faults;
+  if (result.failed_ios != 0) {
+    faults.push_back(fmt::format("{} of {} I/Os failed{}", result.failed_ios, result.ios,
+                                 result.failure_cause.empty() ? "" : ": " + result.failure_cause));
+  }
+  if (moved_wrong_bytes(result))
+    faults.push_back(fmt::format("{} bytes did not arrive as they were sent", result.verify->wrong_bytes));
+  return join(faults, "; ");
 }
 
-std::vector<std::string> verdict_sentences(const Verdict& verdict) {
-  if (verdict.fastest == nullptr) return {"No mode carried out every I/O correctly."};
-  const auto on_real_cards = [&](const RunResult* real) {
-    return real == nullptr ? "" : fmt::format(" On the real card: {}.", with_speed(*real, verdict.ranking));
-  };
-  const std::string terms = verdict.terms.empty() ? "leaves nothing exposed" : "meets " + verdict.terms;
-  return {fmt::format("Fastest: {}.{}{}{}", with_speed(*verdict.fastest, verdict.ranking),
-                      what_it_exposes(verdict.fastest->safety), tie_sentence(verdict),
-                      on_real_cards(verdict.fastest_real)),
-          verdict.fastest_safe == nullptr ? fmt::format("No mode here {}.", terms)
-                                          : fmt::format("Fastest that {}: {}.{}", terms,
-                                                        with_speed(*verdict.fastest_safe, verdict.ranking),
-                                                        on_real_cards(verdict.fastest_safe_real))};
+std::vector<std::string> comparison_faults(const Comparison& comparison) {
+  std::map<std::string, std::vector<std::string>> runs_by_fault;
+  for (const RunResult& result : comparison.results) {
+    if (const std::string fault = fault_text(result); !fault.empty())
+      runs_by_fault[fault].push_back(name_of_run(comparison, result));
+  }
+  std::vector<std::string> sentences;
+  sentences.reserve(runs_by_fault.size());
+  for (const auto& [fault, runs] : runs_by_fault)
+    sentences.push_back(fmt::format("Under {}, {}.", join(runs, ", "), fault));
+  return sentences;
 }
 
 std::string explain(const RunResult& result) {
-  std::string limit = describe_resource(result.bottleneck);
-  if (const auto busy = result.utilization.find(result.bottleneck); busy != result.utilization.end()) {
-    limit += fmt::format(" ({} busy)", percent_text(busy->second));
-  } else {
-    const auto longest = std::max_element(result.breakdown_us.begin(), result.breakdown_us.end());
-    limit += fmt::format(" (longest phase: {}, {})",
-                         phase_specs()[static_cast<std::size_t>(longest - result.breakdown_us.begin())].name,
-                         human_time(*longest));
+  const std::string limit = fmt::format("limited by {}{}", what_limits(result), work_per_io(result));
+  if (result.failed_ios == 0) return limit;
+  const std::string failing = fmt::format("failing ({})", fault_text(result));
+  return result.failed_ios == result.ios ? failing : failing + ", and otherwise " + limit;
+}
+
+std::vector<std::string> range_notes(const Comparison& comparison, const NamedConfig& named) {
+  std::vector<std::string> notes;
+  for (const SplitRange& range : comparison.ranges) {
+    if (range.config != named.name) continue;
+    notes.push_back(fmt::format("{} is anywhere from {}: {}.",
+                                shown_mode(results_on(comparison, named.name), range.mode),
+                                range_text(range.figures, ranking_for(named.config)), range.cause));
   }
-  return fmt::format("limited by {}{}", limit, work_per_io(result));
+  return notes;
 }
 
 std::vector<std::string> comparison_notes(const Comparison& comparison) {
   std::vector<std::string> notes;
   for (const RunResult& result : comparison.results) {
-    const std::string who =
-        comparison.configs.size() > 1 ? fmt::format("{} on {}", result.mode, result.config) : result.mode;
-    for (const std::string& note : result.notes) notes.push_back(fmt::format("{}: {}.", who, note));
+    for (const std::string& note : result.notes)
+      notes.push_back(fmt::format("{}: {}.", name_of_run(comparison, result), note));
   }
   std::map<std::string, std::vector<std::string>> left_out;
   for (const SkippedMode& skipped : comparison.skipped) left_out[skipped.reason].push_back(skipped.mode);
@@ -140,7 +146,7 @@ std::vector<std::string> trust_notes(const Comparison& comparison) {
     notes.emplace_back(
         "A mode that copies is only as fast as the assumed host.copy_rate and host.cores allow.");
   if (any([](const RunResult& result) { return result.what_if; }))
-    notes.emplace_back("A what-if mode needs hardware that these cards lack, and all its costs are assumed.");
+    notes.emplace_back("A what-if cannot run as things stand, so nothing measured can check it.");
   return notes;
 }
 

@@ -5,21 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "studies/verdict.hpp"
+#include "report/figures.hpp"
+#include "report/verdict_text.hpp"
 
 // What a comparison says, on the terminal and on the page alike.
 
 namespace hcasim {
 
-/// A mode's label, with "(what-if)" where it needs hardware that the card lacks.
-std::string shown_mode(const RunResult& result);
-
-/// The verdict, in a sentence or two.
-std::vector<std::string> verdict_sentences(const Verdict& verdict);
-/// Where a mode's time goes, in one sentence.
+/// "3 of 10 I/Os failed: …", and the bytes that `--verify` found wrong. Empty if nothing went wrong.
+std::string fault_text(const RunResult& result);
+/// The same for every run, in sentences. They come before all else.
+std::vector<std::string> comparison_faults(const Comparison& comparison);
+/// Where a mode's time goes, to follow "it is".
 std::string explain(const RunResult& result);
 /// What to know about single runs, which modes were left out, and what `--verify` found.
 std::vector<std::string> comparison_notes(const Comparison& comparison);
+/// For each result that hangs on an unidentified split: its range, and why.
+std::vector<std::string> range_notes(const Comparison& comparison, const NamedConfig& named);
 /// Which results rest on what: fitted, assumed or what-if.
 std::vector<std::string> trust_notes(const Comparison& comparison);
 

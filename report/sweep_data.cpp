@@ -8,6 +8,7 @@
 
 #include "base/escape.hpp"
 #include "base/text.hpp"
+#include "report/findings.hpp"
 #include "testbench/results/result_json.hpp"
 
 namespace hcasim {
@@ -43,6 +44,8 @@ std::vector<ResultMetric> sweep_columns(const SweepResult& sweep) {
     }
   }
   std::vector<ResultMetric> columns(result_metrics().begin(), result_metrics().end());
+  std::erase_if(columns,
+                [&](const ResultMetric& metric) { return sweep.unrecorded_metrics.contains(metric.name); });
   const auto add = [&](const std::string& name, const auto& get) {
     columns.push_back(
         {.name = name, .get = [get](const RunResult& r) { return static_cast<double>(get(r)); }});
@@ -65,8 +68,57 @@ std::vector<std::string> sweep_header(const SweepResult& sweep, std::span<const 
   }
   header.insert(header.end(), {"mode", "status", "best", "best_safe", "what_if", "bottleneck"});
   for (const ResultMetric& column : columns) header.push_back(column.name);
-  header.emplace_back("error");
+  header.insert(header.end(), {"error", "recommended", "recommended_safe", "what_if_reason"});
   return header;
+}
+
+std::string status_of(const RunResult& result) {
+  if (result.failed_ios != 0) return "failed_ios";
+  return moved_wrong_bytes(result) ? "wrong_bytes" : "ok";
+}
+
+/// A run's cells from `mode` on.
+std::vector<std::string> result_cells(const SweepPoint& point, const RunResult& result,
+                                      std::span<const ResultMetric> columns) {
+  const auto leads = [&](const Leaders& leaders) { return sole_leader(leaders) == result.mode ? "1" : "0"; };
+  std::vector<std::string> cells{result.mode,
+                                 status_of(result),
+                                 leads(point.best),
+                                 leads(point.best_safe),
+                                 result.what_if ? "1" : "0",
+                                 result.bottleneck};
+  for (const ResultMetric& column : columns) cells.push_back(fmt::format("{}", column.get(result)));
+  cells.insert(cells.end(), {fault_text(result), leads(point.recommended), leads(point.recommended_safe),
+                             result.what_if ? why_what_if(result) : ""});
+  return cells;
+}
+
+Json point_json(const SweepResult& sweep, const SweepPoint& point) {
+  Json json{{"config", sweep.configs[point.config].name}, {"values", Json::object()}};
+  for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
+    json["values"][sweep.axes[axis].key] = sweep.axes[axis].values[point.at[axis]];
+  Json level = Json::object();
+  const auto add_contest = [&](const char* name, const Leaders& leaders) {
+    json[name] = leaders.size() == 1 ? Json(leaders.front()) : Json();
+    if (leaders.size() > 1) level[name] = leaders;
+  };
+  add_contest("recommended", point.recommended);
+  add_contest("recommended_safe", point.recommended_safe);
+  add_contest("best", point.best);
+  add_contest("best_safe", point.best_safe);
+  json.update({{"level", level},
+               {"nothing_registered", point.nothing_registered},
+               {"ranked_by", metric_of(point.ranking)},
+               {"results", Json::array()},
+               {"failures", Json::array()}});
+  for (const RunResult& result : point.results) {
+    Json entry = result_to_json(result);
+    entry["status"] = status_of(result);
+    json["results"].push_back(std::move(entry));
+  }
+  for (const SweepFailure& failure : point.failures)
+    json["failures"].push_back({{"mode", failure.mode}, {"error", failure.message}});
+  return json;
 }
 
 }  // namespace
@@ -76,7 +128,8 @@ std::string sweep_csv(const SweepResult& sweep) {
   const std::vector<std::string> header = sweep_header(sweep, columns);
   std::vector<std::optional<PlainAxisColumn>> plain(sweep.axes.size());
   std::transform(sweep.axes.begin(), sweep.axes.end(), plain.begin(), plain_column_of);
-  const auto flag = [](bool set) { return set ? "1" : "0"; };
+  const auto error_column =
+      static_cast<std::size_t>(std::find(header.begin(), header.end(), "error") - header.begin());
 
   std::string text = csv_line(header);
   for (const SweepPoint& point : sweep.points) {
@@ -88,18 +141,15 @@ std::string sweep_csv(const SweepResult& sweep) {
     }
     for (const std::string& mode : sweep.modes) {
       std::vector<std::string> row = place;
-      for (const RunResult& result : point.results) {
-        if (result.mode != mode) continue;
-        row.insert(row.end(), {mode, "ok", flag(mode == point.best), flag(mode == point.best_safe),
-                               flag(result.what_if), result.bottleneck});
-        for (const ResultMetric& column : columns) row.push_back(fmt::format("{}", column.get(result)));
-        row.emplace_back();
+      if (const RunResult* result = result_under(point, mode)) {
+        const std::vector<std::string> cells = result_cells(point, *result, columns);
+        row.insert(row.end(), cells.begin(), cells.end());
       }
       for (const SweepFailure& failure : point.failures) {
         if (failure.mode != mode) continue;
         row.insert(row.end(), {mode, "failed"});
         row.resize(header.size());
-        row.back() = join(split(failure.message, '\n'), " ");
+        row[error_column] = join(split(failure.message, '\n'), " ");
       }
       if (row.size() == header.size()) text += csv_line(row);
     }
@@ -115,21 +165,7 @@ std::string sweep_json(const SweepResult& sweep) {
             {"changes", Json::array()}};
   for (const SweepAxis& axis : sweep.axes)
     json["axes"].push_back({{"key", axis.key}, {"values", axis.values}});
-  const auto mode_or_null = [](const std::string& mode) { return mode.empty() ? Json() : Json(mode); };
-  for (const SweepPoint& point : sweep.points) {
-    Json entry{{"config", sweep.configs[point.config].name},
-               {"values", Json::object()},
-               {"best", mode_or_null(point.best)},
-               {"best_safe", mode_or_null(point.best_safe)},
-               {"results", Json::array()},
-               {"failures", Json::array()}};
-    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
-      entry["values"][sweep.axes[axis].key] = sweep.axes[axis].values[point.at[axis]];
-    for (const RunResult& result : point.results) entry["results"].push_back(result_to_json(result));
-    for (const SweepFailure& failure : point.failures)
-      entry["failures"].push_back({{"mode", failure.mode}, {"error", failure.message}});
-    json["points"].push_back(std::move(entry));
-  }
+  for (const SweepPoint& point : sweep.points) json["points"].push_back(point_json(sweep, point));
   for (const BestModeChange& change : sweep.changes) {
     json["changes"].push_back({{"of", change.safe ? "best_safe" : "best"},
                                {"key", sweep.axes[change.axis].key},

@@ -15,30 +15,75 @@ namespace {
 std::string score_cell(const SweepPoint& point, const std::string& mode, Ranking ranking) {
   if (const RunResult* result = result_under(point, mode)) {
     if (result->failed_ios > 0) return "lost I/Os";
-    return rounded_number(figure_of(*result, ranking));
+    return figure_cell(figure_of(*result, ranking), ranking);
   }
   const bool failed = std::any_of(point.failures.begin(), point.failures.end(),
                                   [&](const SweepFailure& failure) { return failure.mode == mode; });
   return failed ? "failed" : "-";
 }
 
+/// A mode that is a what-if all along the line is marked by its name, and any other in the cells where it is.
+std::vector<std::string> score_row(const SweepLine& line, const std::string& mode, Ranking ranking) {
+  const auto ran_as = [&](const SweepPoint* point, bool what_if) {
+    const RunResult* result = result_under(*point, mode);
+    return result != nullptr && result->what_if == what_if;
+  };
+  const bool ever_real =
+      std::any_of(line.begin(), line.end(), [&](const SweepPoint* point) { return ran_as(point, false); });
+  std::vector<std::string> row{mode};
+  for (const SweepPoint* point : line) {
+    row.push_back(score_cell(*point, mode, ranking));
+    if (!ran_as(point, true)) continue;
+    if (ever_real) {
+      row.back() += " (what-if)";
+    } else {
+      row.front() = mode + " (what-if)";
+    }
+  }
+  return row;
+}
+
 std::string score_table(const SweepResult& sweep, const SweepLine& line) {
+  constexpr auto titles =
+      std::to_array<const char*>({"Throughput in MB/s", "Mean latency in us", "Run time"});
   const Ranking ranking = line.front()->ranking;
   TextTable table("l" + std::string(line.size(), 'r'));
-  std::vector<std::string> row = sweep.axes.front().values;
-  row.insert(row.begin(), sweep.axes.front().key);
-  table.add(row);
-  for (const std::string& mode : sweep.modes) {
-    row = {mode};
-    for (const SweepPoint* point : line) {
-      row.push_back(score_cell(*point, mode, ranking));
-      if (const RunResult* result = result_under(*point, mode)) row.front() = shown_mode(*result);
-    }
-    table.add(row);
-  }
-  return fmt::format("{} on {}\n{}",
-                     ranking == Ranking::throughput ? "Throughput in MB/s" : "Mean latency in us",
+  std::vector<std::string> header = sweep.axes.front().values;
+  header.insert(header.begin(), sweep.axes.front().key);
+  table.add(header);
+  for (const std::string& mode : sweep.modes) table.add(score_row(line, mode, ranking));
+  return fmt::format("{} on {}\n{}", titles.at(static_cast<std::size_t>(ranking)),
                      sweep_place(sweep, *line.front(), 1), table.text("  "));
+}
+
+std::string line_verdict(const SweepResult& sweep, const SweepLine& line) {
+  std::string text;
+  for (const SweepContest& contest : sweep_contests(sweep)) {
+    text += wrapped(fmt::format("{}: {}.", contest.title, best_stretches(sweep.axes.front(), line, contest)),
+                    "  ");
+    if (contest.leaders != &SweepPoint::recommended_safe) continue;
+    for (const std::string& exposure : recommended_exposures(line)) text += wrapped("  " + exposure, "    ");
+  }
+  return text;
+}
+
+/// The first few runs that lost I/Os or moved wrong bytes.
+std::string faulty_runs_text(const SweepResult& sweep) {
+  constexpr std::size_t most_shown = 5;
+  std::string text;
+  std::size_t count = 0;
+  for (const SweepPoint& point : sweep.points) {
+    for (const RunResult& result : point.results) {
+      const std::string fault = fault_text(result);
+      if (fault.empty() || count++ >= most_shown) continue;
+      text += wrapped(
+          fmt::format("FAILED: Under {} on {}, {}.", shown_mode(result), sweep_place(sweep, point, 0), fault),
+          "  ");
+    }
+  }
+  if (count > most_shown)
+    text += fmt::format("{} more runs failed; results.csv has their causes.\n", count - most_shown);
+  return count == 0 ? text : text + "\n";
 }
 
 }  // namespace
@@ -50,21 +95,6 @@ std::string sweep_place(const SweepResult& sweep, const SweepPoint& point, std::
   return text;
 }
 
-std::string best_stretches(const SweepAxis& axis, const SweepLine& line, std::string SweepPoint::* best) {
-  std::vector<std::string> stretches;
-  for (std::size_t first = 0, end = 0; first < line.size(); first = end) {
-    const std::string& mode = line[first]->*best;
-    while (end < line.size() && line[end]->*best == mode) ++end;
-    const RunResult* result = result_under(*line[first], mode);
-    const std::string name = result == nullptr ? "no mode" : mode + (result->what_if ? " (a what-if)" : "");
-    if (end - first == line.size()) return name + " throughout";
-    stretches.push_back(
-        end - first == 1 ? fmt::format("{} at {}", name, axis.values[first])
-                         : fmt::format("{} from {} to {}", name, axis.values[first], axis.values[end - 1]));
-  }
-  return join(stretches, "; ");
-}
-
 std::vector<std::string> sweep_remarks(const SweepResult& sweep) {
   constexpr std::size_t most_shown = 20;
   std::map<std::string, std::size_t> counts;
@@ -74,10 +104,10 @@ std::vector<std::string> sweep_remarks(const SweepResult& sweep) {
       for (const std::string& note : result.notes) ++counts[shown_mode(result) + ": " + note];
     }
   }
-  std::vector<std::string> remarks;
+  std::vector<std::string> remarks = sweep_what_if_notes(sweep);
+  std::size_t shown = 0;
   for (const auto& [remark, count] : counts) {
-    if (remarks.size() < most_shown)
-      remarks.push_back(fmt::format("{} (at {} of the points).", remark, count));
+    if (shown++ < most_shown) remarks.push_back(fmt::format("{} (at {} of the points).", remark, count));
   }
   if (counts.size() > most_shown) remarks.emplace_back("Further notes on single runs are left out.");
   return remarks;
@@ -89,27 +119,15 @@ std::string sweep_text(const SweepResult& sweep) {
   constexpr std::size_t most_lines = 12;
   const SweepAxis& axis = sweep.axes.front();
   const std::vector<SweepLine> lines = sweep_lines(sweep);
-  const std::string terms = sweep.terms.empty() ? "nothing left exposed" : sweep.terms;
 
-  std::string text = wrapped(sweep.workload);
+  std::string text = faulty_runs_text(sweep) + wrapped(sweep.workload);
   for (const std::string& assumption : sweep.assumptions) text += wrapped(assumption);
   for (const SweepLine& line : std::span(lines).first(std::min(lines.size(), most_lines))) {
     text += "\n";
     text += lines.size() <= most_tables && line.size() <= most_columns
                 ? score_table(sweep, line)
                 : fmt::format("By {} on {}\n", axis.key, sweep_place(sweep, *line.front(), 1));
-    const auto name_best = [&](const std::string& title, std::string SweepPoint::* best,
-                               std::string SweepPoint::* real) {
-      const bool what_if_wins = std::any_of(line.begin(), line.end(), [&](const SweepPoint* point) {
-        const RunResult* winner = result_under(*point, point->*best);
-        return winner != nullptr && winner->what_if;
-      });
-      const std::string on_real_cards =
-          what_if_wins ? fmt::format(" On the real card: {}.", best_stretches(axis, line, real)) : "";
-      text += wrapped(fmt::format("{}: {}.{}", title, best_stretches(axis, line, best), on_real_cards), "  ");
-    };
-    name_best("Fastest", &SweepPoint::best, &SweepPoint::best_real);
-    name_best("Fastest with " + terms, &SweepPoint::best_safe, &SweepPoint::best_safe_real);
+    text += line_verdict(sweep, line);
   }
   if (lines.size() > most_lines)
     text += fmt::format("\nThe files have {} more like these.\n", lines.size() - most_lines);
@@ -141,16 +159,6 @@ std::string sweep_failures_text(const SweepResult& sweep) {
   if (failed == 0) return {};
   return fmt::format("{} of {} simulations failed{}:{}", failed, total,
                      shown > most_shown ? ", among them" : "", text);
-}
-
-std::string sweep_wrong_bytes_text(const SweepResult& sweep) {
-  for (const SweepPoint& point : sweep.points) {
-    for (const RunResult& result : point.results) {
-      if (moved_wrong_bytes(result))
-        return fmt::format("{} moved wrong bytes; see the column verify.wrong_bytes", result.mode);
-    }
-  }
-  return {};
 }
 
 }  // namespace hcasim

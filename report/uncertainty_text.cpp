@@ -3,29 +3,21 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "report/figures.hpp"
 #include "report/text_table.hpp"
-#include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
 namespace {
 
-std::string marked(const std::string& label) {
-  return known_mode(label.substr(0, label.find(':')), {}).is_what_if() ? label + " (what-if)" : label;
-}
-
-std::string flips_table(const Robustness& robustness) {
+std::string flips_table(const Robustness& robustness, std::span<const RunResult> results) {
   TextTable table("llrl");
   table.add({"ahead", "of", "flips", "most tied to (rank correlation with the lead)"});
   bool any = false;
   for (const Ordering& ordering : robustness.orderings) {
     if (ordering.flips == 0) continue;
     any = true;
-    std::vector<std::string> causes;
-    causes.reserve(ordering.decided_by.size());
-    for (const Influence& influence : ordering.decided_by)
-      causes.push_back(fmt::format("{} {:+.2f}", influence.parameter, influence.correlation));
-    table.add({marked(ordering.ahead), marked(ordering.behind),
-               fmt::format("{}/{}", ordering.flips, robustness.draws), join(causes, ", ")});
+    table.add({shown_mode(results, ordering.ahead), shown_mode(results, ordering.behind),
+               fmt::format("{}/{}", ordering.flips, robustness.draws), influences_text(ordering)});
   }
   return any ? "\nOrderings that can flip by more than 1%\n" + table.text("  ")
              : "\nNo ordering flipped by more than 1% in any draw.\n";
@@ -33,37 +25,47 @@ std::string flips_table(const Robustness& robustness) {
 
 }  // namespace
 
-std::string robustness_text(const Robustness& robustness) {
+std::string influences_text(const Ordering& ordering) {
+  if (ordering.flips == 0) return {};
+  std::vector<std::string> causes;
+  causes.reserve(ordering.decided_by.size());
+  for (const Influence& influence : ordering.decided_by)
+    causes.push_back(fmt::format("{} {:+.2f}", influence.parameter, influence.correlation));
+  return causes.empty() ? "these draws single out no parameter" : join(causes, ", ");
+}
+
+std::string robustness_text(const Robustness& robustness, std::span<const RunResult> results) {
   std::string text =
       "\n" + wrapped(fmt::format("Robustness: {} draws of {} assumed and fitted parameters, each in "
                                  "agreement with the {} published figures that bear on this adapter ({} that "
                                  "were not were replaced), over {} I/Os each",
                                  robustness.draws, robustness.parameters.size(), robustness.measurements,
                                  robustness.rejected, robustness.ios));
+  const auto cell = [&](double figure) { return figure_cell(figure, robustness.ranking); };
   TextTable spreads("lrrrrl");
-  spreads.add({robustness.ranking == Ranking::throughput ? "mode, MB/s" : "mode, mean us", "nominal", "min",
-               "median", "max", "always ahead of"});
+  spreads.add(
+      {"mode, " + figure_heading(robustness.ranking), "nominal", "min", "median", "max", "always ahead of"});
   for (const ModeSpread& spread : robustness.spreads) {
     std::vector<std::string> beaten;
     for (const Ordering& ordering : robustness.orderings) {
       if (ordering.ahead == spread.mode && ordering.holds == robustness.draws)
-        beaten.push_back(marked(ordering.behind));
+        beaten.push_back(shown_mode(results, ordering.behind));
     }
-    spreads.add({marked(spread.mode), rounded_number(spread.nominal), rounded_number(spread.min),
-                 rounded_number(spread.median), rounded_number(spread.max), join(beaten, ", ")});
+    spreads.add({shown_mode(results, spread.mode), cell(spread.nominal), cell(spread.min),
+                 cell(spread.median), cell(spread.max), join(beaten, ", ")});
   }
-  return text + spreads.text("  ") + flips_table(robustness);
+  return text + spreads.text("  ") + flips_table(robustness, results);
 }
 
-std::string sensitivity_text(std::span<const ModeSensitivity> modes) {
+std::string sensitivity_text(std::span<const ModeSensitivity> modes, std::span<const RunResult> results) {
   constexpr std::size_t shown = 5;
   if (modes.empty()) return "";
   TextTable table("lllrr");
   table.add({"mode", "parameter", "change", "speed", "CPU per I/O"});
   for (const ModeSensitivity& mode : modes) {
-    if (mode.levers.empty()) table.add({marked(mode.mode), "no single change gains anything"});
+    if (mode.levers.empty()) table.add({shown_mode(results, mode.mode), "no single change gains anything"});
     for (const Lever& lever : std::span(mode.levers).first(std::min(shown, mode.levers.size()))) {
-      table.add({&lever == mode.levers.data() ? marked(mode.mode) : "", lever.parameter,
+      table.add({&lever == mode.levers.data() ? shown_mode(results, mode.mode) : "", lever.parameter,
                  fmt::format("{} -> {}", lever.from, lever.to), fmt::format("{:+.1f}%", 100 * lever.gain),
                  fmt::format("{:+.1f}%", -100 * lever.cpu_gain)});
     }

@@ -7,7 +7,11 @@
 
 namespace hcasim {
 
-std::string robustness_text(const Robustness& robustness);
-std::string sensitivity_text(std::span<const ModeSensitivity> modes);
+/// The parameters that a flip is tied to, or that the draws single out none.
+std::string influences_text(const Ordering& ordering);
+
+/// `results` are those of the comparison that was studied.
+std::string robustness_text(const Robustness& robustness, std::span<const RunResult> results);
+std::string sensitivity_text(std::span<const ModeSensitivity> modes, std::span<const RunResult> results);
 
 }  // namespace hcasim

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/distribution.hpp"
+#include "base/params/config_file.hpp"
 
 namespace hcasim {
 namespace {
@@ -102,6 +103,13 @@ std::vector<Measurement> run_bench(const BenchRequest& request, unsigned jobs, c
   std::vector<Measurement> rows = BenchPlanner(request).plan();
   const std::vector<double> values = Predictor(rows).predict(1, {}, jobs, progress).front();
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].value = values[i];
+  return rows;
+}
+
+std::vector<Measurement> as_saved_in(const std::string& path, std::vector<Measurement> rows) {
+  if (rows.empty()) return rows;
+  const std::string config = config_seen_from(rows.front().config, path);
+  for (Measurement& row : rows) row.config = config;
   return rows;
 }
 

@@ -23,4 +23,7 @@ struct BenchRequest {
 std::vector<Measurement> run_bench(const BenchRequest& request, unsigned jobs,
                                    const RunProgress& progress = {});
 
+/// The rows of one bench, with their config named as a table at `path` must name it in order to find it.
+std::vector<Measurement> as_saved_in(const std::string& path, std::vector<Measurement> rows);
+
 }  // namespace hcasim

@@ -191,7 +191,7 @@ class Calibrator {
       } else if (!certainties[i].pinned_alone) {
         parameter.doubt = "the data cannot pin it down: the fit rows barely depend on it";
       } else if (!others.empty()) {
-        parameter.doubt = "the data cannot tell it apart from " + join(others, ", ");
+        parameter.doubt = std::string(doubt_between_parameters) + join(others, ", ");
       } else if (room < 1e-4 * axes_[i].width() && outcome.point[i] != 0) {
         parameter.doubt = "it stopped at the end of its range";
       }

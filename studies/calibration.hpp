@@ -18,6 +18,10 @@ struct CalibrationRequest {
   std::function<void(unsigned, double)> on_round;
 };
 
+/// Starts the doubt of a parameter for which others can make up; their names follow. Configs keep it in the
+/// parameter's source, where the study of ranges looks for it.
+inline constexpr std::string_view doubt_between_parameters = "the data cannot tell it apart from ";
+
 struct FittedParameter {
   std::string name;
   std::string before;

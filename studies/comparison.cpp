@@ -161,4 +161,13 @@ bool moved_wrong_bytes(const Comparison& comparison) {
                      [](const RunResult& result) { return moved_wrong_bytes(result); });
 }
 
+bool failed_verification(const RunResult& result) {
+  return result.verify && (result.failed_ios != 0 || moved_wrong_bytes(result));
+}
+
+bool failed_verification(const Comparison& comparison) {
+  return std::any_of(comparison.results.begin(), comparison.results.end(),
+                     [](const RunResult& result) { return failed_verification(result); });
+}
+
 }  // namespace hcasim

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "studies/split_range.hpp"
 #include "testbench/configure.hpp"
 #include "testbench/runner/job.hpp"
 
@@ -56,6 +57,7 @@ struct Comparison {
   /// By config, then by mode. Once they have run, `results` has one for each.
   std::vector<Job> jobs;
   std::vector<RunResult> results;
+  std::vector<SplitRange> ranges;  ///< Empty unless they were studied.
 };
 
 /// Loads and checks everything, and simulates nothing. Throws InputError.
@@ -64,6 +66,9 @@ Comparison plan_comparison(const ComparisonRequest& request);
 /// Whether `--verify` found any.
 bool moved_wrong_bytes(const RunResult& result);
 bool moved_wrong_bytes(const Comparison& comparison);
+/// Whether `--verify` was asked for, and some bytes were wrong or never arrived.
+bool failed_verification(const RunResult& result);
+bool failed_verification(const Comparison& comparison);
 
 /// The workload in a line or two, and what had to be assumed about it.
 std::string describe_workload(const Comparison& comparison);

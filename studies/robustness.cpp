@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-// Boost 1.74 needs <cmath> first.
-#include <boost/math/statistics/bivariate_statistics.hpp>
 
 #include "studies/plausible_draws.hpp"
 #include "studies/variation.hpp"
@@ -12,47 +10,15 @@ namespace {
 
 using Series = std::vector<double>;
 
-Series ranks_of(const Series& values) {
-  Series sorted = values;
-  std::sort(sorted.begin(), sorted.end());
-  Series ranks;
-  for (const double value : values) {
-    const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), value);
-    ranks.push_back(static_cast<double>((first - sorted.begin()) + (end - sorted.begin())) / 2);
-  }
-  return ranks;
-}
-
-/// The parameters that go with `lead` by more than chance would give among so many; failing that, the
-/// likeliest.
-std::vector<Influence> influences_on(const Series& lead, std::span<const UncertainParameter> parameters,
-                                     const std::vector<Series>& ranked_values) {
-  constexpr std::size_t most = 3;
-  const Series ranked_lead = ranks_of(lead);
-  std::vector<Influence> found;
-  for (std::size_t p = 0; p < parameters.size(); ++p) {
-    const double correlation =
-        boost::math::statistics::correlation_coefficient(ranked_values[p], ranked_lead);
-    if (std::isfinite(correlation)) found.push_back({parameters[p].spec.name, correlation});
-  }
-  std::stable_sort(found.begin(), found.end(), [](const Influence& a, const Influence& b) {
-    return std::abs(a.correlation) > std::abs(b.correlation);
-  });
-  const double chance = 2.8 / std::sqrt(static_cast<double>(lead.size()));
-  std::size_t kept = std::min<std::size_t>(1, found.size());
-  while (kept < std::min(most, found.size()) && std::abs(found[kept].correlation) > chance) ++kept;
-  found.resize(kept);
-  return found;
-}
-
 /// The draws that were possible under every mode.
 struct DrawnRuns {
   std::vector<std::vector<Headline>> by_mode;
-  std::vector<Series> ranked_values;  ///< For each parameter.
+  std::vector<DrawnParameter> parameters;
 };
 
-DrawnRuns run_draws(const Comparison& comparison, std::span<const UncertainParameter> parameters,
-                    std::span<const Draw> draws, unsigned parallel, const RunProgress& progress) {
+DrawnRuns run_draws(const Comparison& comparison, std::span<const Requirement> requirements,
+                    std::span<const UncertainParameter> parameters, std::span<const Draw> draws,
+                    unsigned parallel, const RunProgress& progress) {
   std::vector<Job> jobs;
   jobs.reserve(comparison.jobs.size());
   for (const Job& job : comparison.jobs) jobs.push_back(shortened(job));
@@ -62,17 +28,18 @@ DrawnRuns run_draws(const Comparison& comparison, std::span<const UncertainParam
     apply_draw(parameters, draws[i / modes], job.config);
     return job;
   };
-  const auto runs = run_variations(draws.size() * modes, job_for,
-                                   ranking_for(comparison.configs.front().config), parallel, progress);
+  const auto runs =
+      run_variations(draws.size() * modes, job_for, ranking_for(comparison.configs.front().config),
+                     requirements, parallel, progress);
 
-  DrawnRuns drawn{std::vector<std::vector<Headline>>(modes), std::vector<Series>(parameters.size())};
+  DrawnRuns drawn{std::vector<std::vector<Headline>>(modes)};
+  for (const UncertainParameter& parameter : parameters) drawn.parameters.push_back({parameter.spec.name});
   for (std::size_t draw = 0; draw < draws.size(); ++draw) {
     const std::span own = std::span(runs).subspan(draw * modes, modes);
     if (std::find(own.begin(), own.end(), std::nullopt) != own.end()) continue;
     for (std::size_t mode = 0; mode < modes; ++mode) drawn.by_mode[mode].push_back(*own[mode]);
-    for (std::size_t p = 0; p < parameters.size(); ++p) drawn.ranked_values[p].push_back(draws[draw][p]);
+    for (std::size_t p = 0; p < parameters.size(); ++p) drawn.parameters[p].values.push_back(draws[draw][p]);
   }
-  for (Series& values : drawn.ranked_values) values = ranks_of(values);
   return drawn;
 }
 
@@ -85,12 +52,13 @@ ModeSpread spread_of(const RunResult& nominal, std::span<const Headline> runs, R
 }
 
 Ordering ordering_of(const Comparison& comparison, std::size_t ahead, std::size_t behind,
-                     std::span<const UncertainParameter> parameters, const DrawnRuns& drawn) {
+                     const DrawnRuns& drawn) {
   Ordering ordering{comparison.results[ahead].mode, comparison.results[behind].mode};
   Series leads;
   for (std::size_t draw = 0; draw < drawn.by_mode[ahead].size(); ++draw) {
-    const double lead =
-        drawn.by_mode[ahead][draw].score / std::max(drawn.by_mode[behind][draw].score, 1e-30) - 1;
+    const double lead = drawn.by_mode[ahead][draw].standing.score /
+                            std::max(drawn.by_mode[behind][draw].standing.score, 1e-30) -
+                        1;
     leads.push_back(lead);
     if (std::abs(lead) <= close_margin) {
       ++ordering.ties;
@@ -98,9 +66,21 @@ Ordering ordering_of(const Comparison& comparison, std::size_t ahead, std::size_
       ++(lead > 0 ? ordering.holds : ordering.flips);
     }
   }
-  if (ordering.flips != 0 && leads.size() > 1)
-    ordering.decided_by = influences_on(leads, parameters, drawn.ranked_values);
+  if (ordering.flips != 0) ordering.decided_by = significant_influences(leads, drawn.parameters);
   return ordering;
+}
+
+RecommendationTally tally_recommendations(const Comparison& comparison, const DrawnRuns& drawn,
+                                          bool safe_only) {
+  RecommendationTally tally;
+  for (std::size_t draw = 0; draw < drawn.by_mode.front().size(); ++draw) {
+    std::vector<Standing> standings;
+    standings.reserve(drawn.by_mode.size());
+    for (const std::vector<Headline>& runs : drawn.by_mode) standings.push_back(runs[draw].standing);
+    const std::vector<std::size_t> shortlist = shortlist_of(standings, safe_only);
+    ++tally[shortlist.empty() ? "" : comparison.results[shortlist.front()].mode];
+  }
+  return tally;
 }
 
 std::vector<std::size_t> fastest_first(std::span<const RunResult> results, Ranking ranking) {
@@ -114,12 +94,13 @@ std::vector<std::size_t> fastest_first(std::span<const RunResult> results, Ranki
 
 }  // namespace
 
-Robustness study_robustness(const Comparison& comparison, std::uint32_t draws, unsigned parallel,
-                            const StudyProgress& progress) {
+Robustness study_robustness(const Comparison& comparison, std::span<const Requirement> requirements,
+                            std::uint32_t draws, unsigned parallel, const StudyProgress& progress) {
   const Config& config = comparison.configs.front().config;
   const std::vector<UncertainParameter> parameters = uncertain_parameters(comparison);
   const PlausibleDraws plausible = draw_plausibly(parameters, config, draws, parallel, progress);
-  const DrawnRuns drawn = run_draws(comparison, parameters, plausible.draws, parallel, progress("draws"));
+  const DrawnRuns drawn =
+      run_draws(comparison, requirements, parameters, plausible.draws, parallel, progress("draws"));
   const std::size_t possible = drawn.by_mode.front().size();
   if (possible == 0)
     throw InputError({"--robustness"},
@@ -130,14 +111,16 @@ Robustness study_robustness(const Comparison& comparison, std::uint32_t draws, u
       .draws = static_cast<std::uint32_t>(possible),
       .rejected = plausible.rejected + static_cast<std::uint32_t>(plausible.draws.size() - possible),
       .measurements = plausible.measurements,
-      .ios = drawn.by_mode.front().front().ios};
+      .ios = drawn.by_mode.front().front().ios,
+      .recommended = tally_recommendations(comparison, drawn, false),
+      .recommended_safe = tally_recommendations(comparison, drawn, true)};
   for (const UncertainParameter& parameter : parameters) robustness.parameters.push_back(parameter.spec.name);
   const std::vector<std::size_t> order = fastest_first(comparison.results, robustness.ranking);
   for (auto ahead = order.begin(); ahead != order.end(); ++ahead) {
     robustness.spreads.push_back(
         spread_of(comparison.results[*ahead], drawn.by_mode[*ahead], robustness.ranking));
     for (auto behind = ahead + 1; behind != order.end(); ++behind)
-      robustness.orderings.push_back(ordering_of(comparison, *ahead, *behind, parameters, drawn));
+      robustness.orderings.push_back(ordering_of(comparison, *ahead, *behind, drawn));
   }
   return robustness;
 }

@@ -58,7 +58,7 @@ std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, uns
     return job;
   };
   const Ranking ranking = ranking_for(comparison.configs.front().config);
-  const auto results = run_variations(changes.size(), job_for, ranking, parallel, progress("changes"));
+  const auto results = run_variations(changes.size(), job_for, ranking, {}, parallel, progress("changes"));
 
   std::vector<ModeSensitivity> modes;
   Headline nominal;
@@ -68,9 +68,10 @@ std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, uns
       nominal = results[i].value_or(Headline{});
       modes.push_back({comparison.results[changes[i].job].mode});
     } else if (results[i] && results[i]->failed_ios <= nominal.failed_ios && nominal.bytes != 0) {
-      const double gain = results[i]->score / nominal.score - 1;
-      const double cpu_gain =
-          nominal.cpu_us_per_io > 0 ? 1 - results[i]->cpu_us_per_io / nominal.cpu_us_per_io : 0;
+      const Standing& before = nominal.standing;
+      const Standing& after = results[i]->standing;
+      const double gain = after.score / before.score - 1;
+      const double cpu_gain = before.cpu_us_per_io > 0 ? 1 - after.cpu_us_per_io / before.cpu_us_per_io : 0;
       if (gain < least_gain && (gain < -least_gain || cpu_gain < 2 * least_gain)) continue;
       modes.back().levers.push_back({parameter, jobs[changes[i].job].config.text(parameter),
                                      job_for(i).config.text(parameter), gain, cpu_gain});

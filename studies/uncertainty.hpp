@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "studies/influence.hpp"
 #include "studies/verdict.hpp"
 
-// What `--robustness` and `--sensitivity` find. Modes are named by their labels.
+// What the studies of uncertain parameters find. Modes are named by their labels.
 
 namespace hcasim {
 
-/// A mode's score (throughput in MB/s, or mean latency in us) over the draws.
+/// A mode's leading figure (see `figure_of`) over the draws.
 struct ModeSpread {
   std::string mode;
   double nominal = 0;
@@ -20,19 +21,14 @@ struct ModeSpread {
   double max = 0;
 };
 
-struct Influence {
-  std::string parameter;
-  double correlation = 0;  ///< Of its value with the first mode's lead, by rank.
-};
-
 /// With the nominal values `ahead` is faster than `behind`.
 struct Ordering {
   std::string ahead;
   std::string behind;
-  std::uint32_t holds = 0;  ///< Draws in which it is ahead by more than 1%,
-  std::uint32_t ties = 0;   ///< within 1%,
-  std::uint32_t flips = 0;  ///< and behind by more than 1%.
-  std::vector<Influence> decided_by;
+  std::uint32_t holds = 0;            ///< Draws in which it is ahead by more than 1%,
+  std::uint32_t ties = 0;             ///< within 1%,
+  std::uint32_t flips = 0;            ///< and behind by more than 1%.
+  std::vector<Influence> decided_by;  ///< Empty if it never flips, or if the draws single out no parameter.
 };
 
 struct Robustness {
@@ -44,6 +40,8 @@ struct Robustness {
   std::vector<std::string> parameters;
   std::vector<ModeSpread> spreads;
   std::vector<Ordering> orderings;
+  RecommendationTally recommended;
+  RecommendationTally recommended_safe;
 };
 
 struct Lever {
@@ -67,9 +65,14 @@ inline constexpr std::uint32_t max_draws = 10'000;
 
 /// Both take a comparison on one config that has been run. Unless the user set `workload.ios`, their own runs
 /// are cut to 2,000 I/Os.
-Robustness study_robustness(const Comparison& comparison, std::uint32_t draws, unsigned parallel,
-                            const StudyProgress& progress);
+Robustness study_robustness(const Comparison& comparison, std::span<const Requirement> requirements,
+                            std::uint32_t draws, unsigned parallel, const StudyProgress& progress);
 std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, unsigned parallel,
                                                const StudyProgress& progress);
+
+/// Takes a comparison that has been run. Tries the ends of each split that the measurements leave open, in
+/// short runs, and keeps the ranges that are wider than 10%.
+std::vector<SplitRange> study_split_ranges(const Comparison& comparison, unsigned parallel,
+                                           const StudyProgress& progress);
 
 }  // namespace hcasim

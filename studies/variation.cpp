@@ -7,16 +7,25 @@
 
 namespace hcasim {
 
-Job shortened(Job job) {
-  constexpr std::uint64_t enough_ios = 2000;
-  if (job.config.setting("workload.ios").chosen_by_user) return job;
-  job.config.set_number("workload.ios", std::min<double>(job.config.number("workload.ios"), enough_ios));
-  const std::uint64_t limit = enough_ios + static_cast<std::uint64_t>(job.config.number("workload.warmup"));
-  if (job.trace && job.trace->summary.ios() > limit) {
-    job.trace->input.io_limit = limit;
+std::uint64_t measured_ios(const Job& job) {
+  if (!job.trace) return static_cast<std::uint64_t>(job.config.number("workload.ios"));
+  return job.trace->summary.ios() - static_cast<std::uint64_t>(job.config.number("workload.warmup"));
+}
+
+Job cut_to(Job job, std::uint64_t ios) {
+  if (measured_ios(job) <= ios) return job;
+  job.config.set_number("workload.ios", static_cast<double>(ios));
+  if (job.trace) {
+    job.trace->input.io_limit = ios + static_cast<std::uint64_t>(job.config.number("workload.warmup"));
     job.trace->summary = summarize_trace(job.trace->input);
   }
   return job;
+}
+
+Job shortened(Job job) {
+  constexpr std::uint64_t enough_ios = 2000;
+  if (job.config.setting("workload.ios").chosen_by_user) return job;
+  return cut_to(std::move(job), enough_ios);
 }
 
 bool may_matter(std::string_view parameter, const Config& config, std::span<const RunResult> results) {
@@ -40,8 +49,9 @@ bool may_matter(std::string_view parameter, const Config& config, std::span<cons
 
 std::vector<std::optional<Headline>> run_variations(std::size_t count,
                                                     const std::function<Job(std::size_t)>& job_for,
-                                                    Ranking ranking, unsigned parallel,
-                                                    const RunProgress& progress) {
+                                                    Ranking ranking,
+                                                    std::span<const Requirement> requirements,
+                                                    unsigned parallel, const RunProgress& progress) {
   const auto simulate = [&](std::size_t i) {
     const Job job = job_for(i);
     validate_config(job.config);
@@ -51,9 +61,11 @@ std::vector<std::optional<Headline>> run_variations(std::size_t count,
   const auto keep = [&](std::size_t i, const ChildOutcome& outcome) {
     if (outcome.kind == ChildOutcome::Kind::input_error) return;
     const RunResult result = parse_result(outcome.value());
-    headlines[i] = Headline{score_of(result, ranking), figure_of(result, ranking),
-                            result.cpu_us_per_io,      result.ios,
-                            result.failed_ios,         result.bytes};
+    headlines[i] = Headline{.standing = standing_of(result, ranking, requirements),
+                            .figure = figure_of(result, ranking),
+                            .ios = result.ios,
+                            .failed_ios = result.failed_ios,
+                            .bytes = result.bytes};
   };
   run_in_children(count, parallel, simulate, keep, progress);
   return headlines;

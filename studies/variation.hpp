@@ -4,10 +4,14 @@
 
 #include "studies/uncertainty.hpp"
 
-// What the robustness and sensitivity studies share: many short runs with some parameters changed.
+// What the studies of uncertain parameters share: many short runs with some parameters changed.
 
 namespace hcasim {
 
+/// Without the warm-up.
+std::uint64_t measured_ios(const Job& job);
+/// The job with no more than that many I/Os after its warm-up.
+Job cut_to(Job job, std::uint64_t ios);
 /// The job cut short, unless the user chose its length.
 Job shortened(Job job);
 
@@ -16,9 +20,8 @@ bool may_matter(std::string_view parameter, const Config& config, std::span<cons
 
 /// All that is kept of a run, since there may be millions.
 struct Headline {
-  double score = 0;   ///< See `score_of`,
-  double figure = 0;  ///< and `figure_of`.
-  double cpu_us_per_io = 0;
+  Standing standing;
+  double figure = 0;  ///< See `figure_of`.
   std::uint64_t ios = 0;
   std::uint64_t failed_ios = 0;
   std::uint64_t bytes = 0;
@@ -27,7 +30,8 @@ struct Headline {
 /// Runs `job_for(0)` to `job_for(count - 1)`. There is no result where the parameters were impossible.
 std::vector<std::optional<Headline>> run_variations(std::size_t count,
                                                     const std::function<Job(std::size_t)>& job_for,
-                                                    Ranking ranking, unsigned parallel,
-                                                    const RunProgress& progress);
+                                                    Ranking ranking,
+                                                    std::span<const Requirement> requirements,
+                                                    unsigned parallel, const RunProgress& progress);
 
 }  // namespace hcasim

@@ -1,61 +1,133 @@
 #include "studies/verdict.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace hcasim {
 namespace {
 
-bool is_sound(const RunResult& result) {
-  return result.failed_ios == 0 && result.safety.wrong_page_accesses == 0 && !moved_wrong_bytes(result);
+/// The scores between which a result lies, however its unidentified splits fall.
+Interval possible_scores(const RunResult& result, Ranking ranking, std::span<const SplitRange> ranges) {
+  const double score = score_of(result, ranking);
+  const std::optional<Interval> figures = whole_range(ranges, result);
+  if (!figures) return {score, score};
+  if (ranking == Ranking::throughput) return *figures;
+  const double figure = figure_of(result, ranking);
+  return {score * figure / figures->high, score * figure / figures->low};
+}
+
+Recommendation recommend(std::span<const RunResult> results, std::span<const Standing> standings,
+                         bool safe_only, Ranking ranking, std::span<const SplitRange> ranges) {
+  const std::vector<std::size_t> shortlist = shortlist_of(standings, safe_only);
+  if (shortlist.empty()) return {};
+  Recommendation recommendation{.mode = &results[shortlist.front()]};
+  for (const std::size_t other : std::span(shortlist).subspan(1))
+    recommendation.level.push_back(&results[other]);
+
+  const Contest contest{.real_only = true, .safe_only = safe_only};
+  const double at_worst = possible_scores(*recommendation.mode, ranking, ranges).low;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (i == shortlist.front() || !contest.admits(standings[i])) continue;
+    const double rival_at_best = possible_scores(results[i], ranking, ranges).high;
+    if (at_worst < (1 - close_margin) * rival_at_best) recommendation.may_be_faster.push_back(&results[i]);
+  }
+  return recommendation;
 }
 
 }  // namespace
 
+Ranking ranking_for(const Config& config) {
+  const std::string& pace = config.text("workload.pace");
+  if (pace == "recorded") return Ranking::latency;
+  return pace == "dependent" ? Ranking::run_time : Ranking::throughput;
+}
+
 double score_of(const RunResult& result, Ranking ranking) {
-  return ranking == Ranking::throughput ? result.throughput_mb_s : 1 / std::max(result.latency_us.mean, 1e-6);
+  if (ranking == Ranking::throughput) return result.throughput_mb_s;
+  if (ranking == Ranking::latency) return 1 / std::max(result.latency_us.mean, 1e-6);
+  // For each I/O, because a variant may replay more of a trace than the others.
+  return static_cast<double>(result.ios) / std::max(result.sim_seconds, 1e-12);
 }
 
 double figure_of(const RunResult& result, Ranking ranking) {
-  return ranking == Ranking::throughput ? result.throughput_mb_s : result.latency_us.mean;
+  if (ranking == Ranking::throughput) return result.throughput_mb_s;
+  return ranking == Ranking::latency ? result.latency_us.mean : result.sim_seconds;
 }
 
 std::string_view metric_of(Ranking ranking) {
-  return ranking == Ranking::throughput ? "throughput_mb_s" : "latency_us.mean";
+  if (ranking == Ranking::throughput) return "throughput_mb_s";
+  return ranking == Ranking::latency ? "latency_us.mean" : "sim_seconds";
 }
 
-Verdict judge(std::span<const RunResult> results, Ranking ranking,
-              std::span<const Requirement> requirements) {
-  const auto acceptable = [&](const RunResult& result) {
-    if (requirements.empty()) return result.safety.leaves_nothing_exposed();
-    return std::all_of(requirements.begin(), requirements.end(),
-                       [&](const Requirement& term) { return term.met_by(result); });
-  };
-  const auto best = [&](bool must_be_acceptable, bool must_be_real) {
-    const RunResult* found = nullptr;
-    for (const RunResult& result : results) {
-      if (!is_sound(result) || (must_be_acceptable && !acceptable(result)) ||
-          (must_be_real && result.what_if))
-        continue;
-      if (found == nullptr || score_of(result, ranking) > score_of(*found, ranking)) found = &result;
-    }
-    return found;
-  };
+Standing standing_of(const RunResult& result, Ranking ranking, std::span<const Requirement> requirements) {
+  const bool meets_terms = std::all_of(requirements.begin(), requirements.end(),
+                                       [&](const Requirement& term) { return term.met_by(result); });
+  return {
+      .score = score_of(result, ranking),
+      .cpu_us_per_io = result.cpu_us_per_io,
+      .sound = result.failed_ios == 0 && result.safety.wrong_page_accesses == 0 && !moved_wrong_bytes(result),
+      .real = !result.what_if,
+      .safe = requirements.empty() ? result.safety.leaves_nothing_exposed() : meets_terms};
+}
 
-  Verdict verdict{.ranking = ranking, .fastest = best(false, false), .fastest_safe = best(true, false)};
-  if (verdict.fastest != nullptr && verdict.fastest->what_if) verdict.fastest_real = best(false, true);
-  if (verdict.fastest_safe != nullptr && verdict.fastest_safe->what_if)
-    verdict.fastest_safe_real = best(true, true);
-  for (const RunResult& result : results) {
-    const bool rival = verdict.fastest != nullptr && &result != verdict.fastest && is_sound(result);
-    if (rival && score_of(result, ranking) >= (1 - close_margin) * score_of(*verdict.fastest, ranking))
-      verdict.close_behind.push_back(&result);
+std::vector<Standing> standings_of(std::span<const RunResult> results, Ranking ranking,
+                                   std::span<const Requirement> requirements) {
+  std::vector<Standing> standings;
+  standings.reserve(results.size());
+  for (const RunResult& result : results) standings.push_back(standing_of(result, ranking, requirements));
+  return standings;
+}
+
+std::vector<std::size_t> level_with_fastest(std::span<const Standing> runs, Contest contest) {
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (contest.admits(runs[i])) order.push_back(i);
   }
-  verdict.terms = requirements_text(requirements);
-  return verdict;
+  if (order.empty()) return order;
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return runs[a].score > runs[b].score; });
+  const double least_score = (1 - close_margin) * runs[order.front()].score;
+  std::erase_if(order, [&](std::size_t i) { return runs[i].score < least_score; });
+  return order;
 }
 
-Ranking ranking_for(const Config& config) {
-  return config.text("workload.pace") == "recorded" ? Ranking::latency : Ranking::throughput;
+std::vector<std::size_t> shortlist_of(std::span<const Standing> runs, bool safe_only) {
+  std::vector<std::size_t> order = level_with_fastest(runs, {.real_only = true, .safe_only = safe_only});
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return runs[a].cpu_us_per_io < runs[b].cpu_us_per_io;
+  });
+  return order;
+}
+
+bool nothing_was_registered(std::span<const RunResult> results) {
+  std::set<std::string> modes;
+  for (const RunResult& result : results) {
+    if (result.counter(Counter::chunks) != 0 || result.counter(Counter::inline_requests) == 0) return false;
+    modes.insert(result.mode.substr(0, result.mode.find(':')));
+  }
+  return modes.size() > 1;
+}
+
+Verdict judge(std::span<const RunResult> results, Ranking ranking, std::span<const Requirement> requirements,
+              std::span<const SplitRange> ranges) {
+  const std::vector<Standing> standings = standings_of(results, ranking, requirements);
+  const auto fastest_in = [&](Contest contest) -> const RunResult* {
+    const std::vector<std::size_t> level = level_with_fastest(standings, contest);
+    return level.empty() ? nullptr : &results[level.front()];
+  };
+  Verdict verdict{.ranking = ranking,
+                  .recommended = recommend(results, standings, false, ranking, ranges),
+                  .recommended_safe = recommend(results, standings, true, ranking, ranges),
+                  .fastest = fastest_in({}),
+                  .fastest_safe = fastest_in({.safe_only = true}),
+                  .fastest_real = fastest_in({.real_only = true}),
+                  .fastest_safe_real = fastest_in({.real_only = true, .safe_only = true}),
+                  .nothing_registered = nothing_was_registered(results),
+                  .terms = requirements_text(requirements)};
+  for (const std::size_t i : level_with_fastest(standings, {})) {
+    if (&results[i] != verdict.fastest) verdict.close_behind.push_back(&results[i]);
+  }
+  return verdict;
 }
 
 std::span<const RunResult> results_on(const Comparison& comparison, const std::string& config) {
@@ -67,8 +139,10 @@ std::span<const RunResult> results_on(const Comparison& comparison, const std::s
 std::vector<Verdict> judge(const Comparison& comparison, std::span<const Requirement> requirements) {
   std::vector<Verdict> verdicts;
   verdicts.reserve(comparison.configs.size());
-  for (const NamedConfig& named : comparison.configs)
-    verdicts.push_back(judge(results_on(comparison, named.name), ranking_for(named.config), requirements));
+  for (const NamedConfig& named : comparison.configs) {
+    verdicts.push_back(judge(results_on(comparison, named.name), ranking_for(named.config), requirements,
+                             comparison.ranges));
+  }
   return verdicts;
 }
 

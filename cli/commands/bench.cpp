@@ -63,10 +63,7 @@ ExitStatus run_bench_command(const Arguments& arguments) {
   ProgressLine progress;
   const std::vector<Measurement> rows = run_bench(request, jobs, progress.stage("simulations"));
   if (csv) {
-    std::vector<Measurement> saved = rows;
-    const std::string config = config_seen_from(request.config, csv->path());
-    for (Measurement& row : saved) row.config = config;
-    csv->write(measurements_csv(saved));
+    csv->write(measurements_csv(as_saved_in(csv->path(), rows)));
     csv->commit();
   }
   print_output(path == "-"             ? measurements_csv(rows)

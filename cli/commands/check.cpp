@@ -1,5 +1,3 @@
-
-
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/output_options.hpp"

@@ -7,6 +7,7 @@
 #include "report/comparison_text.hpp"
 #include "report/html/reports.hpp"
 #include "report/uncertainty_text.hpp"
+#include "studies/comparison_study.hpp"
 
 namespace hcasim {
 namespace {
@@ -19,44 +20,45 @@ void declare_compare(OptionSet& options) {
                 "Run again with N draws of the uncertain parameters, and show which orderings hold");
   options.flag("sensitivity",
                "Rank the costs and sizes by what each mode gains from halving or doubling them");
+  declare_ranges_option(options);
   options.flag("json", "Print JSON");
   declare_report_option(options);
   declare_jobs_option(options);
   declare_workload_options(options, true);
 }
 
+std::string study_text(const ComparisonStudy& study) {
+  const std::span<const RunResult> results = study.comparison.results;
+  const std::string robustness = study.robustness ? robustness_text(*study.robustness, results) : "";
+  return comparison_text(study.comparison, study.verdicts,
+                         robustness + sensitivity_text(study.sensitivity, results));
+}
+
 ExitStatus run_compare(const Arguments& arguments) {
-  const unsigned parallel = jobs_from(arguments);
-  const std::vector<Requirement> requirements = requirements_from(arguments);
-  const std::optional<std::uint32_t> draws = arguments.count("robustness", max_draws);
+  const StudyOptions options{.requirements = requirements_from(arguments),
+                             .ranges = !arguments.has("no-ranges"),
+                             .draws = arguments.count("robustness", max_draws),
+                             .sensitivity = arguments.has("sensitivity"),
+                             .parallel = jobs_from(arguments)};
   const ComparisonRequest request = comparison_request_from(arguments);
-  if ((draws || arguments.has("sensitivity")) && request.configs.size() > 1)
-    throw InputError({"--config"}, "--robustness and --sensitivity take one config at a time");
+  check_study(request, options);
   check_outputs(arguments, {"report"}, input_files(request));
   std::optional<OutputFile> page = open_output(arguments, "report");
 
-  Comparison comparison = plan_comparison(request);
   ProgressLine progress;
-  const StudyProgress stage = [&](std::string_view what) { return progress.stage(what); };
-  const RunProgress show = stage("modes");
-  comparison.results =
-      run_jobs(comparison.jobs, parallel, [&](std::size_t done) { show(done, comparison.jobs.size()); });
-  std::optional<Robustness> robustness;
-  if (draws) robustness = study_robustness(comparison, *draws, parallel, stage);
-  std::vector<ModeSensitivity> sensitivity;
-  if (arguments.has("sensitivity")) sensitivity = study_sensitivity(comparison, parallel, stage);
-
-  const std::vector<Verdict> verdicts = judge(comparison, requirements);
+  const ComparisonStudy study(plan_comparison(request), options, progress.stages());
   if (page) {
-    page->write(comparison_page({comparison, verdicts, robustness ? &*robustness : nullptr, sensitivity,
-                                 reproducing_command(arguments)}));
+    page->write(comparison_page({.comparison = study.comparison,
+                                 .verdicts = study.verdicts,
+                                 .robustness = study.robustness ? &*study.robustness : nullptr,
+                                 .sensitivities = study.sensitivity,
+                                 .command = reproducing_command(arguments)}));
     page->commit();
   }
-  print_output(arguments.has("json") ? comparison_json(comparison, verdicts, robustness, sensitivity)
-                                     : comparison_text(comparison, verdicts,
-                                                       (robustness ? robustness_text(*robustness) : "") +
-                                                           sensitivity_text(sensitivity)));
-  return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;
+  print_output(arguments.has("json")
+                   ? comparison_json(study.comparison, study.verdicts, study.robustness, study.sensitivity)
+                   : study_text(study));
+  return failed_verification(study.comparison) ? ExitStatus::check_failed : ExitStatus::done;
 }
 
 }  // namespace

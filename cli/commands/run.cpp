@@ -1,17 +1,20 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/output_options.hpp"
+#include "cli/progress_line.hpp"
 #include "cli/study_options.hpp"
 #include "cli/timeline_options.hpp"
 #include "report/comparison_json.hpp"
 #include "report/comparison_text.hpp"
 #include "report/html/reports.hpp"
+#include "studies/comparison_study.hpp"
 
 namespace hcasim {
 namespace {
 
 void declare_run(OptionSet& options) {
   options.value("mode", "MODE", "The registration mode; see 'hcasim list modes'");
+  declare_ranges_option(options);
   options.flag("json", "Print JSON");
   declare_report_option(options);
   declare_timeline_options(options);
@@ -23,23 +26,23 @@ ExitStatus run_one_mode(const Arguments& arguments) {
   if (!arguments.has("mode"))
     throw InputError({},
                      "run needs --mode; see 'hcasim list modes', or use 'hcasim compare' for all of them");
-  jobs_from(arguments);  // One simulation needs no more, but a bad value is still a mistake.
-  const auto make_recorder = timeline_recorder_from(arguments);
+  StudyOptions options{.ranges = !arguments.has("no-ranges"), .parallel = jobs_from(arguments)};
+  options.make_recorder = timeline_recorder_from(arguments);
   const ComparisonRequest request = comparison_request_from(arguments);
   if (request.modes.size() != 1 || request.configs.size() != 1)
     throw InputError({}, "run takes one mode and one config; 'hcasim compare' takes several");
   check_outputs(arguments, {"timeline", "report"}, input_files(request));
   std::optional<OutputFile> page = open_output(arguments, "report");
 
-  Comparison comparison = plan_comparison(request);
-  comparison.jobs.front().make_recorder = make_recorder;
-  comparison.results = {run_job(comparison.jobs.front())};
+  ProgressLine progress;
+  const ComparisonStudy study(plan_comparison(request), options, progress.stages());
+  const Comparison& comparison = study.comparison;
   if (page) {
     page->write(comparison_page({.comparison = comparison, .command = reproducing_command(arguments)}));
     page->commit();
   }
   print_output(arguments.has("json") ? comparison_json(comparison, {}) : run_text(comparison));
-  return moved_wrong_bytes(comparison) ? ExitStatus::check_failed : ExitStatus::done;
+  return failed_verification(comparison) ? ExitStatus::check_failed : ExitStatus::done;
 }
 
 }  // namespace

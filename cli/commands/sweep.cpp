@@ -9,8 +9,7 @@
 #include "report/html/reports.hpp"
 #include "report/sweep_data.hpp"
 #include "report/sweep_text.hpp"
-#include "studies/sweep/gather.hpp"
-#include "studies/sweep/runner.hpp"
+#include "studies/sweep/sweep.hpp"
 
 namespace hcasim {
 namespace {
@@ -24,65 +23,44 @@ ExitStatus publish_sweep(const SweepResult& sweep, const SweepFolder& folder, bo
                                      folder.path(SweepFolder::report_name)));
   if (const std::string failures = sweep_failures_text(sweep); !failures.empty())
     throw SimulationError(failures);
-  if (const std::string wrong = sweep_wrong_bytes_text(sweep); !wrong.empty()) {
-    print_news(wrong);
-    return ExitStatus::check_failed;
-  }
-  return ExitStatus::done;
+  if (!failed_verification(sweep)) return ExitStatus::done;
+  print_news("--verify failed; see the columns status and error");
+  return ExitStatus::check_failed;
 }
 
 /// For a shard that ends before the others.
-ExitStatus report_shard(const SweepFolder& folder, std::span<const std::size_t> runs) {
-  ExitStatus status = ExitStatus::done;
-  for (const std::size_t run : runs) {
-    const std::optional<SavedRun> saved = folder.load(run);
-    if (!saved || saved->error.empty()) continue;
-    print_news(fmt::format("simulation {} failed: {}", run, saved->error));
-    status = ExitStatus::simulation_failed;
+ExitStatus report_shard(const SweepOutcome& outcome) {
+  for (const std::string& failure : outcome.shard_failures) print_news(failure);
+  print_news(fmt::format("this shard is done; the last to end writes {}",
+                         outcome.folder->path(SweepFolder::table_name)));
+  return outcome.shard_failures.empty() ? ExitStatus::done : ExitStatus::simulation_failed;
+}
+
+SweepOutcome sweep_as_asked(const Arguments& arguments) {
+  ProgressLine progress;
+  SweepOptions options{.folder = sweep_folder_from(arguments),
+                       .opening = sweep_opening_from(arguments),
+                       .command = "hcasim " + shell_command(sweep_words(arguments, "sweep")),
+                       .requirements = requirements_from(arguments),
+                       .parallel = jobs_from(arguments),
+                       .announce = print_news,
+                       .progress = progress.stages()};
+  check_standard_output();
+  if (!arguments.has("vary")) {
+    check_no_sweep_subject(arguments);
+    return reopen_sweep(options.folder, options.requirements);
   }
-  print_news(
-      fmt::format("this shard is done; the last to end writes {}", folder.path(SweepFolder::table_name)));
-  return status;
+  if (const std::optional<std::string> shard = arguments.value("shard"))
+    options.shard = parse_shard(*shard, {"--shard"});
+  const SweepPlan plan(comparison_request_from(arguments), arguments.values("vary"), {"--vary"});
+  if (arguments.has("slurm")) options.slurm = slurm_request_from(arguments, plan, options.folder);
+  return carry_out_sweep(plan, options);
 }
 
 ExitStatus run_sweep(const Arguments& arguments) {
-  const std::string root = sweep_folder_from(arguments);
-  const SweepOpening opening = sweep_opening_from(arguments);
-  const unsigned parallel = jobs_from(arguments);
-  const Shard shard = parse_shard(arguments.value("shard").value_or("1/1"), {"--shard"});
-  const std::vector<Requirement> requirements = requirements_from(arguments);
-  const SweepPlan plan(comparison_request_from(arguments), arguments.values("vary"), {"--vary"});
-  std::optional<SlurmRequest> slurm;
-  if (arguments.has("slurm")) slurm = slurm_request_from(arguments, plan, root);
-  check_standard_output();
-
-  const SweepFolder folder(root, identity_of(plan), opening);
-  const bool simulates = opening != SweepOpening::reopen;
-  const std::vector<std::size_t> runs =
-      simulates ? pending_runs(plan, folder, shard) : std::vector<std::size_t>{};
-  if (simulates && shard.count == 1 && runs.size() < plan.runs())
-    print_news(fmt::format("resuming: {} of {} simulations are already done", plan.runs() - runs.size(),
-                           plan.runs()));
-  if (!runs.empty()) {
-    ProgressLine progress;
-    const RunProgress show = progress.stage("simulations");
-    if (slurm) {
-      run_on_slurm(*slurm, folder, runs, print_news, show);
-    } else {
-      simulate_runs(plan, folder, runs, parallel, show);
-    }
-  }
-
-  if (std::optional<SweepResult> sweep = gather_sweep(plan, folder, requirements)) {
-    sweep->command = "hcasim " + shell_command(sweep_words(arguments, "sweep"));
-    return publish_sweep(*sweep, folder, arguments.has("json"));
-  }
-  if (arguments.has("shard")) return report_shard(folder, runs);
-  throw SimulationError(fmt::format(
-      "{} of {} simulations are not done{}. The same command resumes the sweep",
-      pending_runs(plan, folder).size(), plan.runs(),
-      slurm ? fmt::format("; the tasks' logs are in {}, if the nodes share that folder", folder.path("slurm"))
-            : ""));
+  const SweepOutcome outcome = sweep_as_asked(arguments);
+  if (!outcome.result) return report_shard(outcome);
+  return publish_sweep(*outcome.result, *outcome.folder, arguments.has("json"));
 }
 
 }  // namespace

@@ -30,19 +30,28 @@ Entries entries_of(const Comparison& comparison) {
   return entries;
 }
 
+std::vector<std::string> single_run_finding(const ComparisonFindings& findings) {
+  const Comparison& comparison = findings.comparison;
+  const RunResult& result = comparison.results.front();
+  const NamedConfig& named = comparison.configs.front();
+  const Ranking ranking = ranking_for(named.config);
+  std::vector<std::string> sentences{
+      fmt::format("{} runs {} and {} of CPU for each I/O.", shown_mode(result), speed_phrase(result, ranking),
+                  time_text(result.cpu_us_per_io)),
+      fmt::format("It is {}.", explain(result))};
+  for (std::string& note : what_if_notes(comparison.results)) sentences.push_back(std::move(note));
+  for (std::string& note : range_notes(comparison, named)) sentences.push_back(std::move(note));
+  if (!findings.verdicts.empty() && !findings.verdicts.front().terms.empty()) {
+    const Verdict& verdict = findings.verdicts.front();
+    sentences.push_back(
+        fmt::format("It {} {}.", verdict.fastest_safe != nullptr ? "meets" : "does not meet", verdict.terms));
+  }
+  return sentences;
+}
+
 std::vector<std::string> comparison_finding(const ComparisonFindings& findings) {
   const Comparison& comparison = findings.comparison;
-  if (comparison.results.size() == 1) {
-    const RunResult& result = comparison.results.front();
-    std::vector<std::string> sentences{
-        fmt::format("{} moves {} MB/s, at a mean latency of {} and {} µs of CPU for each I/O.",
-                    shown_mode(result), rounded_number(result.throughput_mb_s),
-                    time_text(result.latency_us.mean), rounded_number(result.cpu_us_per_io)),
-        fmt::format("It is {}.", explain(result))};
-    if (!findings.verdicts.empty() && !findings.verdicts.front().terms.empty())
-      sentences.push_back(verdict_sentences(findings.verdicts.front()).back());
-    return sentences;
-  }
+  if (comparison.results.size() == 1) return single_run_finding(findings);
   if (findings.verdicts.size() == 1) return verdict_sentences(findings.verdicts.front());
   std::vector<std::string> sentences;
   sentences.reserve(findings.verdicts.size());
@@ -50,17 +59,6 @@ std::vector<std::string> comparison_finding(const ComparisonFindings& findings) 
     sentences.push_back(fmt::format("On {}. {}", comparison.configs[i].name,
                                     join(verdict_sentences(findings.verdicts[i]), " ")));
   return sentences;
-}
-
-/// What makes a mode's figures unfit for comparison. It is said at the top.
-std::vector<std::string> faults_of(const Entries& entries) {
-  std::vector<std::string> faults;
-  for (const auto& [result, label, colour] : entries) {
-    if (result.failed_ios != 0) faults.push_back(fmt::format("{} failed {} I/Os.", label, result.failed_ios));
-    if (result.verify && result.verify->wrong_bytes != 0)
-      faults.push_back(fmt::format("{} moved {} wrong bytes.", label, result.verify->wrong_bytes));
-  }
-  return faults;
 }
 
 Page page_of(const ComparisonFindings& findings) {
@@ -76,10 +74,9 @@ Page page_of(const ComparisonFindings& findings) {
             .subtitle = describe_workload(comparison),
             .finding = comparison_finding(findings),
             .command = findings.command};
-  if (const std::vector<std::string> faults = faults_of(entries); !faults.empty()) {
-    page.finding.push_back(join(faults, " "));
-    page.bad_news = true;
-  }
+  const std::vector<std::string> faults = comparison_faults(comparison);
+  page.finding.insert(page.finding.begin(), faults.begin(), faults.end());
+  page.bad_news = !faults.empty();
   page.body = speed_section(entries, comparison) + breakdown_section(entries) +
               distribution_section(entries, comparison) + exposure_section(entries, comparison) +
               samples_section(entries);

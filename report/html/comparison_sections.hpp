@@ -24,6 +24,17 @@ struct Entry {
 
 using Entries = std::vector<Entry>;
 
+/// How a chart shows the leading figure.
+struct FigureScale {
+  std::string name;  ///< "Run time".
+  std::string unit;
+  double per_unit = 1;  ///< What `figure_of` gives for one of that unit.
+
+  /// `largest` is the largest figure that the chart will show.
+  FigureScale(Ranking ranking, double largest);
+  std::string title() const { return name + " (" + unit + ")"; }
+};
+
 Markup speed_section(const Entries& entries, const Comparison& comparison);
 Markup breakdown_section(const Entries& entries);
 Markup distribution_section(const Entries& entries, const Comparison& comparison);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cctype>
 #include <map>
 
 #include "base/embedded_file.hpp"
@@ -51,7 +52,7 @@ Markup parameters_of(const NamedConfig& named) {
 
 std::string render(const Page& page) {
   Markup finding;
-  for (const std::string& sentence : page.finding) finding += element("p", sentence);
+  for (const std::string& sentence : page.finding) finding += element("p", with_micro_sign(sentence));
   const Markup main =
       element("header", element("h1", page.title) + element("p", page.subtitle, {{"class", "subtitle"}})) +
       box(page.bad_news ? "finding bad" : "finding", finding) +
@@ -90,8 +91,21 @@ Markup assumptions_section(std::span<const std::string> notes, std::span<const N
 }
 
 std::string with_micro_sign(std::string text) {
-  if (text.ends_with(" us")) text.replace(text.size() - 2, 1, "µ");
+  const auto is_word_at = [&](std::size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  for (std::size_t at = text.find(" us", 1); at != std::string::npos; at = text.find(" us", at + 1)) {
+    if (std::isdigit(static_cast<unsigned char>(text[at - 1])) != 0 && !is_word_at(at + 3))
+      text.replace(at + 1, 1, "µ");
+  }
   return text;
+}
+
+ChartTimeUnit time_unit_for(double longest_us) {
+  for (const ChartTimeUnit& unit : {ChartTimeUnit{"h", 3600e6}, {"s", 1e6}, {"ms", 1e3}}) {
+    if (longest_us >= 5 * unit.microseconds) return unit;
+  }
+  return {"µs"};
 }
 
 std::string time_text(double microseconds) { return with_micro_sign(human_time(microseconds)); }

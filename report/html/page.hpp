@@ -26,7 +26,15 @@ Markup assumptions_section(std::span<const std::string> notes, std::span<const N
 
 /// "12.3 µs", "1.5 ms".
 std::string time_text(double microseconds);
-/// Any text that ends in " us" gets " µs".
+/// With "µs" for the "us" after each number.
 std::string with_micro_sign(std::string text);
+
+/// A unit in which a chart's times are short numbers.
+struct ChartTimeUnit {
+  std::string name;
+  double microseconds = 1;
+};
+
+ChartTimeUnit time_unit_for(double longest_us);
 
 }  // namespace hcasim::html

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-
+#include <functional>
 #include <limits>
+
 #include "report/findings.hpp"
 #include "report/html/comparison_sections.hpp"
 #include "report/html/page.hpp"
@@ -14,59 +14,122 @@
 namespace hcasim::html {
 namespace {
 
-Markup bars_of(const Entries& entries, const char* caption, const char* axis, double RunResult::* value) {
-  RowChart chart{.axis = {axis}};
+FigureScale scale_for(const Comparison& comparison, Ranking ranking) {
+  double largest = 0;
+  for (const RunResult& result : comparison.results) largest = std::max(largest, figure_of(result, ranking));
+  return {ranking, largest};
+}
+
+Markup speed_bars(const Entries& entries, const Comparison& comparison, Ranking ranking) {
+  const FigureScale scale = scale_for(comparison, ranking);
+  RowChart chart{.axis = {scale.title()}};
+  for (const Entry& entry : entries) {
+    const double value = figure_of(entry.result, ranking);
+    const std::optional<Interval> range = whole_range(comparison.ranges, entry.result);
+    std::string text = ranking == Ranking::latency ? human_time(value) : figure_cell(value, ranking);
+    if (range) text += fmt::format(" ({})", range_text(*range, ranking));
+    chart.rows.push_back(entry.row({value / scale.per_unit}, with_micro_sign(text)));
+  }
+  return figure(scale.name, chart);
+}
+
+Markup cpu_bars(const Entries& entries) {
+  RowChart chart{.axis = {"CPU time for each I/O (µs)"}};
   for (const Entry& entry : entries)
-    chart.rows.push_back(entry.row({entry.result.*value}, rounded_number(entry.result.*value)));
-  return figure(caption, chart);
+    chart.rows.push_back(entry.row({entry.result.cpu_us_per_io}, rounded_number(entry.result.cpu_us_per_io)));
+  return figure("Client CPU", chart);
+}
+
+struct NumberColumn {
+  std::string heading;
+  std::function<std::string(const RunResult&)> cell;
+};
+
+/// The one that decides comes first.
+std::vector<NumberColumn> number_columns(const Comparison& comparison) {
+  using R = const RunResult&;
+  const NamedConfig& first = comparison.configs.front();
+  const Ranking ranking = ranking_for(first.config);
+  std::vector<NumberColumn> columns{
+      {"Mean latency", [](R r) { return time_text(r.latency_us.mean); }},
+      {"p99", [](R r) { return time_text(r.latency_us.p99); }},
+      {"MB/s", [](R r) { return rounded_number(r.throughput_mb_s); }},
+      {"CPU µs per I/O", [](R r) { return rounded_number(r.cpu_us_per_io); }},
+      {"MPT misses per I/O", [](R r) { return misses_cell(r, Counter::mpt_misses); }},
+      {"MTT misses per I/O", [](R r) { return misses_cell(r, Counter::mtt_misses); }}};
+  if (ranking == Ranking::throughput) std::rotate(columns.begin(), columns.begin() + 2, columns.begin() + 3);
+  if (ranking == Ranking::run_time) {
+    const auto run_time = [](R r) { return with_micro_sign(figure_cell(r.sim_seconds, Ranking::run_time)); };
+    columns.insert(columns.begin(), {"Run time", run_time});
+  }
+  if (comparison.configs.size() > 1) {
+    const auto gain_text = [&comparison, &first, ranking](R r) {
+      const std::optional<double> gain = gain_over(results_on(comparison, first.name), r, ranking);
+      return gain && r.config != first.name ? change_text(*gain) : "";
+    };
+    columns.insert(columns.begin() + 1, {"Speed against " + first.name, gain_text});
+  }
+  return columns;
 }
 
 Markup speed_numbers(const Entries& entries, const Comparison& comparison) {
-  const NamedConfig& first = comparison.configs.front();
-  const Ranking ranking = ranking_for(first.config);
-  const bool several = comparison.configs.size() > 1;
-  std::vector<Markup> headings{"Mode", "MB/s", "Mean latency", "p99", "CPU µs per I/O", "Why"};
-  if (several) headings.insert(headings.begin() + 2, "Speed against " + first.name);
-  Table table(several ? "lrrrrrw" : "lrrrrw", headings);
+  const std::vector<NumberColumn> columns = number_columns(comparison);
+  std::vector<Markup> headings{"Mode"};
+  for (const NumberColumn& column : columns) headings.emplace_back(column.heading);
+  headings.emplace_back("Why");
+  Table table("l" + std::string(columns.size(), 'r') + "w", headings);
   for (const Entry& entry : entries) {
-    const RunResult& result = entry.result;
-    std::vector<Markup> cells{entry.key(),
-                              rounded_number(result.throughput_mb_s),
-                              time_text(result.latency_us.mean),
-                              time_text(result.latency_us.p99),
-                              rounded_number(result.cpu_us_per_io),
-                              explain(result)};
-    if (result.failed_ios != 0) cells.back() += fmt::format("; {} I/Os failed", result.failed_ios);
-    if (several) {
-      const std::optional<double> gain = gain_over(results_on(comparison, first.name), result, ranking);
-      cells.insert(cells.begin() + 2, gain && result.config != first.name ? change_text(*gain) : "");
-    }
-    table.add(cells, result.failed_ios != 0 ? "bad" : "");
+    std::vector<Markup> cells{entry.key()};
+    for (const NumberColumn& column : columns) cells.emplace_back(column.cell(entry.result));
+    cells.emplace_back(with_micro_sign(explain(entry.result)));
+    table.add(cells, entry.result.failed_ios != 0 ? "bad" : "");
   }
   return table.markup();
 }
 
+/// The reasons for the what-ifs and the ranges.
+Markup speed_footnotes(const Comparison& comparison) {
+  std::vector<std::string> notes = what_if_notes(comparison.results);
+  for (const NamedConfig& named : comparison.configs) {
+    const std::string place = comparison.configs.size() > 1 ? "On " + named.name + ", " : "";
+    for (const std::string& note : range_notes(comparison, named)) notes.push_back(place + note);
+  }
+  Markup footnotes;
+  for (const std::string& note : notes) footnotes += element("p", with_micro_sign(note), {{"class", "note"}});
+  return footnotes;
+}
+
 /// A logarithmic axis has no zero, so that goes a step to the left of the shortest time.
 Axis linger_axis(std::span<const RunResult> results) {
+  constexpr double minute = 60e6;
+  constexpr double day = 1440 * minute;
+  constexpr auto round_times =
+      std::to_array<double>({1e-6, 1e-3, 0.01, 0.1, 1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, minute, 10 * minute,
+                             60 * minute, day, 10 * day, 100 * day});
+  constexpr double step_to_zero = 30;
   double shortest = std::numeric_limits<double>::infinity();
   double longest = 1;
   for (const RunResult& result : results) {
     if (result.safety.linger_us_max > 0) shortest = std::min(shortest, result.safety.linger_us_max);
     longest = std::max(longest, result.safety.linger_us_max);
   }
-  const auto low = static_cast<int>(std::floor(std::log10(std::min(shortest, longest))));
-  Axis axis{"Longest that a key outlives its I/O", true, {{std::pow(10, low - 1.5), "not at all"}}};
-  for (int power = low; power <= std::ceil(std::log10(longest)); ++power)
-    axis.ticks.push_back({std::pow(10, power), time_text(std::pow(10, power))});
+  std::size_t first = 0;
+  while (first + 1 < round_times.size() && round_times[first + 1] <= std::min(shortest, longest)) ++first;
+  Axis axis{"Longest that a key outlives its I/O", true, {{round_times[first] / step_to_zero, "not at all"}}};
+  for (const double time : std::span(round_times).subspan(first)) {
+    axis.ticks.push_back({time, time_text(time)});
+    if (time >= longest) break;
+  }
   return axis;
 }
 
 Markup exposure_plot(const Entries& entries, const Comparison& comparison, const NamedConfig& named) {
-  const bool by_latency = ranking_for(named.config) == Ranking::latency;
+  const Ranking ranking = ranking_for(named.config);
+  const FigureScale scale = scale_for(comparison, ranking);
   Plot plot{.kind = Plot::Kind::named_points,
             .x = linger_axis(comparison.results),
-            .y = {by_latency ? "Mean latency (µs)" : "Throughput (MB/s)", by_latency},
-            .height = 340};
+            .y = {scale.title(), ranking == Ranking::latency},
+            .height = 420};
   for (const Entry& entry : entries) {
     const RunResult& result = entry.result;
     if (result.config != named.name) continue;
@@ -74,13 +137,13 @@ Markup exposure_plot(const Entries& entries, const Comparison& comparison, const
     if (result.safety.excess_bytes_max != 0)
       name += fmt::format(" +{}", human_size(result.safety.excess_bytes_max));
     const PlotPoint point{std::max(result.safety.linger_us_max, plot.x.ticks.front().at),
-                          figure_of(result, ranking_for(named.config))};
+                          figure_of(result, ranking) / scale.per_unit};
     plot.series.push_back({name, entry.colour, result.what_if, {point}});
   }
   return figure(
       "On " + named.name, plot,
       fmt::format("{} left is best. A size after a name is the most that its keys reach beyond the buffer.",
-                  by_latency ? "Bottom" : "Top"));
+                  ranking == Ranking::throughput ? "Top" : "Bottom"));
 }
 
 Markup exposure_table(const Entries& entries, const Comparison& comparison) {
@@ -100,11 +163,20 @@ Markup exposure_table(const Entries& entries, const Comparison& comparison) {
 
 }  // namespace
 
+FigureScale::FigureScale(Ranking ranking, double largest) : name("Throughput"), unit("MB/s") {
+  if (ranking == Ranking::throughput) return;
+  const double microseconds_in_figure = ranking == Ranking::run_time ? 1e6 : 1;
+  const ChartTimeUnit time = time_unit_for(largest * microseconds_in_figure);
+  name = ranking == Ranking::run_time ? "Run time" : "Mean latency";
+  unit = time.name;
+  per_unit = time.microseconds / microseconds_in_figure;
+}
+
 Markup speed_section(const Entries& entries, const Comparison& comparison) {
-  const Markup charts =
-      bars_of(entries, "Throughput", "Throughput (MB/s)", &RunResult::throughput_mb_s) +
-      bars_of(entries, "Client CPU", "CPU time for each I/O (µs)", &RunResult::cpu_us_per_io);
-  return section("Throughput and CPU", box("pair", charts) + speed_numbers(entries, comparison));
+  const Ranking ranking = ranking_for(comparison.configs.front().config);
+  return section(scale_for(comparison, ranking).name + " and CPU",
+                 box("pair", speed_bars(entries, comparison, ranking) + cpu_bars(entries)) +
+                     speed_numbers(entries, comparison) + speed_footnotes(comparison));
 }
 
 Markup exposure_section(const Entries& entries, const Comparison& comparison) {

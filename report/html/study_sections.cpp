@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "report/html/comparison_sections.hpp"
 #include "report/html/page.hpp"
 #include "report/text_table.hpp"
+#include "report/uncertainty_text.hpp"
 
 namespace hcasim::html {
 namespace {
@@ -25,13 +25,9 @@ Markup orderings_table(const Entries& entries, const Robustness& robustness, boo
               {"Ahead", "Behind", "Holds", "Ties", "Flips", "Most tied to (rank correlation with the lead)"});
   for (const Ordering& ordering : robustness.orderings) {
     if ((ordering.flips != 0) != flipped) continue;
-    std::vector<std::string> causes;
-    causes.reserve(ordering.decided_by.size());
-    for (const Influence& influence : ordering.decided_by)
-      causes.push_back(fmt::format("{} ({:+.2f})", influence.parameter, influence.correlation));
     table.add({entry_of(entries, ordering.ahead).key(), entry_of(entries, ordering.behind).key(),
                std::to_string(ordering.holds), std::to_string(ordering.ties), std::to_string(ordering.flips),
-               join(causes, ", ")});
+               influences_text(ordering)});
   }
   return table.markup();
 }
@@ -51,14 +47,16 @@ Markup commands_of(const RunResult& result) {
 }  // namespace
 
 Markup robustness_section(const Entries& entries, const Robustness& robustness) {
-  const bool by_latency = robustness.ranking == Ranking::latency;
-  RowChart chart{RowChart::Kind::ranges,
-                 {by_latency ? "Mean latency (µs)" : "Throughput (MB/s)", by_latency}};
+  double largest = 0;
+  for (const ModeSpread& spread : robustness.spreads) largest = std::max(largest, spread.max);
+  const FigureScale scale(robustness.ranking, largest);
+  RowChart chart{RowChart::Kind::ranges, {scale.title(), robustness.ranking == Ranking::latency}};
   for (const ModeSpread& spread : robustness.spreads) {
-    chart.rows.push_back(
-        entry_of(entries, spread.mode)
-            .row({spread.min, spread.min, spread.nominal, spread.max, spread.max},
-                 fmt::format("{} to {}", rounded_number(spread.min), rounded_number(spread.max))));
+    const double min = spread.min / scale.per_unit;
+    const double max = spread.max / scale.per_unit;
+    chart.rows.push_back(entry_of(entries, spread.mode)
+                             .row({min, min, spread.nominal / scale.per_unit, max, max},
+                                  fmt::format("{} to {}", rounded_number(min), rounded_number(max))));
   }
   const std::string note = fmt::format(
       "Boxes span {} draws of {} assumed and fitted parameters, over {} I/Os each; the mark is at the "

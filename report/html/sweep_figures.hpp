@@ -33,15 +33,15 @@ class SweepView {
  public:
   explicit SweepView(const SweepResult& result);
 
-  /// A grey "no mode" for the empty name.
-  const SweptMode& mode_named(const std::string& mode) const;
+  /// The mode that wins there; in grey if none does alone.
+  SweptMode winner_at(const SweepPoint& point, const SweepContest& contest) const;
   Markup legend() const;
 
   const SweepResult& sweep;
   std::vector<SweptMode> modes;
   /// Those that are not zero throughout. The first decides which mode is best.
   std::vector<SweptMetric> metrics;
-  std::string safe_title;  ///< "Fastest with nothing left exposed", or with the user's terms.
+  std::vector<SweepContest> contests;
 };
 
 /// A chart for each metric along the first axis.

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-
 #include <limits>
+
 #include "report/html/sweep_figures.hpp"
 
 namespace hcasim::html {
@@ -31,12 +31,11 @@ struct PlacedLine {
   }
 };
 
-Band band_of(const SweepView& view, const PlacedLine& line, std::string title,
-             std::string SweepPoint::* best) {
-  Band band{std::move(title)};
+Band band_of(const SweepView& view, const PlacedLine& line, const SweepContest& contest) {
+  Band band{contest.title};
   for (std::size_t i = 0; i < line.points.size(); ++i) {
-    const SweptMode& mode = view.mode_named(line.points[i]->*best);
-    if (i == 0 || line.points[i]->*best != line.points[i - 1]->*best)
+    const SweptMode mode = view.winner_at(*line.points[i], contest);
+    if (i == 0 || mode.label != band.stretches.back().text)
       band.stretches.push_back({line.border(i), 0, mode.label, mode.colour});
     band.stretches.back().to = line.border(i + 1);
   }
@@ -59,7 +58,8 @@ Plot plot_of(const SweepView& view, const PlacedLine& line, const SweptMetric& m
   }
   plot.y.logarithmic = metric.spans_decades && least > 0 && most > far_apart * least;
   for (std::size_t i = 1; i < line.points.size(); ++i) {
-    if (line.points[i]->best != line.points[i - 1]->best) plot.marks.push_back(line.border(i));
+    if (sole_leader(line.points[i]->best) != sole_leader(line.points[i - 1]->best))
+      plot.marks.push_back(line.border(i));
   }
   return plot;
 }
@@ -70,14 +70,15 @@ Markup line_charts(const SweepView& view, const SweepLine& line) {
   if (view.metrics.empty()) return {};
   const PlacedLine placed(view.sweep.axes.front(), line);
   Plot headline = plot_of(view, placed, view.metrics.front());
-  headline.height = 440;
-  headline.bands = {band_of(view, placed, "Fastest", &SweepPoint::best),
-                    band_of(view, placed, view.safe_title, &SweepPoint::best_safe)};
+  headline.height = 520;
+  for (const SweepContest& contest : view.contests) headline.bands.push_back(band_of(view, placed, contest));
   Markup others;
   for (const SweptMetric& metric : std::span(view.metrics).subspan(1))
     others += figure(metric.name, plot_of(view, placed, metric));
   return figure(view.legend(), headline,
-                headline.marks.empty() ? "" : "Dashed upright lines mark where the fastest mode changes.") +
+                headline.marks.empty()
+                    ? ""
+                    : "Dashed upright lines mark where a mode gains or loses a clear lead.") +
          box("pair", others);
 }
 

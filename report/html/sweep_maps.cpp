@@ -25,7 +25,7 @@ struct MapCell {
 
 /// The first axis runs across and the second up. A heavy edge parts two cells whose `best` differs. With more
 /// than `most_labelled` columns, a cell's text is only its tooltip.
-Markup map_of(const SweepView& view, Plane plane, std::string SweepPoint::* best,
+Markup map_of(const SweepView& view, Plane plane, Leaders SweepPoint::* best,
               const std::function<MapCell(const SweepPoint&)>& cell_of) {
   const SweepAxis& across = view.sweep.axes[0];
   const SweepAxis& up = view.sweep.axes[1];
@@ -39,8 +39,8 @@ Markup map_of(const SweepView& view, Plane plane, std::string SweepPoint::* best
       const SweepPoint& point = *plane[y][x];
       auto [text, colour, style] = cell_of(point);
       if (colour.is_dark()) style += " dark";
-      if (x > 0 && plane[y][x - 1]->*best != point.*best) style += " west";
-      if (y > 0 && plane[y - 1][x]->*best != point.*best) style += " south";
+      if (x > 0 && sole_leader(plane[y][x - 1]->*best) != sole_leader(point.*best)) style += " west";
+      if (y > 0 && sole_leader(plane[y - 1][x]->*best) != sole_leader(point.*best)) style += " south";
       row += element("td", dense ? "" : text,
                      {{"class", style},
                       {"style", "background-color:" + colour.css()},
@@ -102,14 +102,16 @@ class HeatScale {
 }  // namespace
 
 Markup best_mode_maps(const SweepView& view, Plane plane) {
-  const auto map = [&](const std::string& title, std::string SweepPoint::* best) {
-    return element("figure",
-                   element("figcaption", title) + map_of(view, plane, best, [&](const SweepPoint& point) {
-                     const SweptMode& mode = view.mode_named(point.*best);
-                     return MapCell{mode.label, mode.colour, mode.what_if ? "hatched" : ""};
-                   }));
-  };
-  return view.legend() + map("Fastest", &SweepPoint::best) + map(view.safe_title, &SweepPoint::best_safe);
+  Markup maps = view.legend();
+  for (const SweepContest& contest : view.contests) {
+    const auto cell = [&](const SweepPoint& point) {
+      const SweptMode mode = view.winner_at(point, contest);
+      return MapCell{mode.label, mode.colour, mode.what_if ? "hatched" : ""};
+    };
+    maps +=
+        element("figure", element("figcaption", contest.title) + map_of(view, plane, contest.leaders, cell));
+  }
+  return maps;
 }
 
 Markup heat_maps(const SweepView& view, Plane plane, const SweptMetric& metric) {
@@ -121,7 +123,7 @@ Markup heat_maps(const SweepView& view, Plane plane, const SweptMetric& metric) 
       const double value = metric.at(point, mode);
       if (std::isnan(value)) return MapCell{"–", white};
       return MapCell{rounded_number(value), heat_colour(scale.share(value)),
-                     point.best == mode.mode ? "strong" : ""};
+                     sole_leader(point.best) == mode.mode ? "strong" : ""};
     };
     maps += element("figure", element("figcaption", keyed(mode.colour, mode.label, mode.what_if)) +
                                   map_of(view, plane, &SweepPoint::best, cell));

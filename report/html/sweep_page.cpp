@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
-#include <functional>
 #include "base/text.hpp"
 #include "report/findings.hpp"
 #include "report/html/page.hpp"
@@ -35,10 +35,10 @@ class PageBudget {
   std::size_t left_out_ = 0;
 };
 
-/// "fmr at 12 of 20 points, bounce at 8".
-std::string tally_of_best(const SweepView& view, std::string SweepPoint::* best) {
+/// "fmr at 12 of 20 points; bounce at 8".
+std::string tally_of_best(const SweepView& view, const SweepContest& contest) {
   std::map<std::string, std::size_t> counts;
-  for (const SweepPoint& point : view.sweep.points) ++counts[view.mode_named(point.*best).label];
+  for (const SweepPoint& point : view.sweep.points) ++counts[leaders_text(point, contest)];
   std::vector<std::pair<std::string, std::size_t>> order(counts.begin(), counts.end());
   std::stable_sort(order.begin(), order.end(),
                    [](const auto& a, const auto& b) { return a.second > b.second; });
@@ -47,17 +47,28 @@ std::string tally_of_best(const SweepView& view, std::string SweepPoint::* best)
   parts.reserve(order.size());
   for (const auto& [label, count] : order) parts.push_back(fmt::format("{} at {}", label, count));
   parts.front() += fmt::format(" of {} points", view.sweep.points.size());
-  return join(parts, ", ");
+  return join(parts, "; ");
 }
 
 std::vector<std::string> sweep_finding(const SweepView& view, std::span<const SweepLine> lines) {
   constexpr std::size_t most_changes_told = 8;
   const bool simple = lines.size() == 1 && view.sweep.changes.size() <= most_changes_told;
-  const auto where = [&](std::string SweepPoint::* best) {
-    return simple ? best_stretches(view.sweep.axes.front(), lines.front(), best) : tally_of_best(view, best);
-  };
-  return {fmt::format("Fastest: {}.", where(&SweepPoint::best)),
-          fmt::format("{}: {}.", view.safe_title, where(&SweepPoint::best_safe))};
+  std::vector<const SweepPoint*> points;
+  points.reserve(view.sweep.points.size());
+  for (const SweepPoint& point : view.sweep.points) points.push_back(&point);
+
+  std::vector<std::string> paragraphs;
+  for (const SweepContest& contest : view.contests) {
+    const std::string where = simple ? best_stretches(view.sweep.axes.front(), lines.front(), contest)
+                                     : tally_of_best(view, contest);
+    paragraphs.push_back(fmt::format("{}: {}.", contest.title, where));
+    if (contest.leaders != &SweepPoint::recommended_safe) continue;
+    if (std::string exposures = join(recommended_exposures(points), " "); !exposures.empty())
+      paragraphs.push_back(std::move(exposures));
+  }
+  if (std::string what_ifs = join(sweep_what_if_notes(view.sweep), " "); !what_ifs.empty())
+    paragraphs.push_back(std::move(what_ifs));
+  return paragraphs;
 }
 
 /// With two axes or more: for each config and each value of the further axes, the plane of the first two.
@@ -99,20 +110,32 @@ Markup line_sections(const SweepView& view, std::span<const SweepLine> lines, Pa
   return only_axis ? all : section("Along " + view.sweep.axes.front().key, all);
 }
 
-std::size_t broken_runs(const SweepResult& sweep, Table& table) {
-  constexpr std::size_t most_listed = 50;
-  std::size_t count = 0;
+struct BrokenRun {
+  std::string place;
+  std::string mode;
+  std::string cause;
+};
+
+std::vector<BrokenRun> broken_runs(const SweepResult& sweep) {
+  std::vector<BrokenRun> runs;
   for (const SweepPoint& point : sweep.points) {
-    const auto list = [&](const std::string& mode, const std::string& cause) {
-      if (count++ < most_listed) table.add({sweep_place(sweep, point, 0), mode, cause});
-    };
-    for (const SweepFailure& failure : point.failures) list(failure.mode, failure.message);
+    for (const SweepFailure& failure : point.failures)
+      runs.push_back({sweep_place(sweep, point, 0), failure.mode, failure.message});
     for (const RunResult& result : point.results) {
-      if (result.failed_ios != 0) list(shown_mode(result), fmt::format("{} I/Os failed", result.failed_ios));
+      if (const std::string fault = fault_text(result); !fault.empty())
+        runs.push_back({sweep_place(sweep, point, 0), shown_mode(result), fault});
     }
   }
-  if (count > most_listed) table.add({fmt::format("and {} more", count - most_listed), "", ""});
-  return count;
+  return runs;
+}
+
+Markup failures_section(std::span<const BrokenRun> runs) {
+  constexpr std::size_t most_listed = 50;
+  Table table("wlw", {"Point", "Mode", "Cause"});
+  for (const BrokenRun& run : runs.first(std::min(runs.size(), most_listed)))
+    table.add({run.place, run.mode, run.cause});
+  if (runs.size() > most_listed) table.add({fmt::format("and {} more", runs.size() - most_listed), "", ""});
+  return section("Failures", table.markup());
 }
 
 std::vector<std::string> sweep_notes(const SweepResult& sweep) {
@@ -154,13 +177,15 @@ Page page_of(const SweepResult& sweep) {
         {{"class", "note"}});
   }
 
-  Table failures("wlw", {"Point", "Mode", "Cause"});
-  if (const std::size_t broken = broken_runs(sweep, failures); broken != 0) {
-    page.finding.push_back(
-        fmt::format("{} of the simulations failed or lost I/Os, and left gaps in the charts.", broken));
+  const std::vector<BrokenRun> broken = broken_runs(sweep);
+  if (!broken.empty()) {
+    page.finding.insert(
+        page.finding.begin(),
+        fmt::format("{} of the simulations failed, the first under {} on {}: {}.", broken.size(),
+                    broken.front().mode, broken.front().place, broken.front().cause));
     page.bad_news = true;
   }
-  page.body += section("Failures", failures.markup());
+  page.body += failures_section(broken);
 
   page.body += assumptions_section(sweep_notes(sweep), sweep.configs);
   return page;

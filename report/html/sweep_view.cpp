@@ -10,9 +10,9 @@ namespace {
 
 constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
 
-std::vector<SweptMetric> swept_metrics() {
+std::vector<SweptMetric> swept_metrics(Ranking ranking) {
   using R = const RunResult&;
-  return {
+  std::vector<SweptMetric> metrics{
       {"Throughput", "MB/s", false, [](R r) { return r.throughput_mb_s; }},
       {"Mean latency", "µs", true, [](R r) { return r.latency_us.mean; }},
       {"99th percentile of latency", "µs", true, [](R r) { return r.latency_us.p99; }},
@@ -21,12 +21,18 @@ std::vector<SweptMetric> swept_metrics() {
        [](R r) { return 100 * r.hit_rate(Counter::mtt_hits, Counter::mtt_misses).value_or(no_value); }},
       {"MPT cache hits", "%", false,
        [](R r) { return 100 * r.hit_rate(Counter::mpt_hits, Counter::mpt_misses).value_or(no_value); }},
+      {"MTT cache misses", "per I/O", false, [](R r) { return r.per_io(r.counter(Counter::mtt_misses)); }},
+      {"MPT cache misses", "per I/O", false, [](R r) { return r.per_io(r.counter(Counter::mpt_misses)); }},
       {"Firmware commands", "per I/O", false, [](R r) { return r.commands_per_io(); }},
       {"Longest linger of a key", "ms", false, [](R r) { return r.safety.linger_us_max / 1000; }},
       {"Most memory pinned", "MiB", true, [](R r) { return static_cast<double>(r.pinned_bytes_max) / mib; }},
       {"Neighbour slowed", "%", false,
        [](R r) { return r.background ? 100 * r.background->slowdown : no_value; }},
   };
+  if (ranking == Ranking::latency) std::swap(metrics[0], metrics[1]);
+  if (ranking == Ranking::run_time)
+    metrics.insert(metrics.begin(), {"Run time", "s", true, [](R r) { return r.sim_seconds; }});
+  return metrics;
 }
 
 }  // namespace
@@ -37,18 +43,19 @@ double SweptMetric::at(const SweepPoint& point, const SweptMode& mode) const {
 }
 
 SweepView::SweepView(const SweepResult& result)
-    : sweep(result),
-      metrics(swept_metrics()),
-      safe_title("Fastest with " + (result.terms.empty() ? "nothing left exposed" : result.terms)) {
+    : sweep(result), metrics(swept_metrics(result.points.front().ranking)), contests(sweep_contests(result)) {
   ModeColours colours;
   for (const std::string& name : sweep.modes) {
-    SweptMode& mode = modes.emplace_back(SweptMode{name, name, colours.of(name)});
+    bool ever_real = false;
+    bool ever_what_if = false;
     for (const SweepPoint& point : sweep.points) {
       const RunResult* run = result_under(point, name);
-      if (run != nullptr && run->what_if) mode = {name, shown_mode(*run), mode.colour, true};
+      ever_real = ever_real || (run != nullptr && !run->what_if);
+      ever_what_if = ever_what_if || (run != nullptr && run->what_if);
     }
+    const std::string mark = ever_real ? " (what-if at some points)" : " (what-if)";
+    modes.push_back({name, ever_what_if ? name + mark : name, colours.of(name), ever_what_if});
   }
-  if (sweep.points.front().ranking == Ranking::latency) std::swap(metrics[0], metrics[1]);
   std::erase_if(metrics, [&](const SweptMetric& metric) {
     return std::none_of(sweep.points.begin(), sweep.points.end(), [&](const SweepPoint& point) {
       return std::any_of(modes.begin(), modes.end(),
@@ -57,11 +64,14 @@ SweepView::SweepView(const SweepResult& result)
   });
 }
 
-const SweptMode& SweepView::mode_named(const std::string& mode) const {
-  static const SweptMode none{"", "no mode", {0xe5e7eb}};
-  const auto found =
-      std::find_if(modes.begin(), modes.end(), [&](const SweptMode& known) { return known.mode == mode; });
-  return found == modes.end() ? none : *found;
+SweptMode SweepView::winner_at(const SweepPoint& point, const SweepContest& contest) const {
+  constexpr Colour grey{0xe5e7eb};
+  SweptMode winner{sole_leader(point.*contest.leaders), leaders_text(point, contest), grey};
+  for (const SweptMode& known : modes) {
+    if (known.mode == winner.mode) winner.colour = known.colour;
+  }
+  if (const RunResult* run = result_under(point, winner.mode)) winner.what_if = run->what_if;
+  return winner;
 }
 
 Markup SweepView::legend() const {

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/escape.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -16,9 +18,7 @@ namespace {
 
 using Hold = LockFile::Hold;
 
-constexpr std::string_view manifest_name = "sweep.json";
 constexpr std::string_view runs_name = "runs";
-constexpr const char* format_key = "hcasim_sweep";
 
 constexpr std::size_t writing_lock = 0;  ///< Held while the folder is set up, or a file is published.
 constexpr std::size_t in_use_lock = 1;   ///< Shared by all who work in the folder.
@@ -39,40 +39,32 @@ void make_folder(const std::string& path) {
 std::string prepared_lock_path(const std::filesystem::path& root, SweepOpening opening) {
   if (root.empty()) throw InputError({}, "the name of the output folder is empty");
   for (const std::string_view name : {SweepFolder::table_name, SweepFolder::report_name, runs_name}) {
-    if (path_exists(root / name) && !path_exists(root / manifest_name))
+    if (path_exists(root / name) && !path_exists(root / SweepFolder::manifest_name))
       throw InputError({root}, fmt::format("it holds {} but no sweep; choose another folder", quote(name)));
   }
-  if (opening == SweepOpening::reopen && !path_exists(root / manifest_name))
+  if (opening == SweepOpening::reopen && !path_exists(root / SweepFolder::manifest_name))
     throw InputError({root}, "there is no sweep here to reopen");
   make_folder(root);
   return root / ".lock";
 }
 
-std::string entry_of(const Json& identity, const std::string& key) {
-  return identity.contains(key) && identity[key].is_string() ? identity[key].get<std::string>() : "none";
-}
-
 /// One thing that differs; a different release explains all the rest, so it comes first.
-std::string identity_difference(const Json& found, const Json& wanted) {
+std::string identity_difference(const SweepIdentity& found, const SweepIdentity& wanted) {
   std::vector<std::string> keys{"version", "build", "--vary", "--config", "trace"};
-  for (const Json* identity : {&wanted, &found}) {
-    for (const auto& entry : identity->items()) keys.push_back(entry.key());
+  for (const SweepIdentity* identity : {&wanted, &found}) {
+    for (const auto& [key, value] : *identity) keys.push_back(key);
   }
-  for (const std::string& key : keys) {
-    const std::string before = entry_of(found, key);
-    const std::string now = entry_of(wanted, key);
-    if (before != now) return fmt::format("{} was {} and is now {}", key, quote(before), quote(now));
-  }
-  return {};
+  return first_difference(found, wanted, keys);
 }
 
-/// The identity without the program that made it, and without the parameters that `other` does not know.
-Json shared_part(const Json& identity, const Json& other) {
-  Json part = Json::object();
-  for (const auto& [key, value] : identity.items()) {
-    if (key != "version" && key != "build" && (key == "trace" || other.contains(key))) part[key] = value;
+std::set<std::string> metrics_missing_from(const Json& result) {
+  std::set<std::string> missing;
+  for (const ResultMetric& metric : result_metrics()) {
+    std::string pointer = "/" + metric.name;
+    std::replace(pointer.begin(), pointer.end(), '.', '/');
+    if (!result.contains(Json::json_pointer(pointer))) missing.insert(metric.name);
   }
-  return part;
+  return missing;
 }
 
 void write_whole(const std::string& path, std::string_view text) {
@@ -83,19 +75,27 @@ void write_whole(const std::string& path, std::string_view text) {
 
 }  // namespace
 
-SweepFolder::SweepFolder(const std::string& root, const SweepIdentity& identity, SweepOpening opening)
-    : root_(root), locks_(prepared_lock_path(root, opening)) {
-  const bool restart = opening == SweepOpening::restart;
-  const std::string manifest = json_text({{format_key, sweep_format}, {"identity", identity}}) + "\n";
-  fingerprint_ = short_digest(manifest);
+void refuse_other_sweep(const std::string& root, const std::string& difference) {
+  throw InputError({root},
+                   fmt::format("it holds another sweep: {}. Choose another folder, read that sweep with "
+                               "'hcasim sweep --reopen --out {}', or discard it with --restart",
+                               difference, shell_word(root)));
+}
 
+SweepFolder::SweepFolder(const std::string& root, SweepManifest wanted, SweepOpening opening)
+    : root_(root),
+      locks_(prepared_lock_path(root, opening)),
+      manifest_(std::move(wanted)),
+      fingerprint_(manifest_.fingerprint()) {
+  const bool restart = opening == SweepOpening::restart;
   locks_.hold(writing_lock, Hold::exclusive);
   const bool alone = locks_.try_to_hold(in_use_lock, Hold::exclusive);
   if (restart && !alone) throw InputError({root_}, "another sweep is at work in this folder");
   const bool known = path_exists(path(manifest_name));
-  if (known) check_manifest(identity, opening);
+  if (known) check_manifest(opening);
   if (alone && known) remove_files(restart);
-  if (!known || restart) write_whole(path(manifest_name), manifest);
+  const std::string text = manifest_.text();
+  if (!known || read_text_file(path(manifest_name)) != text) write_whole(path(manifest_name), text);
   make_folder(path(runs_name));
   // An output that cannot be written is found before any simulation.
   for (const std::string& output : {path(table_name), path(report_name), path(runs_name) + "/.probe"})
@@ -104,34 +104,27 @@ SweepFolder::SweepFolder(const std::string& root, const SweepIdentity& identity,
   locks_.hold(writing_lock, Hold::none);
 }
 
-void SweepFolder::check_manifest(const SweepIdentity& wanted, SweepOpening opening) {
-  const Location where{path(manifest_name)};
-  const std::string manifest = read_text_file(where.file);
-  const Json found = Json::parse(manifest, nullptr, false);
-  if (!found.contains(format_key))
-    throw InputError(where, "it is damaged, or not a sweep's; choose another folder");
-  if (opening == SweepOpening::restart) return;
-  if (found[format_key] != sweep_format) {
-    throw InputError(where, fmt::format("it has format {}, and this release reads format {}",
-                                        quote(found[format_key].dump()), sweep_format));
-  }
-  const Json before = found.value("identity", Json::object());
-  const Json now = Json::parse(json_text(wanted));  // Names that are not UTF-8 are saved changed.
-  if (!before.is_object() || !before.contains("--vary"))
-    throw InputError(where, "it is damaged; choose another folder");
-  const std::string in_sweep = identity_difference(shared_part(before, now), shared_part(now, before));
-  const std::string difference =
-      opening == SweepOpening::reopen ? in_sweep : identity_difference(before, now);
-  if (!difference.empty()) {
-    throw InputError(
-        {root_},
-        fmt::format(
-            "it holds another sweep: {}. Choose another folder, {}or discard that sweep with --restart",
-            difference, in_sweep.empty() ? "read its results with --reopen, " : ""));
-  }
-  if (opening != SweepOpening::reopen) return;
-  fingerprint_ = short_digest(manifest);
-  reopened_from_ = fmt::format("hcasim {}, build {}", entry_of(before, "version"), entry_of(before, "build"));
+SweepFolder::SweepFolder(const std::string& root)
+    : root_(root), locks_(prepared_lock_path(root, SweepOpening::reopen)), reopened_(true) {
+  locks_.hold(writing_lock, Hold::exclusive);
+  manifest_ = read_sweep_manifest(path(manifest_name));
+  fingerprint_ = manifest_.fingerprint();
+  locks_.hold(in_use_lock, Hold::shared);
+  locks_.hold(writing_lock, Hold::none);
+}
+
+std::optional<SweepManifest> SweepFolder::manifest_in(const std::string& root) {
+  const std::filesystem::path file = std::filesystem::path(root) / manifest_name;
+  if (root.empty() || !path_exists(file)) return std::nullopt;
+  return read_sweep_manifest(file);
+}
+
+void SweepFolder::check_manifest(SweepOpening opening) const {
+  const std::string file = path(manifest_name);
+  // A sweep of any format may be discarded, but no other file of that name.
+  if (opening == SweepOpening::restart && is_sweep_manifest(file)) return;
+  const std::string difference = identity_difference(read_sweep_manifest(file).identity, manifest_.identity);
+  if (!difference.empty()) refuse_other_sweep(root_, difference);
 }
 
 bool SweepFolder::has_table() const { return path_exists(path(table_name)); }
@@ -177,6 +170,7 @@ std::optional<SavedRun> SweepFolder::load(std::size_t run) const {
     }
     SavedRun saved{.error = record.value("error", "")};
     if (record.contains("result")) saved.result = result_from_json(record["result"]);
+    if (saved.result && reopened_) saved.unrecorded_metrics = metrics_missing_from(record["result"]);
     return saved;
   } catch (const Json::exception&) {
     return std::nullopt;

@@ -4,18 +4,16 @@
 #include <string>
 #include <string_view>
 
-#include "studies/sweep/identity.hpp"
 #include "studies/sweep/lock_file.hpp"
+#include "studies/sweep/manifest.hpp"
 
 namespace hcasim {
-
-/// The version of the folder's layout and files that this release writes and reads.
-inline constexpr int sweep_format = 1;
 
 /// How one run ended. With neither a result nor an error, the mode does not apply at that point.
 struct SavedRun {
   std::optional<RunResult> result;
   std::string error;
+  std::set<std::string> unrecorded_metrics;  ///< Those that have been added since it was saved.
 };
 
 enum class SweepOpening : std::uint8_t {
@@ -24,21 +22,30 @@ enum class SweepOpening : std::uint8_t {
   reopen,   ///< Read a sweep that any release or build made, and add nothing to it.
 };
 
+/// Throws the InputError for a folder whose sweep is not the one that was asked for.
+[[noreturn]] void refuse_other_sweep(const std::string& root, const std::string& difference);
+
 /// The folder that holds one sweep: `sweep.json`, which says what it is, and a file in `runs/` for each
 /// finished run. Any number of processes, on any number of machines, may work in it at once.
 class SweepFolder {
  public:
+  static constexpr std::string_view manifest_name = "sweep.json";
   static constexpr std::string_view table_name = "results.csv";
   static constexpr std::string_view report_name = "report.html";
 
-  /// Throws InputError if the folder holds another sweep that is not to be discarded.
-  SweepFolder(const std::string& root, const SweepIdentity& identity, SweepOpening opening);
+  /// To join or restart a sweep. Throws InputError if the folder holds another that is not to be discarded.
+  SweepFolder(const std::string& root, SweepManifest wanted, SweepOpening opening);
+  /// To reopen the sweep that is there. Throws InputError if there is none.
+  explicit SweepFolder(const std::string& root);
+
+  /// None if the folder holds no sweep. Throws InputError.
+  static std::optional<SweepManifest> manifest_in(const std::string& root);
 
   const std::string& root() const { return root_; }
   std::string path(std::string_view name) const;
   const std::string& fingerprint() const { return fingerprint_; }
-  /// The release and build whose results these are, if the folder was reopened.
-  const std::optional<std::string>& reopened_from() const { return reopened_from_; }
+  const SweepManifest& manifest() const { return manifest_; }
+  bool is_reopened() const { return reopened_; }
   bool has_table() const;
 
   /// None if the file is missing, damaged or from another sweep.
@@ -54,13 +61,14 @@ class SweepFolder {
 
  private:
   std::string run_path(std::size_t run) const;
-  void check_manifest(const SweepIdentity& wanted, SweepOpening opening);
+  void check_manifest(SweepOpening opening) const;
   void remove_files(bool results_too) const;
 
   std::string root_;
-  std::string fingerprint_;
-  std::optional<std::string> reopened_from_;
   LockFile locks_;
+  SweepManifest manifest_;
+  std::string fingerprint_;
+  bool reopened_ = false;
 };
 
 }  // namespace hcasim

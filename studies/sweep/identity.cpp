@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/crc.hpp>
 #include <fstream>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "testbench/results/result_json.hpp"
 
 namespace hcasim {
 namespace {
@@ -18,6 +21,9 @@ std::string program_digest() {
   bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
   return short_digest(bytes.view());
 }
+
+/// As it reads back from JSON, which replaces the bytes of a file's name that are not UTF-8.
+std::string as_saved(const std::string& text) { return Json::parse(json_text(text)).get<std::string>(); }
 
 }  // namespace
 
@@ -30,7 +36,7 @@ std::string short_digest(std::string_view bytes) {
 
 SweepIdentity identity_of(const SweepPlan& plan) {
   const ComparisonRequest& request = plan.request();
-  SweepIdentity identity{{"--config", join(request.configs, ",")},
+  SweepIdentity identity{{"--config", as_saved(join(request.configs, ","))},
                          {"--modes", join(plan.modes(), ",")},
                          {"--verify", request.verify ? "on" : "off"},
                          {"build", program_digest()},
@@ -42,9 +48,46 @@ SweepIdentity identity_of(const SweepPlan& plan) {
     identity["trace"] = fmt::format("{} I/Os, hash {:016x}", cut->summary.ios(), request.trace->summary.hash);
   for (const NamedConfig& named : plan.reference().configs) {
     for (const ParamSpec& spec : named.config.schema().specs())
-      identity[fmt::format("{} on {}", spec.name, named.name)] = named.config.text(spec.name);
+      identity[parameter_key(spec.name, named.name)] = named.config.text(spec.name);
   }
   return identity;
+}
+
+std::set<std::string> given_keys(const SweepPlan& plan) {
+  const std::vector<std::string> files = input_files(plan.request());
+  std::set<std::string> keys;
+  if (!plan.request().modes.empty()) keys.insert("--modes");
+  for (const NamedConfig& named : plan.reference().configs) {
+    for (const ParamSpec& spec : named.config.schema().specs()) {
+      const Setting& setting = named.config.setting(spec.name);
+      if (setting.chosen_by_user || std::count(files.begin(), files.end(), setting.origin.file) != 0)
+        keys.insert(parameter_key(spec.name, named.name));
+    }
+  }
+  return keys;
+}
+
+std::string parameter_key(std::string_view parameter, std::string_view config) {
+  return as_saved(fmt::format("{} on {}", parameter, config));
+}
+
+std::string entry_of(const SweepIdentity& identity, const std::string& key) {
+  const auto found = identity.find(key);
+  return found == identity.end() ? "none" : found->second;
+}
+
+std::string maker_of(const SweepIdentity& identity) {
+  return fmt::format("hcasim {}, build {}", entry_of(identity, "version"), entry_of(identity, "build"));
+}
+
+std::string first_difference(const SweepIdentity& before, const SweepIdentity& now,
+                             const std::vector<std::string>& keys) {
+  for (const std::string& key : keys) {
+    if (entry_of(before, key) != entry_of(now, key))
+      return fmt::format("{} was {} and is now {}", key, quote(entry_of(before, key)),
+                         quote(entry_of(now, key)));
+  }
+  return {};
 }
 
 }  // namespace hcasim

@@ -89,16 +89,6 @@ void SweepPlan::choose_modes() {
   }
 }
 
-SweepPoint SweepPlan::point(std::size_t index) const {
-  SweepPoint place{.at = std::vector<std::size_t>(axes_.size())};
-  for (std::size_t axis = axes_.size(); axis-- > 0;) {
-    place.at[axis] = index % axes_[axis].values.size();
-    index /= axes_[axis].values.size();
-  }
-  place.config = index;
-  return place;
-}
-
 ComparisonRequest SweepPlan::request_at(const SweepPoint& point) const {
   ComparisonRequest request = request_;
   for (std::size_t axis = 0; axis < point.at.size(); ++axis)

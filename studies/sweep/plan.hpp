@@ -25,8 +25,7 @@ class SweepPlan {
 
   std::size_t points() const { return points_; }
   std::size_t runs() const { return points_ * modes_.size(); }
-  /// Its place in the grid, without results.
-  SweepPoint point(std::size_t index) const;
+  SweepPoint point(std::size_t index) const { return grid_point(axes_, index); }
 
   /// On every config. Throws InputError if the point's values do not go together.
   Comparison comparison_at(const SweepPoint& point) const;

@@ -95,6 +95,12 @@ std::string submit_array(const SlurmRequest& request, const SweepFolder& folder,
 
 }  // namespace
 
+void check_inputs_for_slurm(const SweepPlan& plan) {
+  const std::optional<RecordedWorkload>& trace = plan.request().trace;
+  if (trace && trace->input.path != trace->input.shown_name())
+    throw InputError({"--slurm"}, "the tasks cannot read a pipe; give the trace as a file");
+}
+
 void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::span<const std::size_t> runs,
                   const std::function<void(const std::string&)>& announce, const RunProgress& progress) {
   // The name finds the array again after this process has been killed.

@@ -17,6 +17,9 @@ struct SlurmRequest {
   std::vector<std::string> sbatch_options;
 };
 
+/// Throws InputError if tasks on other machines could not read the plan's inputs.
+void check_inputs_for_slurm(const SweepPlan& plan);
+
 /// Submits a job array and returns when it has left the queue, whether or not it finished `runs`. If an array
 /// for this folder is already queued, waits for that one. A signal that ends this process cancels the array.
 /// Throws InputError if Slurm is missing or refuses.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct SweepFailure {
   std::string message;
 };
 
+/// The modes that win a contest at a point: none if no mode qualifies, and several if they are level.
+using Leaders = std::vector<std::string>;
+
 /// One adapter, and one value from each axis.
 struct SweepPoint {
   std::size_t config = 0;       ///< Index into `SweepResult::configs`.
@@ -30,15 +34,15 @@ struct SweepPoint {
   std::vector<RunResult> results;
   std::vector<SweepFailure> failures;
   Ranking ranking = Ranking::throughput;
-  /// Empty if no mode qualifies. Among modes that tie, a neighbouring point's best is kept.
-  std::string best;
-  std::string best_safe;  ///< Among those that leave nothing exposed, or meet `SweepResult::terms`.
-  /// The same among the modes that a real card can run.
-  std::string best_real;
-  std::string best_safe_real;
+  bool nothing_registered = false;  ///< Then there is no contest.
+  Leaders best;                     ///< The fastest, what-ifs included.
+  Leaders best_safe;                ///< Among those that leave nothing exposed, or meet `SweepResult::terms`.
+  /// Of the real modes within 1% of the fastest real one, those within 1% of the least CPU time.
+  Leaders recommended;
+  Leaders recommended_safe;
 };
 
-/// Two points, one step apart on an axis, whose best modes differ.
+/// Two points, one step apart on an axis, between which the lead passes to other modes.
 struct BestModeChange {
   std::size_t axis = 0;
   std::size_t before = 0;  ///< Indices into `SweepResult::points`.
@@ -58,7 +62,15 @@ struct SweepResult {
   /// The whole grid: by config, then by the first axis, and so on. The last axis runs fastest.
   std::vector<SweepPoint> points;
   std::vector<BestModeChange> changes;
+  std::set<std::string> unrecorded_metrics;  ///< Those that the release which simulated it did not have.
 };
+
+/// The place of the grid's point with that index, without results.
+SweepPoint grid_point(std::span<const SweepAxis> axes, std::size_t index);
+std::size_t count_runs(const SweepResult& sweep);
+
+/// Empty unless exactly one mode leads.
+std::string sole_leader(const Leaders& leaders);
 
 /// The points along the first axis, with all else fixed.
 using SweepLine = std::vector<const SweepPoint*>;
@@ -66,5 +78,7 @@ using SweepLine = std::vector<const SweepPoint*>;
 std::vector<SweepLine> sweep_lines(const SweepResult& sweep);
 /// Null if the mode failed or did not run there.
 const RunResult* result_under(const SweepPoint& point, const std::string& mode);
+/// Whether any run failed `--verify`.
+bool failed_verification(const SweepResult& sweep);
 
 }  // namespace hcasim

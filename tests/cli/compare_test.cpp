@@ -36,7 +36,8 @@ TEST_CASE("compare prints the fixed JSON fields, and phases that add up") {
     double sum = 0;
     for (const nlohmann::json& phase : result.at("breakdown_us")) sum += phase.get<double>();
     CHECK(sum == Approx(result.at("latency_us").at("mean").get<double>()));
-    CHECK(result.at("what_if") == (result.at("mode") == "frwr"));
+    if (result.at("mode") == "frwr" || result.at("mode") == "fmr")
+      CHECK(result.at("what_if") == (result.at("mode") == "frwr"));
   }
 }
 
@@ -155,7 +156,7 @@ TEST_CASE("the verdict names the fastest mode, and the fastest that meets the te
 TEST_CASE("the verdict says so if no mode had anything to register") {
   const std::string out =
       Scratch().run("hcasim compare mpi --ios 50 --size 64B --modes reg_mr,pin_cache").out;
-  CHECK_THAT(out, ContainsSubstring("protocol.inline_limit") && !ContainsSubstring("least CPU"));
+  CHECK_THAT(out, ContainsSubstring("protocol.inline_limit") && ContainsSubstring("does not compare them"));
 }
 
 TEST_CASE("bench takes the experiments that list names") {

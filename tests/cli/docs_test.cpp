@@ -39,7 +39,7 @@ TEST_CASE("the commands that the README and the tutorial show all succeed") {
 }
 
 TEST_CASE("examples/questions.sh measures the answer that its page shows") {
-  // One question of the nine, since each takes some dozens of simulations.
+  // One question of the twelve, since each takes some dozens of simulations.
   const Finished finished =
       Scratch().run(R"sh(mkdir examples docs && cp "$SOURCE/examples/questions.sh" examples &&
     sed '/^reg_direct  /d' "$SOURCE/docs/questions.md" >docs/questions.md && ! cmp -s docs/questions.md "$SOURCE/docs/questions.md" &&

@@ -72,7 +72,7 @@ SweepResult made_up_sweep(std::size_t columns, std::size_t rows) {
   for (std::size_t x = 0; x < columns; ++x) {
     for (std::size_t y = 0; y < std::max<std::size_t>(rows, 1); ++y) {
       SweepPoint& point = sweep.points.emplace_back(
-          SweepPoint{.at = {x, y}, .best = x < 2 ? "frwr" : "fmr", .best_safe = "fmr"});
+          SweepPoint{.at = {x, y}, .best = {x < 2 ? "frwr" : "fmr"}, .best_safe = {"fmr"}});
       point.at.resize(sweep.axes.size());
       point.results = {{.mode = "fmr", .throughput_mb_s = 100.0 * static_cast<double>(x + 1)},
                        {.mode = "frwr", .what_if = true, .throughput_mb_s = 250}};
@@ -90,12 +90,22 @@ CheckResult made_up_check() {
   return {.table = table.name, .rows = judge_rows(table.rows, std::array{3.0, 800.0})};
 }
 
+/// What all.html has become once its scripts have run.
+test::Finished open_in_browser(const test::Scratch& scratch) {
+  return scratch.run(
+      std::string(
+          "HOME=$PWD timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run "
+          "--disable-background-networking --disable-component-update --disable-sync --user-data-dir=profile "
+          "--allow-file-access-from-files --enable-logging=stderr --window-size=1200,900 ") +
+      (geteuid() == 0 ? "--no-sandbox" : "") + " --dump-dom \"file://$PWD/all.html\"");
+}
+
 TEST_CASE("a comparison's page opens with the verdict, charts the results and ends with the command") {
   const Comparison comparison = compared("reg_phys_mr,fmr");
   const std::string page = page_for(comparison, "hcasim compare --ios 50");
   std::size_t at = 0;
   for (const char* part :
-       {"Fastest: fmr at", "Throughput and CPU", "Where the time goes", "Latency distributions",
+       {"Recommended: fmr at", "Throughput and CPU", "Where the time goes", "Latency distributions",
         "Speed against exposure", "A few I/Os", "Assumptions", "hcasim compare --ios 50"}) {
     INFO(part);
     at = page.find(part, at);
@@ -120,7 +130,8 @@ TEST_CASE("a what-if mode is marked wherever it is named") {
   CHECK_THAT(page, ContainsSubstring("700 to 820") && ContainsSubstring("+25.0%"));
   const std::string results = page.substr(0, page.find("<h2>Assumptions"));
   CHECK(occurrences(results, "frwr") > 10);
-  CHECK(occurrences(results, "frwr") == occurrences(results, "frwr (what-if)"));
+  CHECK(occurrences(results, "frwr") ==
+        occurrences(results, "frwr (what-if)") + occurrences(results, "frwr is a what-if: "));
 }
 
 TEST_CASE("a mode keeps its colour in any company, and its variants differ from it") {
@@ -154,14 +165,14 @@ TEST_CASE("a sweep's chart marks where the best mode changes, and leaves a gap f
   const std::string page = sweep_page(sweep);
   const nlohmann::json chart = charts_of(page).at(0);
   CHECK(chart.at("marks") == nlohmann::json::array({25}));
-  CHECK(chart.at("bands").at(0).at("stretches").at(0).at("text") == "frwr (what-if)");
+  CHECK(chart.at("bands").at(2).at("stretches").at(0).at("text") == "frwr (what-if)");
   CHECK(chart.at("series").at(1).at("points").at(3).at("y").is_null());
   CHECK_THAT(main_of(page), ContainsSubstring("fmr from 30 to 40") && ContainsSubstring("it hung"));
 }
 
 TEST_CASE("a sweep of two parameters gets heat maps with an edge where the best mode changes") {
   const std::string page = main_of(sweep_page(made_up_sweep(5, 3)));
-  CHECK_THAT(page, ContainsSubstring("Fastest: fmr at 9 of 15 points, frwr (what-if) at 6."));
+  CHECK_THAT(page, ContainsSubstring("Fastest: fmr at 9 of 15 points; frwr (what-if) at 6."));
   // Three rows each in the map of the fastest and in the two modes' maps of throughput.
   CHECK(occurrences(page, "west\"") == 9);
   CHECK(occurrences(page, "south\"") == 0);
@@ -172,6 +183,44 @@ TEST_CASE("a sweep in which everything failed still gets a page") {
   for (SweepPoint& point : sweep.points) point = {.at = point.at, .failures = {{"fmr", "it hung"}}};
   CHECK_THAT(main_of(sweep_page(sweep)),
              ContainsSubstring("no mode throughout") && ContainsSubstring("it hung"));
+}
+
+TEST_CASE("sample I/Os that lie far apart fill their chart") {
+  Comparison comparison = compared("fmr");
+  comparison.results[0].sample_ios = {{1e6, {100}}, {1e6 + 50, {100}}, {9e6, {100}}};
+  const nlohmann::json rows = charts_of(page_for(comparison)).at(4).at("rows");
+  CHECK(rows.at(1).at("values").at(0) == 50);
+  CHECK(rows.at(2).at("values").at(0) == 150);
+  CHECK(rows.at(2).at("text") == "after 8 s");
+}
+
+TEST_CASE("a page leads with latency at recorded times, and before that with the I/Os that failed") {
+  Comparison comparison = compared("fmr,mw");
+  comparison.configs[0].config.set("workload.pace", "recorded", {});
+  comparison.results[1].failed_ios = 3;
+  comparison.results[1].failure_cause = "host.memory is full";
+  const std::string page = page_for(comparison);
+  CHECK(charts_of(page).at(0).at("axis").at("title").get<std::string>().starts_with("Mean latency"));
+  CHECK_THAT(main_of(page),
+             ContainsSubstring("bad\"><p>Under mw, 3 of 50 I/Os failed: host.memory is full.") &&
+                 ContainsSubstring("MTT misses per I/O"));
+}
+
+TEST_CASE("in a browser every point of the exposure chart is named, and no name covers another or a point") {
+  const test::Scratch scratch;
+  if (scratch.run("command -v chromium").status != 0) {
+    WARN("skipped: Chromium is not installed");
+    return;
+  }
+  const std::string modes =
+      "reg_phys_mr,reg_direct,fmr,fmr_hw2sw,fmr_pool,frwr,all_physical,mw,mw_async,mw_prebound,bounce";
+  scratch.write("all.html", page_for(compared(modes)) + R"(<script>
+    const labels = Object.values(Chart.instances).find((chart) => chart.pointLabels).pointLabels;
+    const boxes = labels.flatMap((label) => [label.box, label.group.box]);
+    const covered = labels.filter(({box}) => boxes.some((other) => other !== box && overlap(box, other)));
+    document.body.textContent = `${labels.flatMap((label) => label.lines).length} named, ${covered.length} covered`;
+  </script>)");
+  CHECK_THAT(open_in_browser(scratch).out, ContainsSubstring("<body>11 named, 0 covered"));
 }
 
 TEST_CASE("bytes that are not text are replaced") {
@@ -212,12 +261,7 @@ TEST_CASE("in a browser every chart is drawn and hostile names stay text") {
     }
     document.body.replaceChildren(...mains);
   };</script>)");
-  const test::Finished browser = scratch.run(
-      std::string(
-          "HOME=$PWD timeout 120 chromium --headless --disable-gpu --disable-quic --no-first-run "
-          "--disable-background-networking --disable-component-update --disable-sync --user-data-dir=profile "
-          "--allow-file-access-from-files --enable-logging=stderr ") +
-      (geteuid() == 0 ? "--no-sandbox" : "") + " --dump-dom \"file://$PWD/all.html\"");
+  const test::Finished browser = open_in_browser(scratch);
   INFO(browser.err);
   REQUIRE(browser.status == 0);
   CHECK(occurrences(browser.out, "<main>") == pages.size());

@@ -6,10 +6,10 @@
  * @typedef {{title: string, stretches: Stretch[]}} Band
  * @typedef {{kind: 'lines'|'named_points'|'agreement', x: Axis, y: Axis, series: Series[], marks: number[],
  *     bands: Band[]}} Plot
- * @typedef {{left: number, right: number, y: number}} PlacedText
  */
 
 const BAND_PITCH = 40;
+const LABEL_ROOM = 130;
 
 /** @param {CanvasRenderingContext2D} pen @param {number[]} ends x and y of each. @param {number[]} dashes */
 function guideLine(pen, ends, dashes) {
@@ -48,42 +48,6 @@ function drawGuides(spec, chart) {
   });
 }
 
-/**
- * Puts each name in the nearest free place beside its point, with a line to it if that is not level.
- * @param {Plot} spec @param {Object} chart
- */
-function namePoints(spec, chart) {
-  const {ctx: pen, chartArea: area} = chart;
-  const line = 14;
-  pen.font = fontOf(12);
-  pen.textBaseline = 'middle';
-  pen.textAlign = 'left';
-  const points = spec.series.map((series, i) => ({name: shortened(series.name, 48), at: chart.getDatasetMeta(i).data[0]}));
-  /** @type {PlacedText[]} */
-  const taken = points.map(({at}) => ({left: at.x - 6, right: at.x + 6, y: at.y}));
-  const isFree = (/** @type {PlacedText} */ place) =>
-    place.left > area.left && place.right < chart.width && place.y > line / 2 && place.y < area.bottom - line / 2 &&
-    !taken.some((other) => Math.abs(other.y - place.y) < line && other.left < place.right && place.left < other.right);
-
-  for (const {name, at} of points.sort((a, b) => a.at.y - b.at.y)) {
-    const width = pen.measureText(name).width;
-    /** @type {PlacedText[]} */
-    const places = [];
-    for (let distance = 0; distance < area.height; distance += line / 2) {
-      const gap = distance === 0 ? 11 : 20;
-      for (const y of [at.y + distance, at.y - distance]) {
-        places.push({left: at.x + gap, right: at.x + gap + width, y}, {left: at.x - gap - width, right: at.x - gap, y});
-      }
-    }
-    const place = places.find(isFree) ?? places[0];
-    taken.push(place);
-    const side = place.left > at.x ? 1 : -1;
-    if (place.y !== at.y) guideLine(pen, [at.x + 6 * side, at.y, at.x + 18 * side, place.y], []);
-    pen.fillStyle = INK;
-    pen.fillText(name, place.left, place.y);
-  }
-}
-
 /** @param {Plot} spec @returns {{x: Object, y: Object}} */
 function plotScales(spec) {
   const points = spec.series.flatMap((series) => series.points);
@@ -93,7 +57,7 @@ function plotScales(spec) {
   const scales = {x: scaleOf(spec.x, xs), y: scaleOf(spec.y, ys)};
   if (spec.kind === 'named_points') {
     scales.x.min /= 1.5;
-    scales.x.max *= 3;
+    scales.x.max *= 1.5;
     scales.y.grace = '6%';
   }
   return scales;
@@ -135,7 +99,7 @@ function plotChart(spec) {
       })),
     },
     options: {
-      layout: {padding: {top: spec.bands.length * BAND_PITCH + 6, right: 6}},
+      layout: {padding: {top: spec.bands.length * BAND_PITCH + 6, right: spec.kind === 'named_points' ? LABEL_ROOM : 6}},
       scales: plotScales(spec),
       plugins: {tooltip: {callbacks: {title: () => '', label: tooltip}}},
     },

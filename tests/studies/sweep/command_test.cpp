@@ -2,6 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "studies/sweep/description.hpp"
+#include "studies/sweep/stored.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -59,12 +61,13 @@ TEST_CASE("a sweep has a row for each point and mode, with the figures that comp
   CHECK(json["points"][4]["results"][1]["latency_us"] == alone["results"][0]["latency_us"]);
 }
 
-TEST_CASE("a sweep marks what-ifs, names the best real mode, and repeats the runs' warnings") {
+TEST_CASE("a sweep marks what-ifs, recommends a real mode, and repeats the runs' warnings") {
   const Scratch scratch;
   const std::string sweep = "hcasim sweep --vary workload.size=16KiB,32KiB --ios 100 ";
-  CHECK_THAT(
-      scratch.run(sweep + "--modes frwr,reg_phys_mr --out a").out,
-      ContainsSubstring("frwr (what-if)") && ContainsSubstring("On the real card: reg_phys_mr throughout"));
+  CHECK_THAT(scratch.run(sweep + "--modes frwr,reg_phys_mr --out a").out,
+             ContainsSubstring("frwr (what-if)") &&
+                 ContainsSubstring("Recommended: reg_phys_mr throughout") &&
+                 ContainsSubstring("frwr is a what-if: "));
   CHECK_THAT(scratch.run(sweep + "--modes fmr_pool --out b").out, ContainsSubstring("pool_flushes"));
 }
 
@@ -176,7 +179,6 @@ TEST_CASE("a folder from an earlier release reopens whole, and is never added to
   require_success(scratch, R"(cp -r "$SOURCE/tests/studies/sweep/fixtures/format-1" s)");
   const std::string before = scratch.read("s/results.csv");
   const std::string sweep = "hcasim sweep --vary depth=1,2 --modes fmr --ios 20 --out s";
-  require_refusal(scratch, sweep, "--reopen");
   require_refusal(scratch, sweep + " --reopen --restart", "does not go with --restart");
   require_refusal(scratch, sweep + " --reopen --seed 9", "workload.seed on tavor was");
   require_refusal(scratch, sweep + "2 --reopen", "no sweep here");
@@ -187,11 +189,42 @@ TEST_CASE("a folder from an earlier release reopens whole, and is never added to
   CHECK_THAT(scratch.read("s/report.html"), ContainsSubstring("Simulated by hcasim 0.1.0"));
 
   require_refusal(scratch, "rm s/runs/000001.json && " + sweep + " --reopen", "simulation 1 is missing");
+  require_refusal(scratch, sweep, "one build cannot finish another's sweep");
   const Finished partial = scratch.run("rm s/results.csv && " + sweep + " --reopen");
   CHECK(partial.status == 3);
   CHECK(csv_column(scratch.read("s/results.csv"), "throughput_mb_s").at(0) ==
         csv_column(before, "throughput_mb_s").at(0));
   CHECK_FALSE(scratch.exists("s/runs/000001.json"));
+}
+
+TEST_CASE("a sweep reopens with no other option and without its inputs") {
+  const Scratch scratch;
+  scratch.write("card.toml", "extends = \"arbel\"\nlink.latency = \"1us\"\n");
+  scratch.write("io.csv", "op,size\nread,4096\nwrite,8192\n");
+  require_success(
+      scratch,
+      "hcasim sweep io.csv --config card.toml,tavor --modes fmr,mw:bind.execute=1us --vary depth=1,2 "
+      "--vary 'link.rate=4 Gbit/s,8 Gbit/s' --require 'cpu_us_per_io<1' --out s");
+  require_success(scratch, "rm io.csv card.toml && mv s/results.csv . && hcasim sweep --reopen --out s");
+  CHECK(scratch.read("s/results.csv") == scratch.read("results.csv"));
+  CHECK_THAT(scratch.read("s/report.html"), ContainsSubstring("hcasim sweep io.csv --vary"));
+  require_refusal(scratch, "echo '{\"hcasim_sweep\": 1}' >s/sweep.json; hcasim sweep --reopen --out s",
+                  "damaged");
+}
+
+TEST_CASE("a sweep is the same whatever defaults have changed or been added, but not if a given value has") {
+  const SweepPlan plan({.overrides = {{"workload.ios=50"}}}, {"depth=1,2"}, {});
+  const SweepManifest wanted = manifest_of(plan, "", {});
+  SweepManifest stored = wanted;
+  stored.identity["link.latency on tavor"] = "9us";
+  stored.identity.erase("bind.execute on tavor");
+  CHECK(difference_in_request(stored, wanted).empty());
+  const Config then = stored_outline(stored, {}).configs.front().config;
+  CHECK(then.text("link.latency") == "9us");
+  CHECK_FALSE(then.schema().find("bind.execute"));
+
+  stored.description->given.insert("link.latency on tavor");
+  CHECK_THAT(difference_in_request(stored, wanted), ContainsSubstring("link.latency on tavor was '9us'"));
 }
 
 TEST_CASE("a config that is edited during a sweep stops it") {

@@ -94,12 +94,22 @@ TEST_CASE("shards share out every run once, and every mode among them") {
 }
 
 TEST_CASE("the best mode changes where another leads by more than a tie") {
-  const SweepResult sweep = judged_grid({"depth=1..4"}, {{100, 90}, {100, 100.4}, {100, 101}, {100.4, 100}});
+  const SweepResult sweep = judged_grid({"depth=1..4"}, {{100, 90}, {100, 100.4}, {100, 102}, {100.4, 100}});
   REQUIRE(sweep.changes.size() == 1);
   CHECK(sweep.changes[0].before == 1);
   CHECK(sweep.changes[0].after == 2);
-  CHECK(sweep.points[3].best == "risky");
-  CHECK(sweep.points[3].best_safe == "safe");
+  CHECK(sweep.points[2].best == Texts{"risky"});
+  CHECK(sweep.points[3].best_safe == Texts{"safe"});
+}
+
+TEST_CASE("of modes that are level none is the best, and the one with less CPU is recommended") {
+  SweepResult sweep = judged_grid({"depth=1"}, {{100, 100.4}});
+  const SweepPoint& point = sweep.points.front();
+  CHECK(sole_leader(point.best).empty());
+  CHECK(point.recommended == Texts{"safe", "risky"});
+  sweep.points.front().results.back().cpu_us_per_io = 1;
+  find_best_modes(sweep, {});
+  CHECK(point.recommended == Texts{"safe"});
 }
 
 TEST_CASE("changes are found along each axis of a grid") {
