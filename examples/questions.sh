@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: examples/questions.sh [--update] [NUMBER...]
 #
-# Measures the answers of docs/questions.md: all nine, or those named. --update puts them into that page in place of
+# Measures the answers of docs/questions.md: all twelve, or those named. --update puts them into that page in place of
 # printing them. Needs jq. HCASIM names the program, if it is not the one in build/bin.
 # shellcheck disable=SC2016  # The dollar signs in single quotes are jq's.
 set -euo pipefail
@@ -25,7 +25,7 @@ table() {
 # TEST is a jq condition on the list of results.
 flip() {
   local claim=$1 test=$2 parameter=$3 low=$4 high=$5 unit=$6 arguments=("${@:7}") at_low at_high at_middle middle
-  holds() { "$hcasim" compare "${arguments[@]}" --set "$parameter=$1$unit" --json | jq ".results | $test"; }
+  holds() { "$hcasim" compare "${arguments[@]}" --no-ranges --set "$parameter=$1$unit" --json | jq ".results | $test"; }
   at_low=$(holds "$low")
   at_high=$(holds "$high")
   printf '%s:\n  ' "$claim"
@@ -132,6 +132,35 @@ question_9() {
     "${churn[@]}" --modes "$cure=notify,$cure=remap"
 }
 
+question_10() {
+  local modes=(--modes 'reg_phys_mr,mw,mw:workload.layout=contiguous') faster='map(.throughput_mb_s) | .[1] > .[0]'
+  local range='{"or from": ([.ranges[].low] | min // "-"), "to": ([.ranges[].high] | max // "-")}'
+  table "$rate" "${modes[@]}" "${loaded[@]}"
+  table "$speed" "${modes[@]}" "${alone[@]}"
+  table "$rate" --modes reg_phys_mr,mw "${loaded[@]}" --size 4KiB
+  table "{\"MB/s\": .throughput_mb_s} + $range" --modes reg_phys_mr,mw "${loaded[@]}" --set workload.connections=8
+  flip 'Scattered and under load, windows are faster' "$faster" bind.dma_flush 0.1 50 us --modes reg_phys_mr,mw "${loaded[@]}"
+}
+
+question_11() {
+  local modes=(--modes 'mw,mw_async') contiguous=(--set workload.layout=contiguous)
+  local columns="$speed + {\"deregister us\": .breakdown_us.deregister, \"linger max us\": .safety.linger_us_max}"
+  table "$columns" "${modes[@]}" "${alone[@]}"
+  table "$columns" "${modes[@]}" "${alone[@]}" "${contiguous[@]}"
+  table "$columns" "${modes[@]}" "${loaded[@]}"
+  flip 'Alone and scattered, it gains under 15%' 'map(.throughput_mb_s) | .[1] < 1.15 * .[0]' bind.dma_flush 0.1 50 us \
+    "${modes[@]}" "${alone[@]}"
+}
+
+question_12() {
+  local columns='{"MB/s": .throughput_mb_s, "RDMAs/IO": (.counters.chunks / .ios), "server bus %": (.utilization.server_bus * 100), bottleneck}'
+  local modes=(--modes 'fmr_pool,all_physical')
+  table "$columns" --modes fmr,fmr_pool,all_physical,all_physical:workload.layout=contiguous "${loaded[@]}"
+  table "$columns" "${modes[@]}" "${loaded[@]}" --config arbel
+  flip 'On Tavor, each further RDMA costs over 0.75 us' 'map(32768 / .throughput_mb_s) | (.[1] - .[0]) / 7 > 0.75' \
+    bus.read_latency 250 2000 ns "${modes[@]}" "${loaded[@]}"
+}
+
 # update NUMBER ANSWER: replaces the block that follows the page's mark for that question.
 update() {
   local page=$root/docs/questions.md text
@@ -151,9 +180,9 @@ command -v jq >/dev/null || fail "jq is not installed"
 command -v "$hcasim" >/dev/null || fail "there is no $hcasim; run scripts/build, or set HCASIM"
 updating=false
 [[ ${1:-} != --update ]] || { updating=true && shift; }
-(($# > 0)) || set -- {1..9}
+(($# > 0)) || set -- {1..12}
 for number in "$@"; do
-  [[ $number == [1-9] ]] || fail "there is no question '$number'; they go from 1 to 9"
+  [[ $number =~ ^([1-9]|1[0-2])$ ]] || fail "there is no question '$number'; they go from 1 to 12"
   answer=$("question_$number")
   if $updating; then update "$number" "$answer"; else printf '== %s\n%s\n\n' "$number" "$answer"; fi
 done
