@@ -29,11 +29,14 @@ std::vector<SweepAxis> stored_axes(const std::string& varied, const Location& wh
   return axes;
 }
 
+std::string stored_chip(const SweepManifest& stored, const std::string& config) {
+  return entry_of(stored.identity, parameter_key("adapter.chip", config));
+}
+
 /// Today's config of the same chip and preset, from which the stored values take their basis and range.
 Config shipped_counterpart(const SweepManifest& stored, const std::string& config,
                            const std::string& preset) {
-  return load_config(
-      {.adapter = entry_of(stored.identity, parameter_key("adapter.chip", config)), .workload = preset});
+  return load_config({.adapter = stored_chip(stored, config), .workload = preset});
 }
 
 /// The stored preset if it is a shipped one, or else the one whose values differ least.
@@ -111,6 +114,11 @@ SweepResult stored_outline(const SweepManifest& stored, const Location& where) {
   for (const SweepAxis& axis : sweep.axes) {
     runs *= axis.values.size();
     if (runs > max_sweep_runs) throw InputError(where, "it is damaged: no sweep has so large a grid");
+  }
+
+  for (const std::string& name : names) {
+    if (!is_shipped_config(stored_chip(stored, name), ConfigKind::adapter))
+      throw InputError(where, fmt::format("it is damaged: it names no known chip for {}", quote(name)));
   }
 
   const std::string preset = nearest_preset(stored, names.front());
