@@ -6,6 +6,24 @@
 #include "testbench/results/result_json.hpp"
 
 namespace hcasim {
+namespace {
+
+Json trace_ranks_json(const RanksSummary& ranks) {
+  if (ranks.world_size == 0) return {};
+  Json collectives = Json::object();
+  for (const auto& [op, count] : ranks.collectives) collectives[std::string(collective_name(op))] = count;
+  return {{"world_size", ranks.world_size},
+          {"talking", ranks.can_talk()},
+          {"why_not_talking", ranks.can_talk() ? Json() : Json(ranks.why_not_talking)},
+          {"pairs", ranks.pairs.size()},
+          {"largest_message_bytes", ranks.largest_message},
+          {"ios_with_peer", ranks.ios_with_peer},
+          {"empty_messages", ranks.empty_messages},
+          {"unmatched", ranks.unmatched},
+          {"collectives", collectives}};
+}
+
+}  // namespace
 
 std::string trace_json(const std::string& name, const TraceSummary& summary) {
   const bool timed = summary.span > Time{};
@@ -43,6 +61,8 @@ std::string trace_json(const std::string& name, const TraceSummary& summary) {
       {"address_space_events", summary.address_space_events},
       {"registrations", summary.registrations},
       {"binds", summary.binds},
+      {"collectives", summary.ranks.all_collectives()},
+      {"ranks", trace_ranks_json(summary.ranks)},
       {"preset", summary.preset},
       {"pace", summary.pace},
       {"hash", fmt::format("{:016x}", summary.hash)},

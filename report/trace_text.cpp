@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/quantity.hpp"
+#include "base/text.hpp"
 #include "report/trace_output.hpp"
 
 namespace hcasim {
@@ -49,20 +50,16 @@ std::string trace_sizes_text(const TraceSummary& summary) {
   return text;
 }
 
-}  // namespace
+std::string trace_row(std::string_view label, const std::string& value) {
+  return fmt::format("{:<9} {}\n", label, value);
+}
 
-std::string trace_text(const std::string& name, const TraceSummary& summary) {
-  std::string text = fmt::format("{}: {}", name, summary.format);
-  text += summary.files > 1 ? fmt::format(", {} files merged\n\n", summary.files) : "\n\n";
-  const auto row = [&](std::string_view label, const std::string& value) {
-    text += fmt::format("{:<9} {}\n", label, value);
-  };
+std::string trace_io_rows(const TraceSummary& summary) {
+  std::string text;
+  const auto row = [&](std::string_view label, const std::string& value) { text += trace_row(label, value); };
   const auto amount = [&](std::uint64_t ios, std::uint64_t bytes) {
     return fmt::format("{} ({:.1f}%), {}", ios, 100 * summary.per_io(ios), human_size(bytes));
   };
-  row("I/Os",
-      fmt::format("{} in {} of {}", summary.ios(), count_and_noun(summary.streams, "stream", "streams"),
-                  count_and_noun(summary.processes, "process", "processes")));
   row("Reads", amount(summary.reads, summary.read_bytes));
   row("Writes", amount(summary.writes, summary.write_bytes));
   row("Sizes", fmt::format("{} to {}, mean {}", human_size(summary.smallest_io),
@@ -78,6 +75,47 @@ std::string trace_text(const std::string& name, const TraceSummary& summary) {
                             human_size(summary.busiest_second_bytes)));
   }
   row("Buffers", trace_buffers_text(summary));
+  return text;
+}
+
+std::string trace_rank_rows(const RanksSummary& ranks) {
+  std::string text =
+      trace_row("Ranks", fmt::format("{} in the world; messages between {}, of up to {}", ranks.world_size,
+                                     count_and_noun(ranks.pairs.size(), "pair", "pairs"),
+                                     human_size(ranks.largest_message)));
+  std::vector<std::string> calls;
+  calls.reserve(ranks.collectives.size());
+  for (const auto& [op, count] : ranks.collectives)
+    calls.push_back(fmt::format("{} {}", count, collective_name(op)));
+  std::vector<std::string> beside_ios;
+  if (!calls.empty()) {
+    beside_ios.push_back(
+        fmt::format("{} ({})", count_and_noun(ranks.all_collectives(), "collective call", "collective calls"),
+                    join(calls, ", ")));
+  }
+  if (ranks.empty_messages > 0)
+    beside_ios.push_back(
+        count_and_noun(ranks.empty_messages, "empty send or receive", "empty sends and receives"));
+  if (!beside_ios.empty()) text += trace_row("Not I/Os", join(beside_ios, ", "));
+  if (!ranks.can_talk())
+    return text + trace_row("Replay", "against an always-ready peer. " + ranks.why_not_talking);
+  if (ranks.unmatched == 0) return text + trace_row("Replay", "the ranks talk to each other");
+  return text + trace_row("Replay", fmt::format("the ranks talk to each other, but {} no other end",
+                                                count_and_noun(ranks.unmatched, "message or collective has",
+                                                               "messages or collectives have")));
+}
+
+}  // namespace
+
+std::string trace_text(const std::string& name, const TraceSummary& summary) {
+  std::string text = fmt::format("{}: {}", name, summary.format);
+  text += summary.files > 1 ? fmt::format(", {} files merged\n\n", summary.files) : "\n\n";
+  const auto row = [&](std::string_view label, const std::string& value) { text += trace_row(label, value); };
+  row("I/Os",
+      fmt::format("{} in {} of {}", summary.ios(), count_and_noun(summary.streams, "stream", "streams"),
+                  count_and_noun(summary.processes, "process", "processes")));
+  if (summary.ios() > 0) text += trace_io_rows(summary);
+  if (summary.ranks.world_size > 0) text += trace_rank_rows(summary.ranks);
   if (summary.async_ios + summary.waits > 0) {
     row("Order",
         fmt::format("{}, {}", count_and_noun(summary.async_ios, "asynchronous I/O", "asynchronous I/Os"),
@@ -92,7 +130,7 @@ std::string trace_text(const std::string& name, const TraceSummary& summary) {
   }
   row("Defaults", fmt::format("--as {} --pace {}", summary.preset, summary.pace));
   for (const std::string& note : summary.notes) row("Note", note);
-  text += trace_sizes_text(summary);
+  if (summary.ios() > 0) text += trace_sizes_text(summary);
   if (!summary.skipped.empty()) text += fmt::format("\n{:>12}\n", "Skipped");
   for (const auto& [reason, count] : summary.skipped) text += fmt::format("{:>12} {}\n", count, reason);
   return text;

@@ -6,6 +6,7 @@
 
 #include "base/memory_types.hpp"
 #include "base/units.hpp"
+#include "traces/mpi/collective_call.hpp"
 
 namespace hcasim {
 
@@ -13,7 +14,7 @@ namespace hcasim {
 inline constexpr std::uint64_t max_io_size = 4 * gib;
 
 enum class EventKind : std::uint8_t {
-  io,       ///< `direction`, `size`; perhaps `address` or `layout`.
+  io,       ///< `direction`, `size`; perhaps `address` or `layout`, and `peer` with `match`.
   wait,     ///< The stream waits for its I/O with this `tag`, or for all of its I/Os if the tag is 0.
   map,      ///< `address`, `size`: fresh pages, in place of whatever was there.
   unmap,    ///< `address`, `size`.
@@ -23,7 +24,16 @@ enum class EventKind : std::uint8_t {
   reg,      ///< The program registers `address`, `size` with `rights` as region `tag`.
   dereg,    ///< The program deregisters region `tag`.
   bind,  ///< The program binds window `tag` to `address`, `size` of `region` with `rights`; size 0 unbinds.
+  /// A send or receive of no bytes: `direction`, `peer`, `match`. It pairs up as I/Os do, but is not one.
+  empty_message,
+  /// The rank's part in `collective`. `match` tells communicators with the same members apart.
+  collective,
 };
+
+/// Whether events of this kind mean something only where ranks talk to each other.
+constexpr bool needs_talking_ranks(EventKind kind) {
+  return kind == EventKind::empty_message || kind == EventKind::collective;
+}
 
 /// One piece of a scatter list: it starts `offset` bytes into a page, and is physically contiguous.
 struct LayoutPiece {
@@ -37,7 +47,7 @@ struct LayoutPiece {
 struct Event {
   EventKind kind = EventKind::io;
   Direction direction = Direction::read;
-  /// An I/O that its stream does not wait for until a `wait` event.
+  /// An I/O, empty message or collective that its stream does not wait for until a `wait` event.
   bool async = false;
   /// The buffer is unmapped and mapped afresh once the I/O has returned.
   bool remap_after = false;
@@ -57,6 +67,11 @@ struct Event {
   std::uint64_t region = 0;
   VirtualAddress new_address;
   std::uint64_t new_size = 0;
+  /// The rank that a write sends to, or that a read receives from. Messages with one sender, receiver and
+  /// `match` pair up in order. A message has its sender's size: some tracers give a receive the size posted.
+  std::optional<Rank> peer;
+  std::uint64_t match = 0;
+  SharedCollective collective;
 
   bool operator==(const Event&) const = default;
 };

@@ -19,5 +19,12 @@ inline constexpr std::size_t max_note_length = 1000;
 inline constexpr std::uint64_t max_range_size = std::uint64_t{1} << 57;
 /// A record may be this many records away from its place in time. Merged files share the allowance.
 inline constexpr std::size_t reorder_window = 32'768;
+/// The most records that are read ahead to sort a file that lists rank after rank. Likewise shared.
+inline constexpr std::size_t widest_reorder_window = 2'000'000;
+/// The most records that wait for a receive or collective before them to complete. Likewise shared.
+inline constexpr std::size_t max_held_records = 1'000'000;
+inline constexpr std::uint32_t max_ranks = 1 << 21;
+/// Of a collective whose messages are worked out. An alltoall joins every pair.
+inline constexpr std::uint32_t max_talking_members = 4096;
 
 }  // namespace hcasim

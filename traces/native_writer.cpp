@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "traces/formats/native_collectives.hpp"
 #include "traces/formats/native_words.hpp"
 
 namespace hcasim {
@@ -17,18 +18,25 @@ std::string native_time(Time time) {
   return text + "us";
 }
 
-std::string_view native_event_name(const Event& event) {
+std::string native_event_name(const Event& event) {
   for (const auto& [name, kind] : traces::native_kinds) {
-    if (kind == event.kind) return name;
+    if (kind == event.kind) return std::string(name);
   }
   return event.direction == Direction::read ? "read" : "write";
 }
 
 }  // namespace
 
-NativeWriter::NativeWriter(OutputFile& file, std::string_view preset, std::string_view pace) : file_(file) {
-  file_.write(
-      fmt::format("{} {}\npreset {}\npace {}\n", traces::native_magic, traces::native_version, preset, pace));
+NativeWriter::NativeWriter(OutputFile& file, std::string_view preset, std::string_view pace,
+                           std::uint32_t world_size)
+    : file_(file), world_(Members::first(world_size)) {
+  const unsigned version = world_size > 0 ? traces::native_mpi_version : 1;
+  file_.write(fmt::format("{} {}\npreset {}\npace {}\n", traces::native_magic, version, preset, pace));
+  if (world_size > 0) file_.write(fmt::format("ranks {}\n", world_size));
+}
+
+void NativeWriter::unpaired(std::string_view reason) {
+  file_.write(fmt::format("unpaired {}\n", traces::as_note(reason)));
 }
 
 void NativeWriter::note(std::string_view text) {
@@ -36,8 +44,14 @@ void NativeWriter::note(std::string_view text) {
 }
 
 void NativeWriter::write(const Event& event) {
-  std::string line = fmt::format("{} {} {}", native_time(event.time), event.stream, native_event_name(event));
+  const bool has_ranks = world_.size() > 0;
+  if (!has_ranks && needs_talking_ranks(event.kind)) return;
+  std::string line = fmt::format("{} {} ", native_time(event.time), event.stream);
+  line +=
+      event.collective ? traces::native_collective_text(*event.collective, world_) : native_event_name(event);
   if (traces::has_size(event.kind)) line += fmt::format(" {}", event.size);
+  if (has_ranks && event.peer) line += fmt::format(" peer={}", *event.peer);
+  if (has_ranks && event.match != 0) line += fmt::format(" match={}", event.match);
   if (event.address) line += fmt::format(" address={:#x}", event.address->value);
   std::string_view lead = " layout=";
   for (const LayoutPiece& piece : event.layout) {
@@ -57,7 +71,7 @@ void NativeWriter::write(const Event& event) {
   if (event.async) line += " async";
   if (event.remap_after) line += " remap_after";
   if (event.duration != Time{}) line += fmt::format(" duration={}", native_time(event.duration));
-  if (event.process != 0) line += fmt::format(" process={}", event.process);
+  if (event.process != 0 || has_ranks) line += fmt::format(" process={}", event.process);
   line += '\n';
   file_.write(line);
 }

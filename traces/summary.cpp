@@ -4,17 +4,13 @@
 #include <bit>
 #include <unordered_set>
 
+#include "traces/mpi/ranks_tally.hpp"
 #include "traces/reading/trace_source.hpp"
+#include "traces/stable_hash.hpp"
 #include "traces/trace.hpp"
 
 namespace hcasim {
 namespace {
-
-/// The same on every machine and in every release, which no library's hash promises.
-std::uint64_t fold_hash(std::uint64_t hash, std::initializer_list<std::uint64_t> values) {
-  for (const std::uint64_t value : values) hash = std::rotl((hash ^ value) * 0x9E3779B97F4A7C15, 29) + 1;
-  return hash;
-}
 
 std::uint64_t fold_event(std::uint64_t hash, const Event& event) {
   std::uint64_t small = static_cast<unsigned>(event.kind);
@@ -24,11 +20,24 @@ std::uint64_t fold_event(std::uint64_t hash, const Event& event) {
     small = small << 8 | byte;
   }
   for (const LayoutPiece& piece : event.layout) hash = fold_hash(hash, {piece.offset, piece.length});
+  if (event.peer) hash = fold_hash(hash, {*event.peer, event.match});
+  if (const SharedCollective& call = event.collective) {
+    hash = fold_hash(hash, {traces::hash_of_collective(*call), event.match,
+                            call->send_address.value_or(VirtualAddress{}).value,
+                            call->receive_address.value_or(VirtualAddress{}).value});
+  }
   return fold_hash(hash,
                    {small, std::uint64_t{event.stream} << 32 | event.process,
                     static_cast<std::uint64_t>(event.time.ps), static_cast<std::uint64_t>(event.duration.ps),
                     event.size, event.address.value_or(VirtualAddress{}).value, event.tag, event.region,
                     event.new_address.value, event.new_size});
+}
+
+std::uint64_t fold_ranks(std::uint64_t hash, const RanksSummary& ranks) {
+  if (ranks.world_size == 0) return hash;
+  for (const RanksSummary::Process& process : ranks.processes)
+    hash = fold_hash(hash, {process.rank.value_or(ranks.world_size)});
+  return fold_hash(hash, {ranks.world_size, ranks.can_talk()});
 }
 
 /// Remembers at least the last 65,536 different buffers.
@@ -72,6 +81,8 @@ class TraceTally {
         ++summary_.binds;
         break;
       case EventKind::dereg:
+      case EventKind::empty_message:
+      case EventKind::collective:
         break;
       default:
         ++summary_.address_space_events;
@@ -107,7 +118,7 @@ class TraceTally {
   std::uint64_t second_bytes_ = 0;
 };
 
-[[noreturn]] void fail_without_ios(const traces::Recording& recording) {
+[[noreturn]] void fail_without_ios(const traces::Recording& recording, const RanksSummary& ranks) {
   std::string cause = fmt::format("no I/Os in this {} trace", recording.report.format);
   if (recording.input.from != Time{} || recording.input.to != Time::never())
     cause += " within the time window";
@@ -117,6 +128,8 @@ class TraceTally {
     lead = ",";
   }
   cause += recording.origins.alternatives();
+  if (ranks.world_size > 0)
+    cause += "\n  Its collectives and empty messages need all of their ranks. " + ranks.why_not_talking;
   for (const std::string& warning : recording.report.warnings) cause += "\n  " + warning;
   throw InputError({recording.input.shown_name()}, cause);
 }
@@ -127,8 +140,14 @@ TraceSummary summarize_trace(const TraceInput& input) {
   traces::TraceSource source(input);
   TraceSummary summary;
   TraceTally tally(summary);
-  for (Event event; source.next(event);) tally.add(event);
-  if (summary.ios() == 0) fail_without_ios(source.recording());
+  traces::RanksTally ranks(source);
+  for (Event event; source.next(event);) {
+    tally.add(event);
+    ranks.add(event);
+  }
+  summary.ranks = std::move(ranks).finish();
+  summary.hash = fold_ranks(summary.hash, summary.ranks);
+  if (summary.ios() == 0 && !summary.ranks.can_talk()) fail_without_ios(source.recording(), summary.ranks);
   static_cast<TraceReport&>(summary) = source.recording().report;
   summary.files = source.recording().files.size();
   summary.span = source.io_span();

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "traces/event.hpp"
@@ -51,6 +52,36 @@ struct TraceReport {
   std::vector<std::string> warnings;  ///< Each names its file.
   std::vector<std::string> notes;     ///< Left in a native trace by whatever wrote it.
   std::map<std::string, std::uint64_t, std::less<>> skipped;  ///< Records, by reason.
+  /// A sentence, if the events no longer pair up as the program's calls did. Conversion keeps it.
+  std::string unpaired;
+};
+
+/// What a trace says of its MPI ranks.
+struct RanksSummary {
+  struct Process {
+    std::optional<Rank> rank;
+    std::uint64_t events = 0;  ///< Of all kinds.
+  };
+
+  std::vector<Process> processes;  ///< By `Event::process`.
+  /// The ranks of MPI_COMM_WORLD; 0 if no event has a peer or is a collective. A rank that has no events, and
+  /// that no event names, has no process.
+  std::uint32_t world_size = 0;
+  /// Why the replay must keep an always-ready peer, as a sentence. If it is empty, each process has a rank of
+  /// its own, each I/O has a peer, and each rank that an event names has a process.
+  std::string why_not_talking;
+  /// Those that exchange messages, in collectives too. Sorted, with the lower rank first; a rank that sends
+  /// to itself is paired with itself.
+  std::vector<std::pair<Rank, Rank>> pairs;
+  std::uint64_t largest_message = 0;  ///< Of sends, receives and the messages of collectives.
+  std::uint64_t ios_with_peer = 0;
+  std::uint64_t empty_messages = 0;
+  std::map<CollectiveOp, std::uint64_t> collectives;  ///< Each member's part counts as one.
+  /// Sends and receives without their other end, and collectives that a member never joins.
+  std::uint64_t unmatched = 0;
+
+  bool can_talk() const { return why_not_talking.empty(); }
+  std::uint64_t all_collectives() const;
 };
 
 struct TraceSummary : TraceReport {
@@ -76,6 +107,7 @@ struct TraceSummary : TraceReport {
   std::uint64_t address_space_events = 0;
   std::uint64_t registrations = 0;
   std::uint64_t binds = 0;
+  RanksSummary ranks;
   /// Of the events, so compressing or converting a trace leaves it as it is.
   std::uint64_t hash = 0;
 
@@ -84,13 +116,14 @@ struct TraceSummary : TraceReport {
   bool has_addresses() const { return addressed_ios > 0; }
   bool has_registrations() const { return registrations > 0; }
   double per_io(std::uint64_t amount) const {
-    return static_cast<double>(amount) / static_cast<double>(ios());
+    return ios() == 0 ? 0 : static_cast<double>(amount) / static_cast<double>(ios());
   }
   double per_second(std::uint64_t amount) const { return static_cast<double>(amount) / span.seconds(); }
   double reuse_share() const { return static_cast<double>(reusing_ios) / static_cast<double>(addressed_ios); }
 };
 
-/// One pass over what `open_trace` would give. Throws InputError for bad input, or if there are no I/Os.
+/// One pass over what `open_trace` would give. Throws InputError for bad input, or if there is nothing to
+/// replay: no I/Os, and no ranks that talk to each other in collectives or empty messages.
 TraceSummary summarize_trace(const TraceInput& input);
 
 struct TraceFormat {

@@ -17,7 +17,8 @@ if(HCASIM_RECORD_MPI)
 endif()
 if(HCASIM_RECORD_MPI AND MPI_C_FOUND)
   target_sources(hcasim_preload_record PRIVATE
-    preload/mpi.cpp preload/mpi_transfers.cpp preload/mpi_waits.cpp preload/mpi_counted.cpp)
+    preload/mpi.cpp preload/mpi_transfers.cpp preload/mpi_waits.cpp preload/mpi_counted.cpp
+    preload/mpi_collectives.cpp preload/mpi_communicators.cpp)
   target_include_directories(hcasim_preload_record SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
   target_compile_definitions(hcasim_preload_record PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_compile_definitions(hcasim_record PUBLIC HCASIM_RECORDS_MPI)

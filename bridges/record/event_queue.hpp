@@ -22,14 +22,22 @@ class EventQueue {
     events_.push_back(std::move(event));
   }
 
-  /// With a tag the I/O is asynchronous. One that is too large for the format becomes several.
+  /// With a tag the I/O is asynchronous.
   void add_io(const LogEntry& entry, bool fills, Operands buffer, std::uint64_t tag = 0) {
-    for (std::uint64_t done = 0; done < buffer.size; done += max_io_size) {
-      add(entry, {.direction = fills ? Direction::read : Direction::write,
-                  .async = tag != 0,
-                  .size = std::min(buffer.size - done, max_io_size),
-                  .address = VirtualAddress{buffer.address + done},
-                  .tag = tag});
+    add_io(entry, {.direction = fills ? Direction::read : Direction::write,
+                   .async = tag != 0,
+                   .size = buffer.size,
+                   .address = VirtualAddress{buffer.address},
+                   .tag = tag});
+  }
+
+  /// One that is too large for the format becomes several.
+  void add_io(const LogEntry& entry, const Event& io) {
+    for (std::uint64_t done = 0; done < io.size; done += max_io_size) {
+      Event piece = io;
+      piece.size = std::min(io.size - done, max_io_size);
+      piece.address = io.address.value() + done;
+      add(entry, std::move(piece));
     }
   }
 

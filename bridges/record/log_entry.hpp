@@ -18,7 +18,7 @@ enum class EntryKind : std::uint8_t {
   none,     ///< The end of the log.
   lost,     ///< The log could not grow, so its thread's later calls are missing.
   program,  ///< A name, and the process ID in `number`.
-  rank,     ///< In `number`.
+  rank,     ///< In `number`, of `size`. MPI_COMM_WORLD is `handle` and MPI_COMM_SELF `other`.
   counted,  ///< The name of a call that is not replayed.
 
   map,
@@ -27,13 +27,23 @@ enum class EntryKind : std::uint8_t {
   discard,
   brk,
 
-  transfer,   ///< A blocking MPI call.
+  /// A blocking MPI call. As in the next two, the peer is `number`, the tag `other`, and the communicator
+  /// `queue`.
+  transfer,
   begin,      ///< A transfer that goes on as request `handle`.
   prepare,    ///< Makes `handle` a persistent request.
   start,      ///< Begins the persistent request `other`, whose handle is now `handle`.
-  finish,     ///< Request `handle` is complete. A receive got `size` bytes.
+  finish,     ///< Request `handle` is complete. A receive got `size` bytes from `number`, with tag `other`.
   cancelled,  ///< It ended without a transfer.
   free_request,
+  probed,  ///< Message `handle` of communicator `queue` was matched, and will be received by that handle.
+  list,    ///< `number` values for the next collective or communicator, in place of its operands.
+  /// The operation is in `rights`, the root in `number`, the buffers in `address` and `other`, and the
+  /// communicator in `queue`. Its list has the sizes for each member, if it takes those.
+  collective,
+  /// `handle` was made from `queue`. Its list has its `number` members, and then any on the other side.
+  communicator,
+  free_communicator,
 
   reg,    ///< As region `handle`.
   rereg,  ///< Without `new_rights` it keeps those that it had.
@@ -64,6 +74,8 @@ struct EntryFlags {
   bool signalled : 1 = false;
   bool continued : 1 = false;  ///< The work request has a further entry.
   bool new_rights : 1 = false;
+  bool buffered : 1 = false;     ///< A send that never waits for its receiver.
+  bool nonblocking : 1 = false;  ///< A collective that goes on as request `handle`.
 };
 
 struct LogEntry {
@@ -87,6 +99,13 @@ constexpr Operands pack_name(std::string_view name) {
   std::copy_n(name.begin(), std::min(name.size(), packed.size()), packed.begin());
   return std::bit_cast<Operands>(packed);
 }
+
+using PackedList = std::array<std::uint64_t, sizeof(Operands) / sizeof(std::uint64_t)>;
+
+/// The peer of a transfer with MPI_PROC_NULL, and of a receive that nothing has matched yet.
+inline constexpr std::uint32_t no_peer = 0xFFFF'FFFF;
+/// A member of a communicator that belongs to another job.
+inline constexpr std::uint64_t foreign_rank = ~std::uint64_t{0};
 
 /// QP numbers have 24 bits, and each device has its own. All shared receive queues go by one further number.
 inline constexpr std::uint32_t shared_receive_queue = 0xFFFF'FFFF;

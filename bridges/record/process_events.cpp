@@ -14,7 +14,7 @@ bool ProcessEvents::next(Event& event) {
   while (!events_.take(event)) {
     const LogEntry* entry = entries_.next();
     if (entry == nullptr) {
-      facts_.scattered_messages = mpi_.scattered_messages();
+      facts_.mpi = mpi_.shortfalls();
       facts_.failed_work = verbs_.failed_work();
       return false;
     }
@@ -34,7 +34,8 @@ void ProcessEvents::translate(const LogEntry& entry) {
       return;
     case EntryKind::rank:
       facts_.rank = entry.number;
-      return;
+      facts_.world_size = static_cast<std::uint32_t>(entry.on.size);
+      return mpi_.translate(entry);
     case EntryKind::counted:
       ++facts_.counted_calls[name_in(entry)];
       return;

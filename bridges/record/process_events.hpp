@@ -13,17 +13,18 @@ struct ProcessFacts {
   std::string program;
   std::uint32_t pid = 0;
   std::optional<std::uint32_t> rank;
+  std::uint32_t world_size = 0;
   std::map<std::string, std::uint64_t> counted_calls;
   std::uint64_t full_logs = 0;
-  std::uint64_t scattered_messages = 0;
+  MpiShortfalls mpi;
   std::uint64_t failed_work = 0;
 };
 
-/// One pass over a process's log. See MpiEvents for `received`.
+/// One pass over a process's log. See MpiEvents for `arrivals`.
 class ProcessEvents final : public EventSource {
  public:
-  ProcessEvents(const ProcessLog& log, std::uint64_t origin, std::vector<std::uint64_t>& received)
-      : entries_(log), events_(origin), mpi_(events_, received), verbs_(events_) {}
+  ProcessEvents(const ProcessLog& log, std::uint64_t origin, std::vector<Arrival>& arrivals)
+      : entries_(log), events_(origin), mpi_(events_, arrivals), verbs_(events_) {}
 
   bool next(Event& event) override;
   /// Complete once `next` has returned false.

@@ -42,9 +42,11 @@ bool communicates(const ThreadEntries& thread) {
 /// A wait may begin before another thread posts what it waits for, and a call may be given an address or a
 /// handle that another thread gave up after it began. These count from their end.
 std::uint64_t takes_effect(const LogEntry& entry) {
-  constexpr std::array at_end{EntryKind::map,     EntryKind::reg,      EntryKind::begin,
-                              EntryKind::prepare, EntryKind::finish,   EntryKind::cancelled,
-                              EntryKind::sent,    EntryKind::received, EntryKind::failed};
+  constexpr std::array at_end{EntryKind::map,         EntryKind::reg,      EntryKind::begin,
+                              EntryKind::prepare,     EntryKind::finish,   EntryKind::cancelled,
+                              EntryKind::sent,        EntryKind::received, EntryKind::failed,
+                              EntryKind::probed,      EntryKind::list,     EntryKind::collective,
+                              EntryKind::communicator};
   return entry.start +
          (std::find(at_end.begin(), at_end.end(), entry.kind) != at_end.end() ? entry.duration : 0);
 }

@@ -14,13 +14,14 @@ namespace hcasim {
 struct RecordingSummary {
   std::uint64_t processes = 0;
   std::uint64_t ios = 0;
+  std::uint64_t collectives_and_empty_messages = 0;
   std::uint64_t registrations = 0;
   std::uint64_t binds = 0;
   std::uint64_t address_space_changes = 0;
   /// What the trace leaves out or simplifies. It holds them as notes too.
   std::vector<std::string> remarks;
 
-  bool is_empty() const { return ios + registrations == 0; }
+  bool is_empty() const { return ios + collectives_and_empty_messages + registrations == 0; }
 };
 
 /// The logs of one command, in a private folder under TMPDIR that goes with this object.

@@ -18,6 +18,7 @@ class ApplicationThread {
         thread_(side.platform, "application", 1, [this](std::uint32_t /*number*/) { return make_call(); }) {}
 
   bool acts_on(EventKind kind) const {
+    if (needs_talking_ranks(kind)) return false;
     return is_recorded_call(kind) ? recorded() != nullptr : side_.memory.process() != nullptr;
   }
   void submit(const Event& call) {

@@ -165,7 +165,7 @@ TEST_CASE("a call that the program's own output breaks in two is still counted")
 
 TEST_CASE("liballprof keeps addresses, and a wait names its request") {
   const std::vector<Event> events = events_of({.path = fixture_path("liballprof")});
-  REQUIRE(events.size() == 4);
+  REQUIRE(events.size() == 5);
   CHECK(events[0].async);
   CHECK(events[1].address == VirtualAddress{131080});
   CHECK(events[1].duration == Time::from_us(50));
@@ -201,7 +201,7 @@ TEST_CASE("DUMPI's MPI_Waitany waits for the request that finished") {
 TEST_CASE("the time that an OTF2 receive was blocked is not compute") {
   using enum EventKind;
   const std::vector<Event> events = events_of({.path = fixture_path("otf2")});
-  REQUIRE(kinds_of(events) == std::vector{wait, io, io, wait, io});
+  REQUIRE(kinds_of(events) == std::vector{wait, io, io, wait, io, wait});
   CHECK(events[0].duration == Time::from_us(50'000));
   CHECK(events[1].duration == Time::from_us(1'000));
   CHECK((events[2].async && events[3].tag == events[2].tag));
@@ -252,7 +252,7 @@ TEST_CASE("a native line that lacks something says what") {
       {"0 a read 1.5", "a size in bytes"},
       {"0 a read 2 address=0xffffffffffffffff", "past the last address"},
       {"preset ../other.toml", "a preset"},
-      {"hcasim-trace 2", "version 1"},
+      {"hcasim-trace 3", "version 1 or 2"},
   }));
   CHECK_THAT(error_of_text("hcasim-trace 1\n" + line + "\n"), ContainsSubstring(message));
 }

@@ -8,11 +8,8 @@
 #include "tests/support/catch.hpp"
 
 #include "tests/support/scratch.hpp"
+#include "tests/traces/otf2_writing.hpp"
 #include "tests/traces/reading.hpp"
-
-#ifdef HCASIM_HAVE_OTF2
-#include <otf2/otf2.h>
-#endif
 
 // Files made by other programs, and the commands as a user runs them.
 
@@ -29,16 +26,8 @@ bool tool_works(const Scratch& scratch, const std::string& command) {
 #ifdef HCASIM_HAVE_OTF2
 constexpr bool reads_otf2_archives = true;
 
-/// `run/traces.otf2`, with the I/Os of the fixtures on two ranks.
-void write_otf2_archive(const Scratch& scratch) {
-  OTF2_Archive* archive = OTF2_Archive_Open(scratch.path("run").c_str(), "traces", OTF2_FILEMODE_WRITE, mib,
-                                            mib, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-  const OTF2_FlushCallbacks flush{
-      [](void*, OTF2_FileType, OTF2_LocationRef, void*, bool) -> OTF2_FlushType { return OTF2_FLUSH; },
-      nullptr};
-  OTF2_Archive_SetFlushCallbacks(archive, &flush, nullptr);
-  OTF2_Archive_SetSerialCollectiveCallbacks(archive);
-  OTF2_Archive_OpenEvtFiles(archive);
+/// The I/Os of the fixtures, on two ranks.
+void write_fixture_events(OTF2_Archive* archive) {
   OTF2_EvtWriter* first = OTF2_Archive_GetEvtWriter(archive, 0);
   OTF2_EvtWriter_MpiRecv(first, nullptr, 1000, 1, 0, 9, 4096);
   OTF2_EvtWriter_MpiIsend(first, nullptr, 3000, 1, 0, 9, 8192, 5);
@@ -47,13 +36,13 @@ void write_otf2_archive(const Scratch& scratch) {
   OTF2_EvtWriter_MpiIrecvRequest(second, nullptr, 4000, 6);
   OTF2_EvtWriter_MpiIrecv(second, nullptr, 7000, 0, 0, 9, 512, 6);
   for (OTF2_EvtWriter* writer : {first, second}) OTF2_Archive_CloseEvtWriter(archive, writer);
-  OTF2_Archive_CloseEvtFiles(archive);
-  OTF2_GlobalDefWriter* definitions = OTF2_Archive_GetGlobalDefWriter(archive);
+}
+
+void write_fixture_definitions(OTF2_GlobalDefWriter* definitions) {
   OTF2_GlobalDefWriter_WriteClockProperties(definitions, 2000, 0, 7000, OTF2_UNDEFINED_TIMESTAMP);
   OTF2_GlobalDefWriter_WriteString(definitions, 0, "main");
   OTF2_GlobalDefWriter_WriteLocation(definitions, 0, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 3, 0);
   OTF2_GlobalDefWriter_WriteLocation(definitions, 1, 0, OTF2_LOCATION_TYPE_CPU_THREAD, 2, 1);
-  REQUIRE(OTF2_Archive_Close(archive) == OTF2_SUCCESS);
 }
 #else
 constexpr bool reads_otf2_archives = false;
@@ -64,11 +53,11 @@ constexpr bool reads_otf2_archives = false;
 #ifdef HCASIM_HAVE_OTF2
 TEST_CASE("an OTF2 archive is read by its anchor or folder, and is an error when cut off") {
   const Scratch scratch;
-  write_otf2_archive(scratch);
+  write_otf2(scratch.path("run"), write_fixture_events, write_fixture_definitions);
   const TraceInput anchor{.path = scratch.path("run/traces.otf2")};
   check_fixture_totals(summarize_trace(anchor));
   const std::vector<Event> events = events_of({.path = scratch.path("run")});
-  REQUIRE(events.size() == 4);
+  REQUIRE(events.size() == 5);
   CHECK((events[1].async && events[2].tag == events[1].tag && events[3].process == 1));
   const std::string part = scratch.path(GENERATE("run/traces/0.evt", "run/traces.def"));
   std::filesystem::resize_file(part, std::filesystem::file_size(part) - GENERATE(4, 12, 30));
@@ -153,9 +142,10 @@ TEST_CASE("inspect shows the shipped sample, and what a trace leaves out") {
   CHECK_THAT(scratch.run("hcasim inspect \"$SOURCE/traces/samples/fio-mixed.iolog\"").out,
              ContainsSubstring("I/Os      4000 in 1 stream"));
   scratch.write("trace", fixture_text("liballprof"));
-  CHECK_THAT(scratch.run("hcasim inspect trace").out, ContainsSubstring("1 collectives"));
+  CHECK_THAT(scratch.run("hcasim inspect trace").out,
+             ContainsSubstring("1 collective call (1 barrier)") && ContainsSubstring("2 other MPI calls"));
   CHECK_THAT(scratch.run("hcasim convert trace --from 1s --ios 1 -o part && hcasim inspect part").out,
-             ContainsSubstring("Note      left out collectives") &&
+             ContainsSubstring("Note      left out other MPI calls") &&
                  ContainsSubstring("Writes    1 (100.0%), 8 KiB"));
 }
 

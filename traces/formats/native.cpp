@@ -1,13 +1,16 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/text.hpp"
 #include "traces/formats/formats.hpp"
+#include "traces/formats/native_collectives.hpp"
+#include "traces/formats/native_order.hpp"
 #include "traces/formats/native_words.hpp"
+#include "traces/mpi/rank_list.hpp"
 
 namespace hcasim::traces {
 namespace {
-
-constexpr std::string_view a_native_size = "a size in bytes, such as 4096 or 32KiB";
 
 void read_native_kind(std::string_view word, Event& event) {
   if (is(word, "read")) return;
@@ -18,8 +21,11 @@ void read_native_kind(std::string_view word, Event& event) {
   for (const auto& [name, kind] : native_kinds) {
     if (is(word, name)) event.kind = kind;
   }
+  if (collective_named(word)) event.kind = EventKind::collective;
   if (event.kind == EventKind::io) {
-    bad_field(word, "an event: read, write, wait, map, unmap, remap, discard, brk, reg, dereg or bind");
+    bad_field(word,
+              "an event: read, write, wait, map, unmap, remap, discard, brk, reg, dereg, bind, or a "
+              "collective such as barrier or allreduce");
   }
 }
 
@@ -62,16 +68,20 @@ std::vector<LayoutPiece> read_native_layout(std::string_view list, std::uint64_t
 class NativeParser final : public LineParser {
  public:
   explicit NativeParser(Sink& sink) : LineParser(sink) {
-    if (sink.recording().files.size() > 1) file_process_ = sink.own_space();
+    if (sink.recording().files.size() == 1) return;
+    file_space_ = sink.own_space();
+    file_rank_ = number_in_name(sink.file());
   }
 
   void parse(std::string_view line) override {
     std::string_view rest = line;
     const std::string_view first = take_word(rest);
     if (is(first, native_magic)) return read_version(first_word(rest));
-    if (!versioned_) bad_field(line, "the first line 'hcasim-trace 1'");
+    if (version_ == 0) bad_field(line, "the first line 'hcasim-trace 1' or 'hcasim-trace 2'");
     if (is(first, "note")) return add_note(stripped(rest));
+    if (is(first, "unpaired")) return set_unpaired(stripped(rest));
     rest = rest.substr(0, rest.find('#'));
+    if (is(first, "ranks")) return set_world_size(stripped(rest));
     if (is(first, "preset") || is(first, "pace")) return set_default(first, stripped(rest));
     read_event(first, rest);
   }
@@ -80,9 +90,9 @@ class NativeParser final : public LineParser {
     const std::string_view first = take_word(line);
     take_word(line);
     const std::string_view third = first_word(line);
-    return versioned_ &&
-           (is_digit(first.front()) || first.front() == '+' || is_one_of(first, {"preset", "pace"}) ||
-            is_one_of(third, {"read", "write"}) || contains(line, "="));
+    return version_ != 0 && (is_digit(first.front()) || first.front() == '+' ||
+                             is_one_of(first, {"preset", "pace", "ranks", "unpaired"}) ||
+                             is_one_of(third, {"read", "write"}) || contains(line, "="));
   }
   bool always_ends_lines() const override { return false; }
 
@@ -92,15 +102,44 @@ class NativeParser final : public LineParser {
     bool tag = false;
     bool region = false;
     bool new_address = false;
+    bool match = false;
     std::string_view process;
+    std::optional<CollectiveWords> collective;
   };
 
-  void read_version(std::string_view version) {
-    if (to_integer(version) != native_version) {
-      throw InputError({sink().file().name}, version,
-                       "version 1 of the native format; a later hcasim may read it");
+  void read_version(std::string_view word) {
+    const std::uint64_t version = to_integer(word).value_or(0);
+    if (version == 0 || version > native_mpi_version) {
+      throw InputError({sink().file().name}, word,
+                       "version 1 or 2 of the native format; a later hcasim may read it");
     }
-    versioned_ = true;
+    // Ranks that talk must come interleaved, however the file lists them.
+    if (version_ == 0 && version == native_mpi_version) sink().widen_window(records_to_sort(sink()));
+    version_ = version;
+  }
+
+  void need_mpi_version(std::string_view what) const {
+    if (version_ >= native_mpi_version) return;
+    throw BadRecord(
+        fmt::format("found {} in version 1, expected the first line 'hcasim-trace 2' for it", what));
+  }
+
+  void set_world_size(std::string_view value) {
+    need_mpi_version("'ranks'");
+    const std::uint64_t size = to_integer(value).value_or(0);
+    if (size == 0 || size > max_ranks)
+      bad_field(value, fmt::format("a number of ranks from 1 to {}", max_ranks));
+    std::uint32_t& of_trace = sink().recording().world_size;
+    if (of_trace != 0 && of_trace != size)
+      bad_field(value, fmt::format("{} ranks, as an earlier line says", of_trace));
+    of_trace = static_cast<std::uint32_t>(size);
+    world_size_ = of_trace;
+  }
+
+  void set_unpaired(std::string_view reason) {
+    need_mpi_version("'unpaired'");
+    if (reason.empty()) bad_field(reason, "a sentence that says why the ranks cannot be paired");
+    sink().recording().report.unpaired = as_note(reason);
   }
 
   void add_note(std::string_view text) {
@@ -126,29 +165,55 @@ class NativeParser final : public LineParser {
   }
 
   void read_event(std::string_view time, std::string_view rest) {
-    const bool relative = time.starts_with('+');
-    const Stamp written =
-        time_with_unit(time.substr(relative ? 1 : 0), std::nullopt,
-                       "a time with its unit, such as 12us or +3ms; or preset, pace or note");
-    const Stamp stamp = relative ? previous_ + written : written;
+    const Stamp stamp = read_native_time(time, previous_);
     const std::string_view stream = take_word(rest);
     Event event;
-    read_native_kind(take_word(rest), event);
-    if (has_size(event.kind)) event.size = size_with_unit(take_word(rest), 1, a_native_size);
     Given given;
+    const std::string_view name = take_word(rest);
+    read_native_kind(name, event);
+    if (has_size(event.kind)) event.size = size_with_unit(take_word(rest), 1, a_native_size);
+    if (event.kind == EventKind::collective) {
+      need_mpi_version("a collective");
+      given.collective = {.op = collective_named(name).value()};
+      if (given.collective->op != CollectiveOp::barrier) given.collective->sizes = take_word(rest);
+    }
     for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
       read_field(word, event, given);
     }
     check_fields(event, given);
-    const std::string_view process = given.process.empty() ? "0" : given.process;
-    const std::string_view space = given.process.empty() ? file_process_ : process;
-    sink().emit(stamp,
-                {.stream = stream, .space = space, .device = stream, .process_id = process, .rank = process},
-                std::move(event));
+    const Origin origin = origin_of(stream, given.process, event);
+    if (given.collective) {
+      CollectiveCall call = collectives_.read(*given.collective, origin.world_rank.value(), world_size_);
+      call.send_address = std::exchange(event.address, std::nullopt);
+      event.collective = SharedCollective(std::move(call));
+    }
+    sink().emit(stamp, origin, std::move(event));
     previous_ = stamp;
   }
 
-  static void read_field(std::string_view word, Event& event, Given& given) {
+  /// It lasts until the next call.
+  Origin origin_of(std::string_view stream, std::string_view named_process, const Event& event) {
+    const bool has_ranks = version_ >= native_mpi_version;
+    std::string_view process = named_process;
+    if (process.empty()) process = has_ranks && !file_rank_.empty() ? std::string_view(file_rank_) : "0";
+    std::optional<Rank> rank;
+    if (event.peer || event.kind == EventKind::collective) {
+      rank = read_rank(process, world_size_.value_or(max_ranks), "the process");
+    } else if (const std::uint64_t number = to_integer(process).value_or(max_ranks);
+               has_ranks && number < max_ranks) {
+      rank = static_cast<Rank>(number);
+    }
+    if (rank) process = rank_name_ = std::to_string(*rank);  // So that 01 and 1 are one process.
+    const bool space_is_named = !named_process.empty() || (has_ranks && !file_rank_.empty());
+    return {.stream = stream,
+            .space = space_is_named ? process : file_space_,
+            .device = stream,
+            .process_id = process,
+            .rank = process,
+            .world_rank = rank};
+  }
+
+  void read_field(std::string_view word, Event& event, Given& given) const {
     std::string_view value = word;
     const std::string_view key = take_until(value, '=');
     if (is(key, "address")) {
@@ -177,10 +242,22 @@ class NativeParser final : public LineParser {
       given.new_address = true;
     } else if (is(key, "new_size")) {
       event.new_size = size_with_unit(value, 1, a_native_size);
-    } else {
+    } else if (is(key, "peer")) {
+      need_mpi_version("peer=");
+      event.peer = read_rank(value, world_size_.value_or(max_ranks), "the peer");
+    } else if (is(key, "match")) {
+      need_mpi_version("match=");
+      event.match = integer_field(value, "a number for match");
+      given.match = true;
+    } else if (!given.collective) {
       bad_field(word,
-                "address=, layout=, duration=, process=, tag=, region=, rights=, new_address=, new_size=, "
+                "address=, layout=, duration=, process=, peer=, match=, tag=, region=, rights=, "
+                "new_address=, new_size=, "
                 "async or remap_after");
+    } else if (!given.collective->take_field(key, value)) {
+      bad_field(word,
+                "root=, members=, receives=, address=, receive_address=, duration=, process=, match=, tag= "
+                "or async");
     }
   }
 
@@ -203,11 +280,18 @@ class NativeParser final : public LineParser {
     if (!event.layout.empty() && (event.address || kind != EventKind::io)) {
       throw BadRecord("found layout=, which only an I/O without an address takes");
     }
+    if (event.peer && kind != EventKind::io) throw BadRecord("found peer=, which only read and write take");
+    if (given.match && !event.peer && !given.collective)
+      throw BadRecord("found match=, which only a collective or an I/O with peer= takes");
   }
 
-  bool versioned_ = false;
+  std::uint64_t version_ = 0;
   Stamp previous_ = 0;
-  std::string file_process_ = "0";  ///< The address space of lines that name none.
+  std::string file_space_ = "0";  ///< The address space of lines that name no process.
+  std::string file_rank_;         ///< In a folder, the rank of such lines.
+  std::string rank_name_;
+  std::optional<std::uint32_t> world_size_;
+  NativeCollectives collectives_;
 };
 
 }  // namespace

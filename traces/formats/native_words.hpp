@@ -14,9 +14,11 @@
 namespace hcasim::traces {
 
 inline constexpr std::string_view native_magic = "hcasim-trace";
-inline constexpr unsigned native_version = 1;
+/// The version that brought peers and collectives.
+inline constexpr unsigned native_mpi_version = 2;
+inline constexpr std::string_view a_native_size = "a size in bytes, such as 4096 or 32KiB";
 
-/// All but I/Os, which are `read` or `write`.
+/// All but collectives, and I/Os and empty messages, which are `read` or `write`.
 inline constexpr std::array<std::pair<std::string_view, EventKind>, 9> native_kinds{{
     {"wait", EventKind::wait},
     {"map", EventKind::map},
@@ -40,7 +42,8 @@ inline constexpr std::array<std::pair<std::string_view, Access>, 7> native_right
 }};
 
 constexpr bool has_size(EventKind kind) {
-  return kind != EventKind::wait && kind != EventKind::brk && kind != EventKind::dereg;
+  return kind != EventKind::wait && kind != EventKind::brk && kind != EventKind::dereg &&
+         kind != EventKind::collective;
 }
 
 /// What a note keeps of `text`: one line of limited length, without control characters.

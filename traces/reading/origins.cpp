@@ -52,6 +52,7 @@ void Origins::number(const Origin& origin, Event& event) {
     }
     const std::uint32_t process =
         spaces_.try_emplace(std::string(origin.space), spaces_.size()).first->second;
+    if (process == ranks_.size()) ranks_.push_back(origin.world_rank);
     found = streams_.emplace(key_, Numbers{static_cast<std::uint32_t>(streams_.size()), process}).first;
   }
   event.stream = found->second.stream;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "traces/event.hpp"
 #include "traces/trace.hpp"
@@ -20,6 +21,8 @@ struct Origin {
   std::string_view process_id;
   std::string_view process_name;
   std::string_view rank;
+  /// What peers call the process. Its first record decides.
+  std::optional<Rank> world_rank;
 };
 
 inline Origin device_origin(std::string_view device) { return {.stream = device, .device = device}; }
@@ -32,6 +35,7 @@ class Origins {
   bool passes(const Origin& origin);
   /// Sets the event's stream and process.
   void number(const Origin& origin, Event& event);
+  std::optional<Rank> rank_of(std::uint32_t process) const { return ranks_[process]; }
   /// What the filters could have matched, for when they matched nothing.
   std::string alternatives() const;
 
@@ -46,6 +50,7 @@ class Origins {
   std::string key_;
   std::unordered_map<std::string, Numbers> streams_;
   std::unordered_map<std::string, std::uint32_t> spaces_;
+  std::vector<std::optional<Rank>> ranks_;  ///< By process.
   Names devices_seen_;
   Names processes_seen_;
   Names ranks_seen_;

@@ -15,6 +15,8 @@ struct Record {
   Stamp stamp = 0;
   std::uint64_t sequence = 0;
   std::uint64_t line = 0;
+  /// How much later the file has it: a receive may be logged where it completes, and replayed where it began.
+  Time logged_after;
   Event event;
 };
 

@@ -13,6 +13,20 @@ void check_range(std::uint64_t start, std::uint64_t size) {
   if (start > ~std::uint64_t{0} - page_size - size) throw BadRecord("the range runs past the last address");
 }
 
+void check_collective_sizes(const CollectiveCall& call) {
+  std::uint64_t largest = call.size;
+  for (const std::uint64_t size : call.sizes) largest = std::max(largest, size);
+  for (const std::uint64_t size : call.receive_sizes) largest = std::max(largest, size);
+  if (largest > max_io_size) {
+    throw BadRecord(
+        fmt::format("found a collective of {} bytes for one rank, expected at most the limit of {}", largest,
+                    human_size(max_io_size)));
+  }
+  for (const std::optional<VirtualAddress>& address : {call.send_address, call.receive_address}) {
+    if (address) check_range(address->value, largest * call.members.size());
+  }
+}
+
 }  // namespace
 
 void Recording::skip(std::string_view reason, std::uint64_t count) {
@@ -33,8 +47,62 @@ void Recording::warn(const Location& where, std::string_view text) {
 }
 
 void Sink::emit(Stamp stamp, const Origin& origin, Event&& event) {
+  if (!admit(stamp, origin, event)) return;
+  Record record{.stamp = stamp, .line = line_, .event = std::move(event)};
+  if (held_.empty()) return records_.push(std::move(record));
+  held_.push_back({.record = std::move(record)});
+}
+
+Sink::Place Sink::keep_place() {
+  held_.push_back({.open = true, .line = line_});
+  return {released_ + held_.size() - 1};
+}
+
+void Sink::fill(Place place, Stamp stamp, const Origin& origin, Event&& event, Time logged_after) {
+  HeldRecord& held = held_.at(place.number - released_);
+  held.open = false;  // Even if the event is refused.
+  if (admit(stamp, origin, event))
+    held.record = {
+        .stamp = stamp, .line = held.line, .logged_after = logged_after, .event = std::move(event)};
+  release_held();
+}
+
+void Sink::give_up(Place place) {
+  held_.at(place.number - released_).open = false;
+  release_held();
+}
+
+bool Sink::holds_too_much() const { return held_.size() * recording_.files.size() > max_held_records; }
+
+bool Sink::is_overdue(Place place) const {
+  const std::uint64_t held_after = released_ + held_.size() - place.number;
+  return held_after * recording_.files.size() > max_held_records / 2;
+}
+
+void Sink::give_up_all_places() {
+  for (HeldRecord& held : held_) held.open = false;
+  release_held();
+}
+
+void Sink::release_held() {
+  for (; !held_.empty() && !held_.front().open; ++released_) {
+    if (std::optional<Record>& record = held_.front().record) records_.push(std::move(*record));
+    held_.pop_front();
+  }
+}
+
+void Sink::widen_window(std::size_t records) {
+  widened_window_ = std::min(records, widest_reorder_window / recording_.files.size());
+}
+
+bool Sink::admit(Stamp stamp, const Origin& origin, Event& event) {
+  if (event.kind == EventKind::io && event.size == 0 && event.peer) event.kind = EventKind::empty_message;
+  if (event.collective) check_collective_sizes(*event.collective);
   if (event.kind == EventKind::io) {
-    if (event.size == 0) return skip("I/Os of no length");
+    if (event.size == 0) {
+      skip("I/Os of no length");
+      return false;
+    }
     if (event.size > max_io_size) {
       throw BadRecord(fmt::format("found an I/O of {} bytes, expected at most the limit of {}", event.size,
                                   human_size(max_io_size)));
@@ -49,10 +117,17 @@ void Sink::emit(Stamp stamp, const Origin& origin, Event&& event) {
   }
   if (!recording_.origins.passes(origin)) {
     if (event.kind == EventKind::io) skip("I/Os left out by a filter");
-    return;
+    recording_.has_gaps = true;
+    return false;
   }
   recording_.origins.number(origin, event);
-  records_.push({.stamp = stamp, .line = line_, .event = std::move(event)});
+  if ((!event.peer && !event.collective) || recording_.origins.rank_of(event.process) == origin.world_rank)
+    return true;
+  skip("peers and collectives of a process that began with another rank");
+  recording_.has_gaps = true;
+  event.peer.reset();
+  event.match = 0;
+  return event.kind == EventKind::io;
 }
 
 void Sink::damaged(std::uint64_t line, const std::string& cause) {
@@ -60,6 +135,7 @@ void Sink::damaged(std::uint64_t line, const std::string& cause) {
     throw InputError({file_.name, line}, cause + " (--skip-bad-lines goes on past such records)");
   }
   skip("damaged records");
+  recording_.has_gaps = true;
   if (!damage_seen_) recording_.warn({file_.name, line}, "damaged records are skipped; the first: " + cause);
   damage_seen_ = true;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <any>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,9 @@ struct Recording {
   Origins origins;
   std::vector<TraceFile> files;
   TraceReport report;
+  std::uint32_t world_size = 0;  ///< The number of MPI ranks, if a file gives it.
+  /// Whether messages or collectives were left out, whose other ends may have been kept.
+  bool has_gaps = false;
   std::any format_state;  ///< For a format whose files refer to each other.
 };
 
@@ -34,11 +38,32 @@ class Sink {
         file_(recording.files[file_index]),
         own_space_("#" + std::to_string(file_index)) {}
 
+  /// A place among the file's records.
+  struct Place {
+    std::uint64_t number = 0;
+  };
+
   /// Throws BadRecord for an event past a limit.
   void emit(Stamp stamp, const Origin& origin, Event&& event);
   void io(Stamp stamp, const Origin& origin, Direction direction, std::uint64_t size, Time duration = {}) {
     emit(stamp, origin, {.direction = direction, .duration = duration, .size = size});
   }
+
+  /// Keeps a place for an event of which the file tells the rest only later. The records after it are held
+  /// back until it is filled or given up.
+  Place keep_place();
+  void fill(Place place, Stamp stamp, const Origin& origin, Event&& event, Time logged_after = {});
+  void give_up(Place place);
+  /// When it does, the reader must fill the places that are overdue with what it knows, or give them up.
+  bool holds_too_much() const;
+  bool is_overdue(Place place) const;
+  /// The file has ended.
+  void give_up_all_places();
+
+  /// For a file whose records are further out of time order than usual.
+  void widen_window(std::size_t records);
+  std::size_t widened_window() const { return widened_window_; }
+
   /// Counts a sound record that is not replayed. `reason` is a plural: "discards".
   void skip(std::string_view reason) { recording_.skip(reason); }
   void warn(std::string_view text) { recording_.warn({file_.name}, text); }
@@ -56,10 +81,23 @@ class Sink {
   ReorderBuffer& records() { return records_; }
 
  private:
+  struct HeldRecord {
+    bool open = false;
+    std::uint64_t line = 0;
+    std::optional<Record> record;
+  };
+
+  /// Checks, filters and numbers an event; false if it is left out.
+  bool admit(Stamp stamp, const Origin& origin, Event& event);
+  void release_held();
+
   Recording& recording_;
   TraceFile file_;
   std::string own_space_;
   ReorderBuffer records_;
+  std::deque<HeldRecord> held_;  ///< From the first open place on.
+  std::uint64_t released_ = 0;   ///< The number of the first of them.
+  std::size_t widened_window_ = 0;
   std::uint64_t line_ = 0;
   std::optional<Stamp> first_stamp_;
   bool damage_seen_ = false;

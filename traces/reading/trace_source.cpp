@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <functional>
+#include <utility>
 
 #include "traces/limits.hpp"
 #include "traces/reading/detect.hpp"
@@ -49,8 +50,10 @@ void TraceSource::open_files() {
 }
 
 bool TraceSource::fill(OpenFile& file) const {
-  while (file.reader && file.sink.records().load() <= window_) {
-    if (!file.reader->advance()) file.reader.reset();
+  while (file.reader && file.sink.records().load() <= std::max(window_, file.sink.widened_window())) {
+    if (file.reader->advance()) continue;
+    file.reader.reset();
+    file.sink.give_up_all_places();
   }
   return file.sink.records().load() > 0;
 }
@@ -77,37 +80,64 @@ bool TraceSource::next(Event& event) {
     const Stamp stamp = record_.stamp;
     if (!start_) start_ = now_ = stamp;
     now_ = std::max(now_, stamp);
-    if (input.to != Time::never() && now_ - *start_ >= input.to.ps) break;
+    if (input.to != Time::never() && now_ - *start_ >= input.to.ps) {
+      recording_.has_gaps = true;
+      break;
+    }
     if (now_ - std::min(*start_, stamp) > max_simulated_time.ps) {
       throw InputError(where(), "the trace lasts longer than the limit of 100 days");
     }
     const Time elapsed{static_cast<std::int64_t>(now_ - *start_)};
     const EventKind kind = record_.event.kind;
+    if (elapsed >= input.from && !std::exchange(window_has_begun_, true) && pairing_.unmatched() > 0) {
+      recording_.report.unpaired =
+          "The time window begins between the two ends of a message, or within a collective.";
+    }
+    pair_up(record_.event);
     if (elapsed < input.from) {
       // Mappings and registrations from before the window are still needed within it.
       if (kind == EventKind::io) recording_.skip("I/Os before the time window");
-      if (kind == EventKind::io || kind == EventKind::wait) continue;
+      if (kind == EventKind::io || kind == EventKind::wait || needs_talking_ranks(kind)) continue;
       record_.event.duration = {};
     }
     if (kind == EventKind::io) {
-      earliest_io_ = ios_ == 0 ? stamp : std::min(earliest_io_, stamp);
-      latest_io_ = ios_ == 0 ? stamp : std::max(latest_io_, stamp);
+      const Stamp logged = stamp + record_.logged_after.ps;
+      earliest_io_ = ios_ == 0 ? logged : std::min(earliest_io_, logged);
+      latest_io_ = ios_ == 0 ? logged : std::max(latest_io_, logged);
       ++ios_;
       if (stamp < now_ && late_ios_++ == 0) first_late_ = where();
     }
-    event = std::move(record_.event);
-    const Time time = std::max(elapsed, input.from);
-    if (!zero_) zero_ = time;
-    event.time = time - *zero_;
-    event.stream = streams_(event.stream);
-    event.process = processes_(event.process);
+    hand_out(event, elapsed);
     return true;
   }
   return finish();
 }
 
+void TraceSource::pair_up(Event& event) {
+  if (event.peer || event.collective) pairing_.add(event, recording_.origins.rank_of(event.process).value());
+}
+
+void TraceSource::hand_out(Event& event, Time elapsed) {
+  event = std::move(record_.event);
+  const Time time = std::max(elapsed, recording_.input.from);
+  if (!zero_) zero_ = time;
+  event.time = time - *zero_;
+  event.stream = streams_(event.stream);
+  const std::uint32_t process = processes_(event.process);
+  if (process == ranks_.size()) ranks_.push_back(recording_.origins.rank_of(event.process));
+  event.process = process;
+}
+
 bool TraceSource::finish() {
+  if (!next_of_file_.empty()) recording_.has_gaps = true;
   next_of_file_.clear();
+  std::string& unpaired = recording_.report.unpaired;
+  if (unpaired.empty()) unpaired = pairing_.disagreement();
+  if (unpaired.empty() && recording_.has_gaps && unmatched() > 0) {
+    unpaired = fmt::format(
+        "Part of the trace is left out, and with it the other ends of some messages or collectives: {}.",
+        unmatched());
+  }
   if (late_ios_ > 0) {
     recording_.warn(first_late_,
                     fmt::format("{} I/Os, from this one on, are more than {} records out of time order "

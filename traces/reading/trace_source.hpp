@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "traces/mpi/pairing.hpp"
 #include "traces/reading/format.hpp"
 
 namespace hcasim::traces {
@@ -19,6 +20,9 @@ class TraceSource final : public EventSource {
   const Recording& recording() const { return recording_; }
   /// Between the earliest and the latest I/O handed out, by their recorded times.
   Time io_span() const { return {static_cast<std::int64_t>(latest_io_ - earliest_io_)}; }
+  /// Of a process that has been handed out.
+  std::optional<Rank> rank_of(std::uint32_t process) const { return ranks_[process]; }
+  std::uint64_t unmatched() const { return pairing_.unmatched(); }
 
  private:
   struct OpenFile {
@@ -40,6 +44,9 @@ class TraceSource final : public EventSource {
   /// Reads ahead by the window; false if the file has no more records.
   bool fill(OpenFile& file) const;
   bool take_earliest();
+  void pair_up(Event& event);
+  /// Moves the record out, with the time and numbers that it has within the window.
+  void hand_out(Event& event, Time elapsed);
   bool finish();
 
   Recording recording_;
@@ -58,6 +65,9 @@ class TraceSource final : public EventSource {
   Location first_late_;
   Renumbering streams_;
   Renumbering processes_;
+  std::vector<std::optional<Rank>> ranks_;  ///< By process.
+  Pairing pairing_;
+  bool window_has_begun_ = false;
 };
 
 }  // namespace hcasim::traces

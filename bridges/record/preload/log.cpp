@@ -221,6 +221,12 @@ void Call::log_wait(const LogEntry& entry) {
   log(entry);
 }
 
+void Call::log_within_wait(const LogEntry& entry) {
+  const std::uint64_t waited_so_far = thread_calls.waited;
+  log(entry);
+  thread_calls.waited = waited_so_far;
+}
+
 void Call::waited() {
   if (outer_layers_ != 0) return;
   const std::uint64_t gap = start_ - thread_calls.last_poll_end;

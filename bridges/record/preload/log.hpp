@@ -26,6 +26,8 @@ class Call {
   void log(LogEntry entry);
   /// For a call that ends a wait. It reaches back over the polls that found nothing.
   void log_wait(const LogEntry& entry);
+  /// For a call that is part of a wait, which goes on after it.
+  void log_within_wait(const LogEntry& entry);
   /// The call polled or slept, and has nothing to log.
   void waited();
 

@@ -15,15 +15,15 @@ void* find_variable(const char* name) {
 #ifdef OPEN_MPI
 // Open MPI's constants are addresses in its library, which this one must not be linked to.
 constexpr bool built_for_open_mpi = true;
-MPI_Comm world() { return static_cast<MPI_Comm>(find_variable("ompi_mpi_comm_world")); }
-MPI_Datatype byte_type() {
-  return cached_function<MPI_Datatype, &find_variable>([] { return "ompi_mpi_byte"; });
-}
+#define HCASIM_MPI_CONSTANT(Type, open_mpi_name, name) \
+  cached_function<Type, &find_variable>([] { return #open_mpi_name; })
 #else
 constexpr bool built_for_open_mpi = false;
-MPI_Comm world() { return MPI_COMM_WORLD; }
-MPI_Datatype byte_type() { return MPI_BYTE; }
+#define HCASIM_MPI_CONSTANT(Type, open_mpi_name, name) name
 #endif
+
+MPI_Comm self_communicator() { return HCASIM_MPI_CONSTANT(MPI_Comm, ompi_mpi_comm_self, MPI_COMM_SELF); }
+MPI_Datatype byte_type() { return HCASIM_MPI_CONSTANT(MPI_Datatype, ompi_mpi_byte, MPI_BYTE); }
 
 int logged_init(auto function, auto... arguments) {
   // Handles and statuses differ in size between Open MPI and the MPICH family.
@@ -34,14 +34,23 @@ int logged_init(auto function, auto... arguments) {
   }
   Call call(Layer::mpi);
   const int error = function(arguments...);
+  if (error != MPI_SUCCESS) return error;
   int rank = 0;
-  if (error == MPI_SUCCESS && HCASIM_NEXT(PMPI_Comm_rank)(world(), &rank) == MPI_SUCCESS) {
-    call.log({.kind = EntryKind::rank, .number = static_cast<std::uint32_t>(rank)});
-  }
+  int size = 0;
+  HCASIM_NEXT(PMPI_Comm_rank)(world_communicator(), &rank);
+  HCASIM_NEXT(PMPI_Comm_size)(world_communicator(), &size);
+  call.log({.kind = EntryKind::rank,
+            .number = static_cast<std::uint32_t>(rank),
+            .on = {.size = static_cast<std::uint64_t>(size),
+                   .handle = as_number(world_communicator()),
+                   .other = as_number(self_communicator())}});
   return error;
 }
 
 }  // namespace
+
+MPI_Comm world_communicator() { return HCASIM_MPI_CONSTANT(MPI_Comm, ompi_mpi_comm_world, MPI_COMM_WORLD); }
+MPI_Comm null_communicator() { return HCASIM_MPI_CONSTANT(MPI_Comm, ompi_mpi_comm_null, MPI_COMM_NULL); }
 
 std::uint64_t received_bytes(const MPI_Status& status) {
   MPI_Count bytes = 0;
@@ -52,8 +61,11 @@ std::uint64_t received_bytes(const MPI_Status& status) {
 LogEntry finished(MPI_Request request, const MPI_Status& status) {
   int cancelled = 0;
   HCASIM_NEXT(PMPI_Test_cancelled)(&status, &cancelled);
-  return {.kind = cancelled != 0 ? EntryKind::cancelled : EntryKind::finish,
-          .on = {.size = received_bytes(status), .handle = as_number(request)}};
+  return {
+      .kind = cancelled != 0 ? EntryKind::cancelled : EntryKind::finish,
+      .number = logged_peer(status.MPI_SOURCE),
+      .on = {
+          .size = received_bytes(status), .handle = as_number(request), .other = as_number(status.MPI_TAG)}};
 }
 
 HCASIM_WRAPPER int MPI_Init(int* count, char*** words) {

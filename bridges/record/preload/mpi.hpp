@@ -8,6 +8,12 @@
 
 namespace hcasim::record {
 
+MPI_Comm world_communicator();
+MPI_Comm null_communicator();
+
+/// A peer as the log has it.
+inline std::uint32_t logged_peer(int peer) { return peer < 0 ? no_peer : static_cast<std::uint32_t>(peer); }
+
 /// The entry for what a finished request did.
 LogEntry finished(MPI_Request request, const MPI_Status& status);
 std::uint64_t received_bytes(const MPI_Status& status);

@@ -10,11 +10,25 @@ struct Message {
   int count = 0;
   MPI_Datatype type{};
   int peer = 0;
-  bool incoming = false;
+  int tag = 0;
+  std::uint64_t communicator = 0;  ///< Or the handle of a message that was probed for.
+  EntryFlags flags;
 };
 
+constexpr EntryFlags plain_send{};
+constexpr EntryFlags buffered_send{.buffered = true};
+constexpr EntryFlags incoming{.fills = true};
+
+Message probed_message(const void* buffer, int count, MPI_Datatype type, const MPI_Message* message) {
+  return {buffer,  count, type, MPI_ANY_SOURCE, MPI_ANY_TAG, message == nullptr ? 0 : as_number(*message),
+          incoming};
+}
+
 LogEntry describe(EntryKind kind, const Message& message, std::uint64_t handle = 0) {
-  LogEntry entry{.kind = kind, .flags = {.fills = message.incoming}, .on = {.handle = handle}};
+  LogEntry entry{.kind = kind,
+                 .flags = message.flags,
+                 .number = logged_peer(message.peer),
+                 .on = {.handle = handle, .other = as_number(message.tag), .queue = message.communicator}};
   if (message.peer == MPI_PROC_NULL || message.count == 0) return entry;
   MPI_Count size = 0;
   MPI_Count first = 0;
@@ -33,6 +47,8 @@ LogEntry describe(EntryKind kind, const Message& message, std::uint64_t handle =
 void log_receive(Call& call, const Message& message, const MPI_Status& status) {
   LogEntry entry = describe(EntryKind::transfer, message);
   entry.on.size = std::min(entry.on.size, received_bytes(status));
+  entry.number = logged_peer(status.MPI_SOURCE);
+  entry.on.other = as_number(status.MPI_TAG);
   call.log_wait(entry);
 }
 
@@ -62,37 +78,39 @@ int logged_start(int count, const MPI_Request* requests, auto start) {
 
 }  // namespace
 
-#define HCASIM_SEND(name)                                                                           \
-  HCASIM_WRAPPER int name(const void* buffer, int count, MPI_Datatype type, int peer, int tag,      \
-                          MPI_Comm comm) {                                                          \
-    Call call(Layer::mpi);                                                                          \
-    const int error = HCASIM_NEXT(P##name)(buffer, count, type, peer, tag, comm);                   \
-    if (error == MPI_SUCCESS) call.log(describe(EntryKind::transfer, {buffer, count, type, peer})); \
-    return error;                                                                                   \
+#define HCASIM_SEND(name, flags)                                                                         \
+  HCASIM_WRAPPER int name(const void* buffer, int count, MPI_Datatype type, int peer, int tag,           \
+                          MPI_Comm comm) {                                                               \
+    Call call(Layer::mpi);                                                                               \
+    const int error = HCASIM_NEXT(P##name)(buffer, count, type, peer, tag, comm);                        \
+    if (error == MPI_SUCCESS)                                                                            \
+      call.log(describe(EntryKind::transfer, {buffer, count, type, peer, tag, as_number(comm), flags})); \
+    return error;                                                                                        \
   }
 
-#define HCASIM_REQUEST(name, Buffer, kind, incoming)                                                     \
+#define HCASIM_REQUEST(name, Buffer, kind, flags)                                                        \
   HCASIM_WRAPPER int name(Buffer buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, \
                           MPI_Request* request) {                                                        \
     Call call(Layer::mpi);                                                                               \
     const int error = HCASIM_NEXT(P##name)(buffer, count, type, peer, tag, comm, request);               \
-    return log_request(call, error, kind, {buffer, count, type, peer, incoming}, request);               \
+    return log_request(call, error, kind, {buffer, count, type, peer, tag, as_number(comm), flags},      \
+                       request);                                                                         \
   }
 
-HCASIM_SEND(MPI_Send)
-HCASIM_SEND(MPI_Ssend)
-HCASIM_SEND(MPI_Rsend)
-HCASIM_SEND(MPI_Bsend)
-HCASIM_REQUEST(MPI_Isend, const void*, EntryKind::begin, false)
-HCASIM_REQUEST(MPI_Issend, const void*, EntryKind::begin, false)
-HCASIM_REQUEST(MPI_Irsend, const void*, EntryKind::begin, false)
-HCASIM_REQUEST(MPI_Ibsend, const void*, EntryKind::begin, false)
-HCASIM_REQUEST(MPI_Irecv, void*, EntryKind::begin, true)
-HCASIM_REQUEST(MPI_Send_init, const void*, EntryKind::prepare, false)
-HCASIM_REQUEST(MPI_Ssend_init, const void*, EntryKind::prepare, false)
-HCASIM_REQUEST(MPI_Rsend_init, const void*, EntryKind::prepare, false)
-HCASIM_REQUEST(MPI_Bsend_init, const void*, EntryKind::prepare, false)
-HCASIM_REQUEST(MPI_Recv_init, void*, EntryKind::prepare, true)
+HCASIM_SEND(MPI_Send, plain_send)
+HCASIM_SEND(MPI_Ssend, plain_send)
+HCASIM_SEND(MPI_Rsend, plain_send)
+HCASIM_SEND(MPI_Bsend, buffered_send)
+HCASIM_REQUEST(MPI_Isend, const void*, EntryKind::begin, plain_send)
+HCASIM_REQUEST(MPI_Issend, const void*, EntryKind::begin, plain_send)
+HCASIM_REQUEST(MPI_Irsend, const void*, EntryKind::begin, plain_send)
+HCASIM_REQUEST(MPI_Ibsend, const void*, EntryKind::begin, buffered_send)
+HCASIM_REQUEST(MPI_Irecv, void*, EntryKind::begin, incoming)
+HCASIM_REQUEST(MPI_Send_init, const void*, EntryKind::prepare, plain_send)
+HCASIM_REQUEST(MPI_Ssend_init, const void*, EntryKind::prepare, plain_send)
+HCASIM_REQUEST(MPI_Rsend_init, const void*, EntryKind::prepare, plain_send)
+HCASIM_REQUEST(MPI_Bsend_init, const void*, EntryKind::prepare, buffered_send)
+HCASIM_REQUEST(MPI_Recv_init, void*, EntryKind::prepare, incoming)
 
 HCASIM_WRAPPER int MPI_Recv(void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                             MPI_Status* status) {
@@ -100,7 +118,8 @@ HCASIM_WRAPPER int MPI_Recv(void* buffer, int count, MPI_Datatype type, int peer
   status = status_or(status, own);
   Call call(Layer::mpi);
   const int error = HCASIM_NEXT(PMPI_Recv)(buffer, count, type, peer, tag, comm, status);
-  if (error == MPI_SUCCESS) log_receive(call, {buffer, count, type, peer, true}, *status);
+  if (error == MPI_SUCCESS)
+    log_receive(call, {buffer, count, type, peer, tag, as_number(comm), incoming}, *status);
   return error;
 }
 
@@ -108,17 +127,19 @@ HCASIM_WRAPPER int MPI_Mrecv(void* buffer, int count, MPI_Datatype type, MPI_Mes
                              MPI_Status* status) {
   MPI_Status own{};
   status = status_or(status, own);
+  const Message probed = probed_message(buffer, count, type, message);
   Call call(Layer::mpi);
   const int error = HCASIM_NEXT(PMPI_Mrecv)(buffer, count, type, message, status);
-  if (error == MPI_SUCCESS) log_receive(call, {buffer, count, type, MPI_ANY_SOURCE, true}, *status);
+  if (error == MPI_SUCCESS) log_receive(call, probed, *status);
   return error;
 }
 
 HCASIM_WRAPPER int MPI_Imrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message,
                               MPI_Request* request) {
+  const Message probed = probed_message(buffer, count, type, message);
   Call call(Layer::mpi);
   const int error = HCASIM_NEXT(PMPI_Imrecv)(buffer, count, type, message, request);
-  return log_request(call, error, EntryKind::begin, {buffer, count, type, MPI_ANY_SOURCE, true}, request);
+  return log_request(call, error, EntryKind::begin, probed, request);
 }
 
 HCASIM_WRAPPER int MPI_Sendrecv(const void* out, int out_count, MPI_Datatype out_type, int to, int out_tag,
@@ -130,7 +151,8 @@ HCASIM_WRAPPER int MPI_Sendrecv(const void* out, int out_count, MPI_Datatype out
   const int error = HCASIM_NEXT(PMPI_Sendrecv)(out, out_count, out_type, to, out_tag, in, in_count, in_type,
                                                from, in_tag, comm, status);
   if (error == MPI_SUCCESS)
-    log_exchange(call, {out, out_count, out_type, to}, {in, in_count, in_type, from, true}, *status);
+    log_exchange(call, {out, out_count, out_type, to, out_tag, as_number(comm)},
+                 {in, in_count, in_type, from, in_tag, as_number(comm), incoming}, *status);
   return error;
 }
 
@@ -142,7 +164,8 @@ HCASIM_WRAPPER int MPI_Sendrecv_replace(void* buffer, int count, MPI_Datatype ty
   const int error =
       HCASIM_NEXT(PMPI_Sendrecv_replace)(buffer, count, type, to, out_tag, from, in_tag, comm, status);
   if (error == MPI_SUCCESS)
-    log_exchange(call, {buffer, count, type, to}, {buffer, count, type, from, true}, *status);
+    log_exchange(call, {buffer, count, type, to, out_tag, as_number(comm)},
+                 {buffer, count, type, from, in_tag, as_number(comm), incoming}, *status);
   return error;
 }
 

@@ -44,6 +44,17 @@ int logged_probe(auto function, auto... arguments) {
   return error;
 }
 
+/// `matched` is read only after success.
+int logged_matching_probe(MPI_Comm comm, const MPI_Message* message, const int* matched, auto probe) {
+  Call call(Layer::mpi);
+  const int error = probe();
+  call.waited();
+  if (error == MPI_SUCCESS && *matched != 0)
+    call.log_within_wait(
+        {.kind = EntryKind::probed, .on = {.handle = as_number(*message), .queue = as_number(comm)}});
+  return error;
+}
+
 }  // namespace
 
 HCASIM_WRAPPER int MPI_Wait(MPI_Request* request, MPI_Status* status) {
@@ -100,12 +111,15 @@ HCASIM_WRAPPER int MPI_Iprobe(int peer, int tag, MPI_Comm comm, int* flag, MPI_S
 }
 
 HCASIM_WRAPPER int MPI_Mprobe(int peer, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* status) {
-  return logged_probe(HCASIM_NEXT(PMPI_Mprobe), peer, tag, comm, message, status);
+  constexpr int always = 1;
+  return logged_matching_probe(comm, message, &always,
+                               [&] { return HCASIM_NEXT(PMPI_Mprobe)(peer, tag, comm, message, status); });
 }
 
 HCASIM_WRAPPER int MPI_Improbe(int peer, int tag, MPI_Comm comm, int* flag, MPI_Message* message,
                                MPI_Status* status) {
-  return logged_probe(HCASIM_NEXT(PMPI_Improbe), peer, tag, comm, flag, message, status);
+  return logged_matching_probe(
+      comm, message, flag, [&] { return HCASIM_NEXT(PMPI_Improbe)(peer, tag, comm, flag, message, status); });
 }
 
 }  // namespace hcasim::record

@@ -3,82 +3,12 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
-#include "tests/support/catch.hpp"
+#include "tests/bridges/record/recorded.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/support/scratch.hpp"
-#include "traces/trace.hpp"
 
 namespace hcasim::test {
 namespace {
-
-bool mentions(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
-
-/// A recorded command and its trace.
-struct Recorded {
-  explicit Recorded(const std::string& command, const std::string& before = "")
-      : finished(scratch.run(fmt::format(
-            "mkdir tmp; export TMPDIR=$PWD/tmp; {} hcasim record -o app.trace -- {}", before, command))) {
-    INFO(finished.err);
-    REQUIRE(scratch.exists("app.trace"));
-    const std::unique_ptr<EventSource> source = open_trace({.path = scratch.path("app.trace")});
-    for (Event event; source->next(event);) events.push_back(event);
-  }
-
-  /// An address that the program printed.
-  VirtualAddress told(const std::string& name) const {
-    const std::size_t at = finished.out.find(name + " 0x");
-    REQUIRE(at != std::string::npos);
-    return {std::stoull(finished.out.substr(at + name.size()), nullptr, 16)};
-  }
-
-  std::vector<Event> where(auto wanted) const {
-    std::vector<Event> found;
-    std::copy_if(events.begin(), events.end(), std::back_inserter(found), wanted);
-    return found;
-  }
-  std::vector<Event> of_kind(EventKind kind) const {
-    return where([&](const Event& event) { return event.kind == kind; });
-  }
-  std::vector<Event> ios_of(std::uint64_t size) const {
-    return where([&](const Event& event) { return event.kind == EventKind::io && event.size == size; });
-  }
-  std::vector<Event> covering(EventKind kind, VirtualAddress address) const {
-    return where([&](const Event& event) {
-      return event.kind == kind && *event.address <= address && address < *event.address + event.size;
-    });
-  }
-
-  /// A process's calls other than changes of its memory. "w10" is a write, "r10#2" a read with tag 2.
-  std::string calls(std::uint32_t process = 0) const {
-    std::string text;
-    for (const Event& event : where([&](const Event& any) { return any.process == process; })) {
-      if (event.kind == EventKind::io) {
-        text += fmt::format("{}{}{} ", event.direction == Direction::read ? 'r' : 'w', event.size,
-                            event.async ? fmt::format("#{}", event.tag) : "");
-      }
-      if (event.kind == EventKind::wait) text += fmt::format("wait#{} ", event.tag);
-      if (event.kind == EventKind::reg) text += fmt::format("reg{}#{} ", event.size, event.tag);
-      if (event.kind == EventKind::bind) text += fmt::format("bind{}#{} ", event.size, event.tag);
-      if (event.kind == EventKind::dereg) text += fmt::format("dereg#{} ", event.tag);
-    }
-    return text;
-  }
-
-  nlohmann::json replay(const std::string& options) const {
-    const Finished run = scratch.run("hcasim run app.trace --json " + options);
-    INFO(run.err);
-    REQUIRE(run.status == 0);
-    return nlohmann::json::parse(run.out)["results"][0];
-  }
-
-  Scratch scratch;
-  Finished finished;
-  std::vector<Event> events;
-};
 
 #ifdef HCASIM_RECORDS_VERBS
 
@@ -250,58 +180,6 @@ TEST_CASE("a verbs program is recorded on the simulated adapters, inside or outs
   CHECK(recorded.replay("--mode as_recorded")["counters"]["fallbacks"] == 0);
 }
 #endif
-
-#endif
-#ifdef HCASIM_RECORDS_MPI
-
-const std::string two_ranks =
-    "mpirun --allow-run-as-root --oversubscribe -np 2 --mca pml ob1 --mca btl self,vader --mca "
-    "oob_tcp_if_include lo --mca mpi_yield_when_idle 1 ";
-
-TEST_CASE("MPI calls become I/Os of the size that arrived, and collectives are counted") {
-  const Recorded recorded(two_ranks + "mpi_scenarios calls");
-  const std::string expected =
-      "w10 r10 r20000#1 w20000#2 wait#1 wait#2 w30#3 r30 wait#3 r40#4 w40 wait#4 r41#5 w41 wait#5 r50#6 w50 "
-      "wait#6 ";
-  CHECK(recorded.calls(0) == expected);
-  CHECK(recorded.calls(1) == expected);
-  CHECK(mentions(recorded.finished.err, "counted and not replayed: 2 MPI_Allreduce, 2 MPI_Barrier\n"));
-
-  const std::unique_ptr<EventSource> rank_0 =
-      open_trace({.path = recorded.scratch.path("app.trace"), .ranks = {"0"}});
-  int reads = 0;
-  for (Event event; rank_0->next(event);) {
-    if (event.kind == EventKind::io && event.address == recorded.told("in")) ++reads;
-  }
-  CHECK(reads == 6);
-}
-
-TEST_CASE("each of many MPI requests gets its wait") {
-  const Recorded recorded(two_ranks + "mpi_scenarios many_requests");
-  CHECK(recorded.ios_of(1).size() == 160);
-  CHECK(recorded.of_kind(EventKind::wait).size() == 160);
-}
-
-TEST_CASE("a program that frees its buffers defeats a pin cache that is not told") {
-  const Recorded recorded(two_ranks + "mpi_scenarios reallocate");
-  CHECK(recorded.ios_of(256 * kib).size() == 40);
-  CHECK(recorded.replay("--mode pin_cache --set pin_cache.coherence=none")["safety"]["wrong_page_accesses"] >
-        0);
-  CHECK(recorded.replay(
-            "--mode pin_cache --set pin_cache.coherence=notify")["safety"]["wrong_page_accesses"] == 0);
-}
-
-TEST_CASE("NetPIPE is recorded and replayed") {
-  const Recorded recorded(two_ranks + "NPopenmpi -a -n 10 -p 0 -l 16384 -u 65536");
-  CHECK(recorded.finished.status == 0);
-  const std::vector<Event> largest = recorded.ios_of(64 * kib);
-  // Three trials of ten round trips, each of two sends and two receives.
-  CHECK(largest.size() == 3 * 10 * 4);
-  CHECK(mentions(recorded.finished.err, "MPI_Barrier"));
-  const nlohmann::json result = recorded.replay("--mode pin_cache");
-  CHECK(result["ios"] == recorded.of_kind(EventKind::io).size());
-  CHECK(result["failed_ios"] == 0);
-}
 
 #endif
 

@@ -22,19 +22,69 @@ struct Otf2Definitions {
 
   std::uint64_t ticks_per_second = 0;
   std::vector<Location> locations;
+  std::vector<std::pair<std::uint64_t, Otf2Group>> groups;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> communicators;  ///< Each with its group.
 };
 
-/// Every event callback starts alike. Of what follows, the last one or two arguments matter.
+OTF2_CallbackCode collect_otf2_group(void* definitions, OTF2_GroupRef id, OTF2_StringRef /*name*/,
+                                     OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
+                                     std::uint32_t count, const std::uint64_t* members) {
+  const bool of_ranks = type == OTF2_GROUP_TYPE_COMM_LOCATIONS || type == OTF2_GROUP_TYPE_COMM_GROUP ||
+                        type == OTF2_GROUP_TYPE_COMM_SELF;
+  if (paradigm != OTF2_PARADIGM_MPI || !of_ranks) return OTF2_CALLBACK_SUCCESS;
+  Otf2Group group{.members = {members, members + count},
+                  .events_use_world_ranks = (flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS) != 0};
+  if (type == OTF2_GROUP_TYPE_COMM_LOCATIONS) group.kind = Otf2Group::Kind::world;
+  if (type == OTF2_GROUP_TYPE_COMM_SELF) group.kind = Otf2Group::Kind::self;
+  static_cast<Otf2Definitions*>(definitions)->groups.emplace_back(id, std::move(group));
+  return OTF2_CALLBACK_SUCCESS;
+}
+
+std::optional<CollectiveOp> from_otf2_operation(std::uint64_t operation) {
+  using enum CollectiveOp;
+  // In the order of OTF2_CollectiveOp. Its alltoallw follows its alltoallv.
+  constexpr std::array known{barrier,
+                             bcast,
+                             gather,
+                             gatherv,
+                             scatter,
+                             scatterv,
+                             allgather,
+                             allgatherv,
+                             alltoall,
+                             alltoallv,
+                             alltoallv,
+                             allreduce,
+                             reduce,
+                             reduce_scatter,
+                             scan,
+                             exscan,
+                             reduce_scatter_block};
+  static_assert(known.size() == OTF2_COLLECTIVE_OP_CREATE_HANDLE);
+  return operation < known.size() ? std::optional(known.at(operation)) : std::nullopt;
+}
+
+/// Every event callback starts alike, and a request comes last.
 template <Otf2Event::Kind Kind, typename... Rest>
 OTF2_CallbackCode collect_otf2_event(OTF2_LocationRef location, OTF2_TimeStamp ticks, void* events,
                                      OTF2_AttributeList* /*attributes*/, Rest... rest) {
+  using enum Otf2Event::Kind;
   const std::array<std::uint64_t, sizeof...(Rest)> arguments{static_cast<std::uint64_t>(rest)...};
   Otf2Event event{Kind, location, ticks};
-  constexpr std::size_t length_argument = 3;  // After the peer, communicator and tag.
-  if constexpr (Kind != Otf2Event::Kind::collective && sizeof...(Rest) > length_argument) {
-    event.length = arguments[length_argument];
+  if constexpr (Kind == send || Kind == isend || Kind == receive || Kind == irecv) {
+    event.partner = arguments[0];
+    event.communicator = arguments[1];
+    event.tag = static_cast<std::uint32_t>(arguments[2]);
+    event.length = arguments[3];
+  } else if constexpr (Kind == collective_end || Kind == icollective_complete) {
+    event.op = from_otf2_operation(arguments[0]);
+    event.communicator = arguments[1];
+    event.partner = arguments[2];
+    event.totals = {.sent = arguments[3], .received = arguments[4]};
   }
-  event.request = arguments.back();
+  if constexpr (sizeof...(Rest) > 0) {
+    if (event.has_request()) event.request = arguments.back();
+  }
   static_cast<std::vector<Otf2Event>*>(events)->push_back(event);
   return OTF2_CALLBACK_SUCCESS;
 }
@@ -60,6 +110,9 @@ class Otf2ArchiveReader final : public Reader {
     batch_.clear();
     if (events_ != nullptr) check(OTF2_Reader_ReadGlobalEvents(reader_.get(), events_, batch, &count));
     events_read_ += count;
+    // At the end of a file that is cut off, the library may go through its last chunk again and again.
+    if (events_promised_ > 0 && events_read_ / 2 > events_promised_ + batch)
+      fail(fmt::format("the archive is damaged or cut off: its {} events do not end", events_promised_));
     if (count > batch_.size()) sink_.recording().skip("other OTF2 events", count - batch_.size());
     for (const Otf2Event& event : batch_) guarded([&] { locations_.take(event); });
     if (count == batch) return true;
@@ -92,6 +145,12 @@ class Otf2ArchiveReader final : public Reader {
           static_cast<Otf2Definitions*>(data)->locations.push_back({id, group, events});
           return OTF2_CALLBACK_SUCCESS;
         });
+    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, collect_otf2_group);
+    OTF2_GlobalDefReaderCallbacks_SetCommCallback(
+        callbacks, [](void* data, OTF2_CommRef id, OTF2_StringRef, OTF2_GroupRef group, auto...) {
+          static_cast<Otf2Definitions*>(data)->communicators.emplace_back(id, group);
+          return OTF2_CALLBACK_SUCCESS;
+        });
     Otf2Definitions definitions;
     const OTF2_ErrorCode status =
         OTF2_Reader_RegisterGlobalDefCallbacks(reader_.get(), source, callbacks, &definitions);
@@ -105,15 +164,23 @@ class Otf2ArchiveReader final : public Reader {
     return definitions;
   }
 
+  void define_ranks(const Otf2Definitions& definitions) {
+    Otf2Ranks& ranks = locations_.ranks();
+    for (const auto& location : definitions.locations) ranks.define_location(location.id, location.group);
+    for (const auto& group : definitions.groups)
+      guarded([&] { ranks.define_group(group.first, group.second); });
+    for (const auto& [id, group] : definitions.communicators) ranks.define_communicator(id, group);
+  }
+
   void open_events(const Otf2Definitions& definitions) {
     OTF2_Reader* reader = reader_.get();
     if (definitions.locations.empty()) return;
     guarded([&] { locations_.set_clock(definitions.ticks_per_second); });
+    define_ranks(definitions);
     for (const auto& location : definitions.locations) check(OTF2_Reader_SelectLocation(reader, location.id));
     const bool local_definitions = OTF2_Reader_OpenDefFiles(reader) == OTF2_SUCCESS;
     check(OTF2_Reader_OpenEvtFiles(reader));
     for (const auto& location : definitions.locations) {
-      guarded([&] { locations_.set_group(location.id, location.group); });
       events_promised_ += location.events;
       if (OTF2_Reader_GetEvtReader(reader, location.id) == nullptr && location.events > 0) {
         fail(fmt::format("cannot open the events of location {} (NAME/{}.evt)", location.id, location.id));
@@ -141,9 +208,21 @@ class Otf2ArchiveReader final : public Reader {
     OTF2_GlobalEvtReaderCallbacks_SetMpiIsendCompleteCallback(callbacks,
                                                               collect_otf2_event<Kind::isend_complete>);
     OTF2_GlobalEvtReaderCallbacks_SetMpiRecvCallback(callbacks, collect_otf2_event<Kind::receive>);
-    OTF2_GlobalEvtReaderCallbacks_SetMpiIrecvCallback(callbacks, collect_otf2_event<Kind::receive>);
+    OTF2_GlobalEvtReaderCallbacks_SetMpiIrecvRequestCallback(callbacks,
+                                                             collect_otf2_event<Kind::irecv_request>);
+    OTF2_GlobalEvtReaderCallbacks_SetMpiIrecvCallback(callbacks, collect_otf2_event<Kind::irecv>);
+    OTF2_GlobalEvtReaderCallbacks_SetMpiRequestCancelledCallback(callbacks,
+                                                                 collect_otf2_event<Kind::cancelled>);
+    OTF2_GlobalEvtReaderCallbacks_SetMpiCollectiveBeginCallback(callbacks,
+                                                                collect_otf2_event<Kind::collective_begin>);
     OTF2_GlobalEvtReaderCallbacks_SetMpiCollectiveEndCallback(callbacks,
-                                                              collect_otf2_event<Kind::collective>);
+                                                              collect_otf2_event<Kind::collective_end>);
+#if OTF2_VERSION_MAJOR >= 3
+    OTF2_GlobalEvtReaderCallbacks_SetNonBlockingCollectiveRequestCallback(
+        callbacks, collect_otf2_event<Kind::icollective_request>);
+    OTF2_GlobalEvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(
+        callbacks, collect_otf2_event<Kind::icollective_complete>);
+#endif
     const OTF2_ErrorCode status =
         OTF2_Reader_RegisterGlobalEvtCallbacks(reader_.get(), events_, callbacks, &batch_);
     OTF2_GlobalEvtReaderCallbacks_Delete(callbacks);

@@ -1,4 +1,4 @@
-// Runs the scenario that its argument names, on two ranks; `time_` scenarios on one.
+// Runs the scenario that its argument names, on two ranks unless it says otherwise; `time_` scenarios on one.
 
 #include <malloc.h>
 #include <mpi.h>
@@ -93,6 +93,66 @@ void reallocate() {
   }
 }
 
+/// On four ranks, which form the halves 2,0 and 3,1.
+void communicators() {
+  MPI_Comm half{};
+  MPI_Comm_split(MPI_COMM_WORLD, rank() % 2, -rank(), &half);
+  const int own = 1 - rank() / 2;
+  const int other = 1 - own;
+  MPI_Comm twin{};
+  MPI_Comm_dup(half, &twin);
+  MPI_Request request{};
+  MPI_Irecv(in.data(), room, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, twin, &request);
+  MPI_Send(out.data(), 11, MPI_BYTE, other, 1, twin);
+  MPI_Comm_free(&twin);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+
+  static std::array<char, 1024> attached;
+  MPI_Buffer_attach(attached.data(), attached.size());
+  MPI_Bsend(out.data(), 12, MPI_BYTE, other, 2, half);
+  MPI_Message message{};
+  MPI_Mprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, half, &message, MPI_STATUS_IGNORE);
+  MPI_Mrecv(in.data(), room, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+  MPI_Sendrecv(nullptr, 0, MPI_BYTE, other, 3, in.data(), room, MPI_BYTE, other, 3, half, MPI_STATUS_IGNORE);
+  MPI_Bcast(in.data(), 13, MPI_BYTE, 0, half);
+
+  MPI_Comm bridge{};
+  const int other_leader = 3 - rank() % 2;
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, other_leader, 0, &bridge);
+  MPI_Sendrecv_replace(in.data(), 14, MPI_BYTE, own, 4, MPI_ANY_SOURCE, 4, bridge, MPI_STATUS_IGNORE);
+}
+
+/// On three ranks. The arguments that count only on the root are null elsewhere.
+void collectives() {
+  constexpr int root = 1;
+  MPI_Comm world = MPI_COMM_WORLD;
+  if (rank() == root) tell("in", in.data());
+  const std::array counts{1, 2, 3};
+  const std::array places{0, 10, 20};
+  const int own = counts.at(rank());
+  const std::array own_from_each{own, own, own};
+  const int* roots_counts = rank() == root ? counts.data() : nullptr;
+  MPI_Datatype roots_type = rank() == root ? MPI_BYTE : MPI_DATATYPE_NULL;
+  MPI_Reduce(out.data(), in.data(), 2, MPI_INT, MPI_SUM, root, world);
+  MPI_Scan(out.data(), in.data(), 3, MPI_INT, MPI_SUM, world);
+  MPI_Exscan(out.data(), in.data(), 4, MPI_INT, MPI_SUM, world);
+  MPI_Gather(out.data(), 5, MPI_BYTE, in.data(), 5, roots_type, root, world);
+  MPI_Scatter(out.data(), 6, roots_type, in.data(), 6, MPI_BYTE, root, world);
+  MPI_Gatherv(out.data(), own, MPI_BYTE, in.data(), roots_counts, places.data(), roots_type, root, world);
+  MPI_Scatterv(out.data(), roots_counts, places.data(), roots_type, in.data(), own, MPI_BYTE, root, world);
+  MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in.data(), 7, MPI_BYTE, world);
+  MPI_Allgatherv(out.data(), own, MPI_BYTE, in.data(), counts.data(), places.data(), MPI_BYTE, world);
+  MPI_Alltoall(out.data(), 8, MPI_BYTE, in.data(), 8, MPI_BYTE, world);
+  MPI_Alltoallv(out.data(), counts.data(), places.data(), MPI_BYTE, in.data(), own_from_each.data(),
+                places.data(), MPI_BYTE, world);
+  MPI_Reduce_scatter(out.data(), in.data(), counts.data(), MPI_INT, MPI_SUM, world);
+  MPI_Reduce_scatter_block(out.data(), in.data(), 9, MPI_INT, MPI_SUM, world);
+  std::array<MPI_Request, 2> requests{};
+  MPI_Iallreduce(out.data(), in.data(), 10, MPI_INT, MPI_SUM, world, requests.data());
+  MPI_Ibarrier(world, &requests[1]);
+  MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
+}
+
 void time_messages() {
   time_calls(3, [] {
     MPI_Request request = begin_receive();
@@ -104,6 +164,8 @@ void time_messages() {
 const Scenarios scenarios{{"calls", calls},
                           {"many_requests", many_requests},
                           {"reallocate", reallocate},
+                          {"communicators", communicators},
+                          {"collectives", collectives},
                           {"time_messages", time_messages}};
 
 }  // namespace
