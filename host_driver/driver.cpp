@@ -84,7 +84,7 @@ void Driver::charge_system_call() const {
 }
 
 void Driver::charge_copy(std::uint64_t bytes) const {
-  platform_.spend(costs().copy_rate.time_for(bytes));
+  platform_.spend_copying(bytes, costs().copy_rate.time_for(bytes));
   probe_.count(Counter::copied_bytes, bytes);
 }
 

@@ -82,7 +82,7 @@ class Driver {
     if (running()) probe_.add_level(gauge, change, platform_.now());
   }
   void charge_system_call() const;
-  /// Takes the time of a copy by the CPU, and counts its bytes.
+  /// Takes the time of a copy by the CPU, and counts its bytes. Yields.
   void charge_copy(std::uint64_t bytes) const;
 
   // The rest serves the verbs.

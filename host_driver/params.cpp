@@ -9,7 +9,8 @@ DriverCosts read_costs(ParamReader& p) {
   return {
       .system_call = p.time("host.syscall", "Entering and leaving the kernel"),
       .dma_map = p.time("host.dma_map", "Mapping one piece of a buffer for DMA, and again unmapping it"),
-      .copy_rate = p.rate("host.copy_rate", "Rate at which one core copies payload"),
+      .copy_rate =
+          p.rate("host.copy_rate", "Rate at which a core copies payload while nothing else uses memory"),
       .command = p.time("driver.command", "The driver's code around one firmware command"),
       .page_list = p.time("driver.page_list", "Putting one page on a page list"),
       .table_store = p.time("driver.table_store", "One store by the CPU to a table in ICM"),

@@ -42,6 +42,8 @@ class Platform {
   /// The calling thread's clock.
   virtual Time now() const = 0;
   virtual void spend(Time cpu_time) = 0;
+  /// Spends the time of a copy that takes `alone` while DMA and other cores leave memory to it. Yields.
+  virtual void spend_copying(std::uint64_t bytes, Time alone) = 0;
   /// Lets the simulation catch up with the thread's clock. Yields.
   virtual void settle() = 0;
 

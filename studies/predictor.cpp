@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_row_configs = 1000;
 
 Config load_row_config(const Measurement& row, const RowOverrides& overrides) {
-  ConfigRequest request{.adapter = overrides.config_of(row)};
+  ConfigRequest request{.adapter = overrides.config_of(row), .workload = std::string(row.experiment->preset)};
   if (!overrides.config) request.adapter_origin = row.where;
   for (const std::string& assignment : row.set) request.overrides.push_back({assignment, row.where});
   request.overrides.insert(request.overrides.end(), overrides.set.begin(), overrides.set.end());
@@ -65,12 +65,14 @@ double row_value_in(const Observation& observation, const Measurement& row) {
 }  // namespace
 
 Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& overrides) : rows_(rows) {
-  std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> config_numbers;
+  std::map<std::tuple<std::string, std::string_view, std::vector<std::string>>, std::size_t> config_numbers;
   std::map<std::tuple<std::size_t, std::string_view, std::string, std::uint64_t, std::uint32_t>, std::size_t>
       plan_numbers;
   for (const Measurement& row : rows) {
     const std::size_t config =
-        config_numbers.try_emplace({overrides.config_of(row), row.set}, configs_.size()).first->second;
+        config_numbers
+            .try_emplace({overrides.config_of(row), row.experiment->preset, row.set}, configs_.size())
+            .first->second;
     if (config == most_row_configs)
       throw InputError(
           row.where, fmt::format("a table may have at most {} different configs and sets", most_row_configs));

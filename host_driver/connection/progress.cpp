@@ -15,9 +15,11 @@ Progress::Progress(Driver& driver, ProgressKind kind, std::uint32_t entries)
                                  entries, name_of(cq.error())));
   }
   cq_ = *std::move(cq);
-  cq_->on_event([this](EventType event) {
+  cq_->on_event([this, entries](EventType event) {
     invariant(event == EventType::completion, "a CQ overran");
-    drain();
+    // Handlers that keep the CQ busy must not starve other CQs. A CQ's worth covers all that this event
+    // announced, and whatever came later raises another.
+    drain(entries);
     cq_->arm();
   });
   if (kind == ProgressKind::polled) {
@@ -43,11 +45,14 @@ void Progress::catch_up() {
   drain();
 }
 
-void Progress::drain() {
+void Progress::drain(std::uint64_t budget) {
   if (draining_) return;
   draining_ = true;
   std::array<Completion, 8> batch;
-  while (const std::size_t count = cq_->poll(batch)) {
+  for (std::uint64_t handled = 0; handled < budget;) {
+    const std::size_t count = cq_->poll(batch);
+    if (count == 0) break;
+    handled += count;
     for (const Completion& completion : std::span(batch).first(count))
       static_cast<Endpoint*>(completion.qp->owner)->handle(completion);
     // More may have arrived while the handlers ran.

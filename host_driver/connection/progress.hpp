@@ -31,7 +31,8 @@ class Progress {
   void catch_up();
 
  private:
-  void drain();
+  /// Handles completions until there are none, or about `budget` of them.
+  void drain(std::uint64_t budget = ~std::uint64_t{0});
   void spin();
 
   Driver& driver_;

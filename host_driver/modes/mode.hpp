@@ -11,6 +11,7 @@
 
 namespace hcasim {
 
+class CopyLock;
 class Endpoint;
 
 /// The part of an application's buffer that one request carries.
@@ -40,6 +41,9 @@ struct Exposure {
   /// `invalidated`.
   bool wants_remote_invalidate = false;
   bool invalidated = false;
+
+  /// Set by the protocol if the copies of this connection must be made one at a time.
+  CopyLock* copy_lock = nullptr;
 };
 
 enum class Outcome : std::uint8_t { replied, aborted };

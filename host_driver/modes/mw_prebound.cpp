@@ -5,6 +5,7 @@
 #include "host_driver/modes/parts/staging.hpp"
 #include "host_driver/modes/parts/user_buffers.hpp"
 #include "host_driver/modes/parts/windows.hpp"
+#include "host_driver/os/copy_lock.hpp"
 #include "host_driver/verbs/region.hpp"
 #include "host_driver/verbs/window.hpp"
 
@@ -136,7 +137,7 @@ class PreboundWindowsMode : public Mode {
   }
 
   bool copy(const Exposure& exposure) {
-    if (!slots_[exposure.slot].resident) driver_.charge_copy(exposure.buffer.length);
+    if (!slots_[exposure.slot].resident) charge_copy(driver_, exposure.copy_lock, exposure.buffer.length);
     return move_staged(driver_, process_, exposure);
   }
 

@@ -29,7 +29,8 @@ void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay)
 }
 
 [[gnu::noinline]] bool Adapter::read(Bar bar, std::uint64_t offset, Bytes into, sc_core::sc_time& delay) {
-  wait(delay_until(std::max(time_after(delay), core_->registers.last_arrival())));
+  // However fast the bus, an answer takes a cycle, so time passes for software that polls a register.
+  wait(delay_until(std::max(time_after(delay), core_->registers.last_arrival()) + core_->params.cycle));
   delay = sc_core::SC_ZERO_TIME;
   return core_->registers.read(bar, offset, into);
 }

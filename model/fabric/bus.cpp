@@ -13,9 +13,10 @@ std::uint64_t pieces_starting(std::uint64_t offset, std::uint64_t length, std::u
 
 }  // namespace
 
-Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, Probe& probe)
+Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus& memory_bus, Probe& probe)
     : sc_module(name),
       params_(params),
+      memory_bus_(memory_bus),
       probe_(probe),
       up_(params.kind == BusKind::pcix ? down_ : own_up_),
       packet_time_(write_transit(0, params.max_payload).occupancy),
@@ -83,6 +84,7 @@ Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
   burst.started = single ? channel.book_control(sim_now(), ready, transit.occupancy, packet_time_)
                          : channel.book_payload(ready, transit.occupancy);
   burst.released = burst.started + transit.occupancy;
+  memory_bus_.carry(sim_now(), length, burst.started, burst.released);
   burst.first_packet = burst.started + (length <= burst.packet ? transit : transit_of(burst.packet)).duration;
   if (!burst.to_host && params_.kind == BusKind::pcie) {
     const std::uint64_t requests = pieces_starting(burst.offset, length, params_.max_read_request);

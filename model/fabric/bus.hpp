@@ -8,6 +8,7 @@
 #include "base/probe.hpp"
 #include "model/fabric/bus_params.hpp"
 #include "model/fabric/dma_extension.hpp"
+#include "model/host/memory_bus.hpp"
 #include "model/kernel.hpp"
 #include "model/resource.hpp"
 
@@ -21,7 +22,7 @@ class Bus : public sc_core::sc_module {
   tlm_utils::passthrough_target_socket<Bus> from_adapter{"from_adapter"};
   tlm_utils::simple_initiator_socket<Bus> to_memory{"to_memory"};
 
-  Bus(const sc_core::sc_module_name& name, const BusParams& params, Probe& probe);
+  Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus& memory_bus, Probe& probe);
 
   /// Of the busier direction.
   Time busy() const { return std::max(down_.busy(sim_now()), up_.busy(sim_now())); }
@@ -58,6 +59,7 @@ class Bus : public sc_core::sc_module {
   BusParams params_;
   std::array<Transit, tabulated> short_writes_;
   std::array<Transit, tabulated> short_reads_;
+  MemoryBus& memory_bus_;
   Probe& probe_;
   Channel down_;
   Channel own_up_;

@@ -8,8 +8,8 @@
 
 namespace hcasim {
 
-Cpu::Cpu(const sc_core::sc_module_name& name, const HostParams& params, Probe& probe)
-    : sc_module(name), params_(params), probe_(probe), cores_(params.cores) {
+Cpu::Cpu(const sc_core::sc_module_name& name, const HostParams& params, MemoryBus& memory_bus, Probe& probe)
+    : sc_module(name), params_(params), memory_bus_(memory_bus), probe_(probe), cores_(params.cores) {
   for (std::size_t i = 0; i < cores_.size(); ++i) cores_[i].track = probe.track(fmt::format("cpu {}", i));
   interrupt_track_ = probe.track("cpu interrupts");
   interrupts_ = &add_context("the interrupt handler");
@@ -100,6 +100,28 @@ void Cpu::settle() {
   if (self.clock <= sim_now()) return;
   self.resume.notify(delay_until(self.clock));
   block(self);
+}
+
+// A copy stands still for as long as DMA or another core holds the memory bus, and during that delay they may
+// hold it again.
+void Cpu::copy(std::uint64_t bytes, Time alone) {
+  settle();
+  const Time own_use = memory_bus_.time_for(2 * bytes);
+  Time step = std::max(alone, own_use);
+  memory_bus_.carry(sim_now(), 2 * bytes, sim_now(), sim_now() + step);
+  const Time negligible = step / 32;
+  // The bus takes turns, so each access waits for at most one of every other core and one of the adapter.
+  Time delay_left = own_use * cores_.size();
+  Time accounted_for = memory_bus_.busy(sim_now()) + own_use;
+  while (step > negligible) {
+    spend(step);
+    settle();
+    const Time held = memory_bus_.busy(sim_now());
+    step = std::clamp(held - accounted_for, Time{}, delay_left);
+    delay_left -= step;
+    accounted_for = held;
+  }
+  spend(step);
 }
 
 void Cpu::count_polling(Core& core, Time until) {
@@ -229,8 +251,8 @@ void Cpu::mmio_read(std::uint64_t address, Bytes into) {
   spend(time_after(delay) - self.clock);
 }
 
-Time Cpu::busy() const {
-  Time total = working_ + polling_;
+Time Cpu::polling() const {
+  Time total = polling_;
   for (const Core& core : cores_) {
     if (core.owner == nullptr && core.spinner != nullptr) total += std::max(sim_now() - core.free_at, Time{});
   }
@@ -258,6 +280,14 @@ std::vector<std::string> Cpu::waiting() const {
     }
   }
   return lines;
+}
+
+std::vector<std::string> Cpu::active_since(Time time) const {
+  std::vector<std::string> names;
+  for (const std::unique_ptr<Context>& thread : threads_) {
+    if (thread->clock >= time) names.push_back(thread->name);
+  }
+  return names;
 }
 
 }  // namespace hcasim

@@ -13,7 +13,7 @@
 #include "model/fabric/dma_extension.hpp"
 #include "model/fabric/interrupt_target.hpp"
 #include "model/host/host_params.hpp"
-
+#include "model/host/memory_bus.hpp"
 #include "model/kernel.hpp"
 
 namespace hcasim {
@@ -27,7 +27,7 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
 
   tlm_utils::simple_initiator_socket<Cpu> mmio{"mmio"};
 
-  Cpu(const sc_core::sc_module_name& name, const HostParams& params, Probe& probe);
+  Cpu(const sc_core::sc_module_name& name, const HostParams& params, MemoryBus& memory_bus, Probe& probe);
 
   /// May be called before the simulation starts, or from any process.
   Thread spawn(std::string name, std::function<void()> body);
@@ -44,6 +44,8 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
     current_->clock += duration;
     working_ += duration;
   }
+  /// Takes the time of a copy that lasts `alone` if nothing else uses memory. Yields.
+  void copy(std::uint64_t bytes, Time alone);
   void settle();
   void sleep(const char* waiting_for);
   void sleep_for(Time duration);
@@ -58,11 +60,14 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   void mmio_read(std::uint64_t address, Bytes into);
 
   /// Of all cores together, polling included.
-  Time busy() const;
+  Time busy() const { return working_ + polling(); }
+  Time polling() const;
   /// Without polling, and without the work that cores have taken on beyond the present.
   Time working() const;
   /// "NAME waits for WHAT" for each thread that is blocked and is not an idle daemon.
   std::vector<std::string> waiting() const;
+  /// The threads that have run at or after `time`.
+  std::vector<std::string> active_since(Time time) const;
   /// The first exception that ended a thread; it pauses the simulation. Leaving a process would lose its
   /// type.
   std::exception_ptr failure() const { return failure_; }
@@ -103,6 +108,7 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   void block(Context& thread);
 
   HostParams params_;
+  MemoryBus& memory_bus_;
   Probe& probe_;
   std::vector<Core> cores_;
   std::vector<std::unique_ptr<Context>> threads_;

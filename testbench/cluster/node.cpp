@@ -9,8 +9,9 @@ void Task::join() {
 Node::Node(const sc_core::sc_module_name& name, const NodeParams& params)
     : sc_module(name),
       memory("memory", params.host.memory),
-      cpu("cpu", params.host, probe),
-      bus("bus", params.bus, probe),
+      memory_bus(params.host.memory_rate),
+      cpu("cpu", params.host, memory_bus, probe),
+      bus("bus", params.bus, memory_bus, probe),
       adapter("adapter", params.adapter, probe),
       platform(cpu, memory.bytes, probe, params.adapter.card.chip, params.adapter.move_payload),
       cores_(params.host.cores) {

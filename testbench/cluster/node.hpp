@@ -30,6 +30,7 @@ class Node : public sc_core::sc_module {
  public:
   Probe probe;
   HostMemory memory;
+  MemoryBus memory_bus;
   Cpu cpu;
   Bus bus;
   Adapter adapter;

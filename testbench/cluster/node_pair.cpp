@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -43,7 +44,7 @@ NodeParams reseeded(NodeParams params) {
   return params;
 }
 
-std::string describe_deadlock(const NodePair& pair) {
+std::string describe_waits(const NodePair& pair) {
   std::map<std::string, int> waits;
   for (const Node* node : {&pair.client, &pair.server}) {
     for (const std::string& wait : node->cpu.waiting())
@@ -53,8 +54,17 @@ std::string describe_deadlock(const NodePair& pair) {
   lines.reserve(waits.size());
   for (const auto& [wait, threads] : waits)
     lines.push_back(threads > 1 ? fmt::format("{} ({} threads)", wait, threads) : wait);
-  return fmt::format("deadlock at {}: {}", human_time(sim_now().us()),
-                     lines.empty() ? "every thread is idle" : join(lines, "; "));
+  return lines.empty() ? "no thread waits" : join(lines, "; ");
+}
+
+std::string describe_spinners(const NodePair& pair, Time since) {
+  std::set<std::string> spinners;
+  for (const Node* node : {&pair.client, &pair.server}) {
+    for (const std::string& thread : node->cpu.active_since(since))
+      spinners.insert(fmt::format("on the {}, {} spins", node->basename(), thread));
+  }
+  return spinners.empty() ? "the adapters keep retrying"
+                          : join(std::vector(spinners.begin(), spinners.end()), "; ");
 }
 
 }  // namespace
@@ -84,14 +94,44 @@ void NodePair::run(const std::function<void()>& director) {
         sc_core::sc_pause();
       },
       sc_core::sc_gen_unique_name("director"), &options);
-  sc_core::sc_start(delay_until(max_simulated_time), sc_core::SC_EXIT_ON_STARVATION);
-  return_to_main_stack();
-
-  for (const std::exception_ptr& thrown : {client.cpu.failure(), server.cpu.failure(), failure}) {
-    if (thrown) std::rethrow_exception(thrown);
+  // The kernel is stopped now and then to look at progress. Idle time is passed in one go.
+  constexpr Time slice = Time::from_us(10'000);
+  Time next_activity;
+  while (next_activity < max_simulated_time) {
+    sc_core::sc_start(delay_until(next_activity + slice), sc_core::SC_EXIT_ON_STARVATION);
+    return_to_main_stack();
+    for (const std::exception_ptr& thrown : {client.cpu.failure(), server.cpu.failure(), failure}) {
+      if (thrown) std::rethrow_exception(thrown);
+    }
+    if (finished) return;
+    if (!sc_core::sc_pending_activity())
+      throw SimulationError(
+          fmt::format("deadlock at {}: {}", human_time(sim_now().us()), describe_waits(*this)));
+    check_progress();
+    next_activity = time_after(sc_core::sc_time_to_pending_activity());
   }
-  if (finished) return;
-  throw SimulationError(sc_core::sc_pending_activity() ? run_too_long : describe_deadlock(*this));
+  throw SimulationError(run_too_long);
+}
+
+void NodePair::watch(std::function<std::uint64_t()> progress, std::uint64_t patience) {
+  progress_ = std::move(progress);
+  patience_ = patience;
+  steps_at_last_progress_ = sc_core::sc_delta_count();
+  time_of_last_progress_ = sim_now();
+}
+
+void NodePair::check_progress() {
+  if (!progress_) return;
+  const std::uint64_t progress = progress_();
+  if (std::exchange(last_progress_, progress) != progress) {
+    steps_at_last_progress_ = sc_core::sc_delta_count();
+    time_of_last_progress_ = sim_now();
+  } else if (sc_core::sc_delta_count() - steps_at_last_progress_ > patience_) {
+    const Time stalled_for = sim_now() - time_of_last_progress_;
+    throw SimulationError(
+        fmt::format("the workload has made no progress for {}: {}; {}", human_time(stalled_for.us()),
+                    describe_spinners(*this, sim_now() - stalled_for / 2), describe_waits(*this)));
+  }
 }
 
 std::vector<ResourceUse> NodePair::resources() const {

@@ -14,6 +14,9 @@ class NodePair {
   /// no CPU time. Rethrows what any thread threw; a deadlock is a SimulationError that says who waits for
   /// what.
   void run(const std::function<void()>& director);
+  /// From now on the run fails, with an error that says who spins, if `progress` stays the same for
+  /// `patience` simulation steps.
+  void watch(std::function<std::uint64_t()> progress, std::uint64_t patience);
   /// For the director.
   static void pass(Time duration) { sc_core::wait(to_sc(duration)); }
 
@@ -23,6 +26,15 @@ class NodePair {
   Node client;
   Node server;
   Link link;
+
+ private:
+  void check_progress();
+
+  std::function<std::uint64_t()> progress_;
+  std::uint64_t patience_ = 0;
+  std::uint64_t last_progress_ = 0;
+  std::uint64_t steps_at_last_progress_ = 0;
+  Time time_of_last_progress_;
 };
 
 }  // namespace hcasim

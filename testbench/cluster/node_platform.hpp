@@ -32,6 +32,7 @@ class NodePlatform final : public Platform {
 
   Time now() const override { return cpu_.now(); }
   void spend(Time cpu_time) override { cpu_.spend(cpu_time); }
+  void spend_copying(std::uint64_t bytes, Time alone) override { cpu_.copy(bytes, alone); }
   void settle() override { cpu_.settle(); }
 
   ThreadId this_thread() const override { return ThreadId{cpu_.current()}; }

@@ -37,6 +37,8 @@ struct Experiment {
   std::vector<std::uint64_t> sizes;
   /// A command that is given only while the adapter starts or stops, when there can be no traffic.
   bool needs_idle_adapter = false;
+  /// The workload preset that its config is built on.
+  std::string_view preset = "nfs";
 
   bool measures_rate() const { return kind == ExperimentKind::bandwidth || kind == ExperimentKind::workload; }
 };

@@ -1,4 +1,4 @@
-// IOzone over NFS/RDMA: each thread keeps one record in flight.
+// Whole protocols: IOzone over NFS/RDMA, where each thread keeps one record in flight, and a stream over SDP.
 
 #include <fmt/core.h>
 
@@ -32,8 +32,7 @@ Observation run_records(const Trial& trial) {
 
   const RunResult result = simulate_here(job);
   if (result.failed_ios != 0)
-    throw InputError({},
-                     fmt::format("{} I/Os failed: their memory could not be registered", result.failed_ios));
+    throw InputError({}, fmt::format("{} I/Os failed: {}", result.failed_ios, result.failure_cause));
   return {{result.throughput_mb_s}};
 }
 
@@ -42,7 +41,12 @@ Observation run_records(const Trial& trial) {
 std::vector<Experiment> workload_experiments() {
   const std::vector<std::uint64_t> sizes{32 * kib, 128 * kib};
   return {{"nfs_read", ExperimentKind::workload, run_records<true>, sizes},
-          {"nfs_write", ExperimentKind::workload, run_records<false>, sizes}};
+          {"nfs_write", ExperimentKind::workload, run_records<false>, sizes},
+          {.name = "sdp_send",
+           .kind = ExperimentKind::workload,
+           .run = run_records<false>,
+           .sizes = {64 * kib},
+           .preset = "sdp"}};
 }
 
 }  // namespace hcasim

@@ -14,7 +14,10 @@ BackgroundStream::End BackgroundStream::open(Driver& driver) const {
 
 BackgroundStream::BackgroundStream(NodePair& nodes, Side& client, Side& server,
                                    const BackgroundParams& params)
-    : nodes_(nodes), params_(params) {
+    : nodes_(nodes),
+      params_(params),
+      waker_(nodes.server.platform, "the background stream", 1,
+             [this](std::uint32_t /*number*/) { return wake_up(); }) {
   nodes.server.call([&] {
     server_ = open(server.driver);
     sink_memory_ = server.driver.frames().allocate_dma(params.size);
@@ -34,16 +37,42 @@ BackgroundStream::BackgroundStream(NodePair& nodes, Side& client, Side& server,
   nodes.server.call([&] { server_.endpoint->connect(client_.endpoint->number()); });
 
   // Once round to fill the caches, then long enough for the start and the end not to matter.
-  const std::uint64_t one_round = std::min<std::uint64_t>(params.footprint / params.size, 20'000);
-  for (const std::uint64_t reads : {one_round, std::uint64_t{200} * params.depth}) {
+  for (const std::uint64_t reads : {one_round(), std::uint64_t{200} * params.depth}) {
     run_until(posted_ + reads);
     if (completed_ != posted_) sc_core::wait(idle_);
   }
   alone_mb_s_ = throughput();
 }
 
+std::uint64_t BackgroundStream::one_round() const {
+  return std::min<std::uint64_t>(params_.footprint / params_.size, 20'000);
+}
+
+/// Once the stream has refilled the caches, it may rest until shortly before the workload goes on.
+bool BackgroundStream::may_rest() {
+  if (!idle_until_) return false;
+  if (resting_since_ != Time::never()) return true;
+  const Time idle_end = idle_until_();
+  if (std::exchange(idle_end_, idle_end) != idle_end) reads_while_idle_ = 0;
+  if (++reads_while_idle_ <= one_round()) return false;
+
+  // A few rounds of its queue bring it back to speed. Beside a rest of many times that, they hardly count.
+  const Time run_up =
+      Rate::from_bytes_per_second(alone_mb_s_ * 1e6).time_for(4ULL * params_.depth * params_.size);
+  if (idle_end - sim_now() < run_up * 25) return false;
+  resting_since_ = sim_now();
+  alarm_.run_at(idle_end - run_up);
+  return true;
+}
+
+bool BackgroundStream::wake_up() {
+  rested_ += sim_now() - std::exchange(resting_since_, Time::never());
+  for (std::uint64_t in_flight = posted_ - completed_; in_flight < params_.depth; ++in_flight) post_read();
+  return false;
+}
+
 void BackgroundStream::post_read() {
-  if (posted_ == last_to_post_) return;
+  if (posted_ == last_to_post_ || may_rest()) return;
   const std::uint64_t offset = posted_++ % (params_.footprint / params_.size) * params_.size;
   const SendRequest read{
       .opcode = WqeOpcode::rdma_read, .gather = {&sink_, 1}, .key = source_.key(), .address = {offset}};
@@ -59,19 +88,27 @@ void BackgroundStream::post_read() {
 
 void BackgroundStream::run_until(std::uint64_t last) {
   last_to_post_ = last;
-  completed_at_start_ = completed_;
-  started_ = sim_now();
+  start_measuring();
   nodes_.server.call([&] {
     for (std::uint32_t i = 0; i < params_.depth; ++i) post_read();
   });
 }
 
 double BackgroundStream::throughput() const {
-  return static_cast<double>((completed_ - completed_at_start_) * params_.size) /
-         std::max(sim_now() - started_, Time{1}).us();
+  const auto simulated_bytes = static_cast<double>((completed_ - completed_at_start_) * params_.size);
+  return (simulated_bytes + alone_mb_s_ * rested_.us()) / std::max(sim_now() - started_, Time{1}).us();
 }
 
-void BackgroundStream::start() { run_until(~std::uint64_t{0}); }
+void BackgroundStream::start(std::function<Time()> idle_until) {
+  idle_until_ = std::move(idle_until);
+  run_until(~std::uint64_t{0});
+}
+
+void BackgroundStream::start_measuring() {
+  completed_at_start_ = completed_;
+  started_ = sim_now();
+  rested_ = {};
+}
 
 BackgroundResult BackgroundStream::stop() {
   last_to_post_ = posted_;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "host_driver/verbs/region.hpp"
 #include "testbench/cluster/node_pair.hpp"
 #include "testbench/protocol/side.hpp"
+#include "testbench/protocol/workers.hpp"
 #include "testbench/results/result.hpp"
 
 namespace hcasim {
@@ -17,7 +19,10 @@ class BackgroundStream {
   /// Connects, and measures the stream while nothing else runs.
   BackgroundStream(NodePair& nodes, Side& client, Side& server, const BackgroundParams& params);
 
-  void start();
+  /// `idle_until` says when the workload next does something.
+  void start(std::function<Time()> idle_until);
+  /// Leaves what has happened so far out of the result.
+  void start_measuring();
   BackgroundResult stop();
 
  private:
@@ -28,8 +33,12 @@ class BackgroundStream {
   };
 
   End open(Driver& driver) const;
+  /// The reads that go once through the footprint, or enough of them to fill any cache.
+  std::uint64_t one_round() const;
   void post_read();
   void run_until(std::uint64_t last);
+  bool may_rest();
+  bool wake_up();
   double throughput() const;
 
   NodePair& nodes_;
@@ -46,6 +55,15 @@ class BackgroundStream {
   Time started_;
   double alone_mb_s_ = 0;
   sc_core::sc_event idle_;
+
+  // While the workload is idle the stream runs as it does alone, so a long idle time is not simulated.
+  std::function<Time()> idle_until_;
+  Time idle_end_;
+  std::uint64_t reads_while_idle_ = 0;
+  Time resting_since_ = Time::never();
+  Time rested_;
+  Workers waker_;
+  Timer alarm_{[this] { waker_.wake_one(); }};
 };
 
 }  // namespace hcasim

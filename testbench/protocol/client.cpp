@@ -19,6 +19,7 @@ Client::Client(Side& side, Side& server_side, const RunParams& params, Verifier*
       threads_(platform_, "request", protocol_.total_slots(),
                [this](std::uint32_t slot) { return work_on_next(slot); }),
       application_(side, [this](const Event& call) {
+        ++events_ended_;
         pacer_->ended(call, platform_.now());
         advance(platform_.now());
       }) {
@@ -26,6 +27,7 @@ Client::Client(Side& side, Side& server_side, const RunParams& params, Verifier*
     requests_[slot].connection = slot % protocol_.connections;
     requests_[slot].exposure.slot = slot;
     requests_[slot].exposure.endpoint = &side.endpoint(requests_[slot].connection);
+    requests_[slot].exposure.copy_lock = side.copy_lock(requests_[slot].connection);
   }
   side.on_message([this](std::uint32_t buffer, const Completion& message) { on_reply(buffer, message); });
 }
@@ -39,10 +41,12 @@ void Client::run(EventSource& events) {
 
 void Client::advance(Time now) {
   try {
-    timer_.run_at(pacer_->advance(now));
+    next_due_ = pacer_->advance(now);
+    timer_.run_at(next_due_);
   } catch (const InputError&) {
     failure_ = std::current_exception();  // The timer's process would lose its type.
   }
+  if (on_program_waits) on_program_waits(pacer_->program_waits());
   // A thread whose clock is further ahead may have ended its I/O first.
   latest_end_ = std::max(latest_end_, now);
   if (pacer_->done() || failure_) finished_.notify(delay_until(latest_end_));
@@ -85,8 +89,12 @@ bool Client::work_on_next(std::uint32_t slot) {
   request.failed = !part.io->acquired || !expose(request);
   std::fill(request.ended.begin() + static_cast<std::size_t>(Phase::registration), request.ended.end(),
             platform_.now());
-  if (!request.failed) {
+  if (request.failed) {
+    failure_cause_ = probe_.last_limit();
+  } else {
     exchange(request);
+    if (request.failed)
+      failure_cause_ = fmt::format("on the server, {}", server_platform_.probe().last_limit());
     withdraw(request);
   }
   finish(request, taken);
@@ -134,8 +142,9 @@ bool Client::expose(Request& request) {
     invariant(request.length <= side_.inline_capacity(),
               "a mode left more to be copied than a message holds");
     probe_.count(Counter::inline_requests);
+    sent_large_inline_ |= request.io->event.size > protocol_.inline_limit;
     const Extent message = side_.outgoing_data(exposure.slot, request.length);
-    if (!request.is_read()) side_.copy(request.extents, {&message, 1}, request.length);
+    if (!request.is_read()) side_.copy(request.connection, request.extents, {&message, 1}, request.length);
   }
   return true;
 }
@@ -177,7 +186,7 @@ void Client::on_reply(std::uint32_t buffer, const Completion& message) {
 void Client::withdraw(Request& request) {
   if (request.is_inline() && request.is_read()) {
     const Extent message = side_.incoming_data(request.reply_buffer, request.length);
-    side_.copy({&message, 1}, request.extents, request.length);
+    side_.copy(request.connection, {&message, 1}, request.extents, request.length);
     platform_.settle();
     side_.repost(request.reply_buffer);
   }
@@ -219,6 +228,7 @@ void Client::close(Io& io) {
   if (io.event.remap_after) side_.memory.renew(io.event);
 
   const Time now = std::max(platform_.now(), io.record.finished);
+  ++events_ended_;
   pacer_->ended(io.event, now);
   free_ios_.push_back(&io);
   about_to_look_ = waiting_.empty();

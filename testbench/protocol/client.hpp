@@ -21,6 +21,18 @@ class Client final : private EventSink {
   /// For the director: returns when every event has ended.
   void run(EventSource& events);
   const Server& server() const { return server_; }
+  /// When the next event starts, if none is under way; otherwise the present.
+  Time idle_until() const {
+    return pacer_ && pacer_->in_flight() == 0 && !pacer_->done() ? next_due_ : sim_now();
+  }
+  std::uint64_t events_ended() const { return events_ended_; }
+  /// The limit that the last failed request met.
+  const std::string& failure_cause() const { return failure_cause_; }
+  /// Whether an I/O above the inline limit has travelled in messages.
+  bool sent_large_inline() const { return sent_large_inline_; }
+
+  /// Told, if set, whether the program now waits for a call or an I/O, or has something else to do.
+  std::function<void(bool)> on_program_waits;
 
  private:
   /// The part of an I/O that no request has taken yet.
@@ -57,6 +69,7 @@ class Client final : private EventSink {
 
   std::unique_ptr<Pacer> pacer_;
   Timer timer_{[this] { advance(sim_now()); }};
+  Time next_due_;
   Time latest_end_;
   sc_core::sc_event finished_;
   std::exception_ptr failure_;
@@ -64,6 +77,9 @@ class Client final : private EventSink {
   std::deque<Io> ios_;
   std::vector<Io*> free_ios_;
   std::uint64_t issued_ = 0;
+  std::uint64_t events_ended_ = 0;
+  std::string failure_cause_;
+  bool sent_large_inline_ = false;
   std::deque<Remainder> waiting_;
   bool about_to_look_ =
       false;  ///< The running thread takes the next I/O itself, so none need be woken for it.

@@ -40,6 +40,8 @@ class DependentPacer final : public Pacer {
   }
 
   bool done() const override { return buffered_ == 0 && in_flight_ == 0; }
+  std::uint32_t in_flight() const override { return in_flight_; }
+  bool program_waits() const override { return blocked_streams_ != 0; }
 
  private:
   /// Streams may drift this many events apart; one that gets further ahead waits for the others.
@@ -83,6 +85,7 @@ class DependentPacer final : public Pacer {
   }
 
   void resume(std::uint32_t number, Time at) {
+    --blocked_streams_;
     streams_[number].returned = std::max(streams_[number].returned, at);
     schedule(number);
   }
@@ -98,6 +101,7 @@ class DependentPacer final : public Pacer {
     if (event.kind == EventKind::wait && is_open(stream, event.tag)) {
       stream.state = State::waiting;
       stream.awaited = event.tag;
+      ++blocked_streams_;
       return;
     }
     if (event.kind != EventKind::io && (event.kind == EventKind::wait || !sink_.acts_on(event.kind)))
@@ -108,6 +112,8 @@ class DependentPacer final : public Pacer {
     if (event.kind == EventKind::io && event.async) {
       stream.open_tags.push_back(event.tag);
       schedule(number);
+    } else {
+      ++blocked_streams_;
     }
     sink_.issue(event, due);
   }
@@ -120,6 +126,7 @@ class DependentPacer final : public Pacer {
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
   std::size_t buffered_ = 0;
   std::uint32_t in_flight_ = 0;
+  std::uint32_t blocked_streams_ = 0;
   bool exhausted_ = false;
 };
 

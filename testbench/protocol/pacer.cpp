@@ -32,6 +32,8 @@ class OrderedPacer final : public Pacer {
   }
 
   bool done() const override { return !has_next_ && in_flight_ == 0; }
+  std::uint32_t in_flight() const override { return in_flight_; }
+  bool program_waits() const override { return in_flight_ != 0; }
 
  private:
   void fetch() {

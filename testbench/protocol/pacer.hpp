@@ -31,6 +31,10 @@ class Pacer {
   virtual void ended(const Event& event, Time at) = 0;
   /// Whether every event has ended.
   virtual bool done() const = 0;
+  /// Events that have been issued and have not ended.
+  virtual std::uint32_t in_flight() const = 0;
+  /// Whether the program waits for one of those. If not, it computes or has nothing to do.
+  virtual bool program_waits() const = 0;
 };
 
 /// The workload's time 0 is `start`.

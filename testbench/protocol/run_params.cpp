@@ -40,6 +40,12 @@ ProtocolParams read_protocol_params(ParamReader& p) {
       .inline_limit =
           p.size32("protocol.inline_limit",
                    "An I/O of up to this size is copied into its message, and not registered", {0, mib}),
+      .large_inline =
+          p.flag("protocol.large_inline",
+                 "The protocol allows larger I/Os to travel in messages too; if not, bounce is a what-if"),
+      .serial_copies =
+          p.flag("protocol.serial_copies",
+                 "Each end makes a connection's copies one at a time, as a socket or an MPI rank does"),
       .header =
           p.size32("protocol.header", "Size of a request or reply without chunks or data", {1, 4 * kib}),
       .io_cost = p.time("protocol.io_cost", "Client CPU time for each I/O"),

@@ -26,6 +26,8 @@ struct ProtocolParams {
   std::uint32_t max_transfer = 0;
   std::uint32_t max_chunks = 0;
   std::uint32_t inline_limit = 0;
+  bool large_inline = false;
+  bool serial_copies = false;
   std::uint32_t header = 0;
   Time io_cost;
   Time request_cost;

@@ -36,6 +36,7 @@ bool Server::serve_next(std::uint32_t number) {
   Worker& worker = state_[number];
   worker.exposure.slot = number;
   worker.exposure.endpoint = &side_.endpoint(request.connection);
+  worker.exposure.copy_lock = side_.copy_lock(request.connection);
 
   if (request.is_read()) {
     platform_.spend(params_.server.read_cost);
@@ -71,7 +72,7 @@ void Server::serve_inline(Request& request, Worker& worker) {
   if (verifier_ != nullptr)
     request.is_read() ? verifier_->fill(platform_, {&data, 1}, request)
                       : verifier_->check(platform_, {&data, 1}, request);
-  side_.driver.charge_copy(request.length);
+  charge_copy(side_.driver, side_.copy_lock(request.connection), request.length);
   request.end(Phase::server, platform_.now());
   request.end(Phase::transfer, platform_.now());
   send_reply(request, worker);
@@ -135,7 +136,7 @@ std::uint32_t Server::move_part(Request& request, Worker& worker, std::uint32_t 
   const Extent bounce = copies ? bounce_buffer(worker, length) : Extent{};
   const Chunk bounce_chunk{side_.local_key(), {bounce.address.value}, length};
 
-  if (copies && sends) side_.copy(worker.extents, {&bounce, 1}, length);
+  if (copies && sends) side_.copy(request.connection, worker.extents, {&bounce, 1}, length);
   const IoId audited{++exposures_};
   report_shares(platform_.probe(), audited, exposure, worker.extents, worker.scratch);
   plan_rdma(request, worker, copies ? std::span(&bounce_chunk, 1) : exposure.chunks, skip);
@@ -149,7 +150,7 @@ std::uint32_t Server::move_part(Request& request, Worker& worker, std::uint32_t 
   side_.mode->on_reply(exposure);
   side_.mode->withdraw(exposure, Outcome::replied);
   platform_.probe().returned(audited, platform_.now());
-  if (copies && !sends) side_.copy({&bounce, 1}, worker.extents, length);
+  if (copies && !sends) side_.copy(request.connection, {&bounce, 1}, worker.extents, length);
   if (verifier_ != nullptr && !sends) verifier_->check(platform_, worker.extents, request, skip);
   return length;
 }

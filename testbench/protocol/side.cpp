@@ -32,6 +32,7 @@ Side::Side(Platform& host, const Config& config, const ProtocolParams& protocol,
   for (std::uint32_t i = 0; i < protocol.connections; ++i) {
     endpoint_list_.push_back(
         endpoints_.emplace_back(std::make_unique<Endpoint>(*progress_, *pd_, capacity)).get());
+    copy_locks_.emplace_back(host);
   }
   for (std::uint32_t slot = 0; slot < protocol.total_slots(); ++slot) {
     if (!buffers_.emplace_back(driver.frames().allocate_dma(2ULL * message_size_))) {
@@ -70,9 +71,16 @@ void Side::on_message(const std::function<void(std::uint32_t, const Completion&)
   }
 }
 
-void Side::copy(std::span<const Extent> from, std::span<const Extent> to, std::uint64_t bytes) {
-  driver.charge_copy(bytes);
+void Side::copy(std::uint32_t connection, std::span<const Extent> from, std::span<const Extent> to,
+                std::uint64_t bytes) {
+  charge_copy(driver, copy_lock(connection), bytes);
   copy_extents(platform, from, to);
+}
+
+Time Side::serial_copy_time() const {
+  Time longest;
+  for (const CopyLock& lock : copy_locks_) longest = std::max(longest, lock.held());
+  return longest;
 }
 
 }  // namespace hcasim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "base/params/config.hpp"
 #include "host_driver/connection/endpoint.hpp"
 #include "host_driver/modes/table.hpp"
+#include "host_driver/os/copy_lock.hpp"
 #include "testbench/protocol/app_memory.hpp"
 
 namespace hcasim {
@@ -44,7 +46,14 @@ class Side {
   std::uint32_t inline_capacity() const { return message_size_ - protocol_.header; }
   std::uint64_t message_memory() const { return 2ULL * message_size_ * protocol_.total_slots(); }
   /// Takes a copy's time, and moves its bytes if there are any.
-  void copy(std::span<const Extent> from, std::span<const Extent> to, std::uint64_t bytes);
+  void copy(std::uint32_t connection, std::span<const Extent> from, std::span<const Extent> to,
+            std::uint64_t bytes);
+  /// Null unless the protocol's copies are serial.
+  CopyLock* copy_lock(std::uint32_t connection) {
+    return protocol_.serial_copies ? &copy_locks_[connection] : nullptr;
+  }
+  /// How long the busiest connection has held its lock.
+  Time serial_copy_time() const;
 
   /// Reaches all of memory, with local rights.
   Key local_key() const { return local_region_.key(); }
@@ -76,6 +85,7 @@ class Side {
   std::unique_ptr<Progress> progress_;
   std::vector<std::unique_ptr<Endpoint>> endpoints_;
   std::vector<Endpoint*> endpoint_list_;
+  std::deque<CopyLock> copy_locks_;
   std::vector<DmaMemory> buffers_;  ///< For each slot, one message out and one in.
 };
 

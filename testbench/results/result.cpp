@@ -29,6 +29,7 @@ std::string describe_resource(std::string_view name) {
       {"server_write_lock", "the server's serial write path"},
       {"cpu", "CPU"},
       {"firmware", "firmware processor"},
+      {"copy_lock", "copying, which a connection does on one core at a time"},
       {"tpt", "TPT"},
       {"table_memory", "DDR"},
       {"send_engine", "send engine"},

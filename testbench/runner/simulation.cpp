@@ -7,9 +7,11 @@
 #include "testbench/configure.hpp"
 #include "testbench/protocol/background.hpp"
 #include "testbench/protocol/client.hpp"
+#include "testbench/protocol/warmup.hpp"
 #include "testbench/results/metrics.hpp"
 #include "testbench/runner/job.hpp"
 #include "testbench/runner/known_modes.hpp"
+#include "testbench/runner/what_if.hpp"
 
 namespace hcasim {
 namespace {
@@ -17,15 +19,6 @@ namespace {
 const ModeInfo* server_mode_of(const RunParams& run, const ModeInfo& client_mode) {
   if (run.server.mode == ServerParams::registered_once) return nullptr;
   return run.server.mode == ServerParams::same_as_client ? &client_mode : &known_mode(run.server.mode, {});
-}
-
-/// The config with the hardware that what-if modes need.
-Config with_hardware_for(Config config, std::initializer_list<const ModeInfo*> modes) {
-  for (const ModeInfo* mode : modes) {
-    if (mode == nullptr) continue;
-    for (const std::string_view setting : mode->what_if) config.assign(setting, {std::string(mode->name)});
-  }
-  return config;
 }
 
 NodeParams hardware_of(const Config& config, bool verify) {
@@ -41,7 +34,8 @@ class Simulation {
         run_(read_params(job.config, read_run_params)),
         mode_(known_mode(job.mode, {})),
         server_mode_(server_mode_of(run_, mode_)),
-        config_(with_hardware_for(job.config, {&mode_, server_mode_})),
+        config_(with_hardware_for(with_hardware_for(job.config, mode_),
+                                  server_mode_ != nullptr ? *server_mode_ : mode_)),
         nodes_(hardware_of(config_, job.verify)) {
     if (job.verify)
       verifier_.emplace(run_.protocol.user_space ? 0 : nodes_.client.platform.memory_size() / 2);
@@ -116,18 +110,28 @@ class Simulation {
   }
 
   void replay() {
-    events_ = open_events();
+    WarmupSplit& events = events_.emplace(open_events(), run_.replay.warmup);
     Client& client = client_.emplace(*client_side_, *server_side_, run_, verifier_ ? &*verifier_ : nullptr);
-    if (background_) background_->start();
+    if (background_) background_->start([&client] { return client.idle_until(); });
     if (recorder_) {
       recorder_->attach("client", nodes_.client.probe, sim_now());
       recorder_->attach("server", nodes_.server.probe, sim_now());
     }
-    Metrics& metrics = metrics_.emplace(nodes_, run_.replay.warmup, total_ios(), [&] {
-      return std::vector<ResourceUse>{{"server_write_lock", client.server().serial_busy()}};
+    nodes_.watch([this] { return progress(); }, patience());
+    if (run_.replay.warmup != 0) client.run(events);
+    events.end_warmup();
+
+    if (background_) background_->start_measuring();
+    const MeasuredIos plan{run_.replay.warmup, total_ios() - run_.replay.warmup,
+                           run_.replay.pace == Pace::max ? run_.replay.depth : 0};
+    Metrics& metrics = metrics_.emplace(nodes_, plan, [&] {
+      return std::vector<ResourceUse>{{"server_write_lock", client.server().serial_busy()},
+                                      {"client_copy_lock", client_side_->serial_copy_time()},
+                                      {"server_copy_lock", server_side_->serial_copy_time()}};
     });
-    client.run(*events_);
-    metrics.fill(result_, run_.replay.pace == Pace::max ? "depth" : "arrivals");
+    client.on_program_waits = [&metrics](bool waits) { metrics.set_program_waits(waits); };
+    client.run(events);
+    metrics.fill(result_);
     if (background_) result_.background = background_->stop();
 
     // Releases that were launched in time count as they land, and not as open to the end.
@@ -135,11 +139,27 @@ class Simulation {
     describe();
   }
 
+  /// Grows as long as the workload gets on.
+  std::uint64_t progress() const {
+    const Probe& probe = nodes_.client.probe;
+    return client_->events_ended() + probe.counted(Counter::requests) + probe.counted(Counter::pinned_pages);
+  }
+  /// Far more simulation steps than the largest request needs in the smallest packets.
+  std::uint64_t patience() const { return 5'000'000 + run_.protocol.max_transfer / 8; }
+
+  std::string what_if_reason() const {
+    std::string reason = missing_hardware(job_.config, mode_);
+    if (reason.empty() && server_mode_ != nullptr) reason = missing_hardware(job_.config, *server_mode_);
+    if (reason.empty() && client_->sent_large_inline()) reason = objection_to_large_inline(run_.protocol);
+    return reason;
+  }
+
   void describe() {
     const Probe& probe = nodes_.client.probe;
     result_.mode = job_.label.empty() ? job_.mode : job_.label;
     result_.config = job_.config_name;
-    result_.what_if = mode_.is_what_if() || (server_mode_ != nullptr && server_mode_->is_what_if());
+    result_.what_if_reason = what_if_reason();
+    result_.what_if = !result_.what_if_reason.empty();
     result_.pinned_bytes_max = static_cast<std::uint64_t>(probe.peak(Gauge::pinned_bytes));
     result_.mtt_entries_max = static_cast<std::uint64_t>(probe.peak(Gauge::mtt_entries));
     result_.reserved_address_bytes_max =
@@ -159,9 +179,11 @@ class Simulation {
                       "short; use more I/Os",
                       counter_specs()[static_cast<std::size_t>(*mode_.slow_cycle)].name));
     }
-    if (result_.failed_ios != 0)
-      notes.push_back(
-          fmt::format("{} I/Os failed: their memory could not be had or registered", result_.failed_ios));
+    if (result_.failed_ios != 0) {
+      result_.failure_cause = client_->failure_cause();
+      notes.insert(notes.begin(),
+                   fmt::format("{} I/Os failed: {}", result_.failed_ios, result_.failure_cause));
+    }
     if (const std::uint64_t fallbacks = result_.counter(Counter::fallbacks))
       notes.push_back(fmt::format("{} requests could not use the mode, and fell back", fallbacks));
     if (result_.verify && result_.verify->wrong_bytes != 0)
@@ -181,7 +203,7 @@ class Simulation {
   std::optional<Side> client_side_;
   std::optional<Side> server_side_;
   std::optional<BackgroundStream> background_;
-  std::unique_ptr<EventSource> events_;
+  std::optional<WarmupSplit> events_;
   std::optional<Client> client_;
   std::optional<Metrics> metrics_;
   RunResult result_;

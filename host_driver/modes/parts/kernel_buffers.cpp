@@ -5,6 +5,7 @@
 #include "host_driver/modes/parts/fragments.hpp"
 #include "host_driver/modes/parts/pieces.hpp"
 #include "host_driver/modes/parts/staging.hpp"
+#include "host_driver/os/copy_lock.hpp"
 
 namespace hcasim {
 namespace {
@@ -100,7 +101,7 @@ class GapBouncingMode : public DmaMappedMode {
 
   bool has_gap(const Buffer& buffer) const { return reach_of_runs(buffer, 1, max_pages_) < buffer.length; }
   void copy(const Exposure& exposure) {
-    driver_.charge_copy(exposure.buffer.length);
+    charge_copy(driver_, exposure.copy_lock, exposure.buffer.length);
     move_staged(driver_, nullptr, exposure);
   }
 

@@ -1,6 +1,8 @@
 #include "model/adapter/translation/host_access.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace hcasim {
 
@@ -9,7 +11,7 @@ bool HostAccess::translate_ring(RingRegion ring, Need need, VirtualAddress addre
   ring_ranges_.clear();
   const auto bytes = static_cast<std::uint32_t>(length);
   const Translation found =
-      tpt_.translate({ring.lkey, ring.pd, need, address, bytes, bytes}, time, ring_ranges_);
+      tpt_.translate({ring.lkey, ring.pd, need, address, bytes, bytes}, {}, time, ring_ranges_);
   time = found.done;
   return found.fault == Fault::none;
 }
@@ -35,8 +37,10 @@ bool HostAccess::write_ring(RingRegion ring, VirtualAddress address, ConstBytes 
 Translation HostAccess::translate(Transfer& transfer, Time start) {
   transfer.ranges.clear();
   Translation all{.first_page = start, .done = start};
+  Packetization packets{static_cast<unsigned>(std::countr_zero(transfer.mtu)), transfer.offset,
+                        std::exchange(transfer.translated, true)};
   for (Transfer::Piece& piece : transfer.pieces) {
-    const Translation found = tpt_.translate(piece.access, all.done, transfer.ranges);
+    const Translation found = tpt_.translate(piece.access, packets, all.done, transfer.ranges);
     if (found.fault != Fault::none) {
       faulted_ = piece.access;
       if (found.fault == Fault::absent_page) {
@@ -47,6 +51,8 @@ Translation HostAccess::translate(Transfer& transfer, Time start) {
     }
     if (&piece == &transfer.pieces.front()) all.first_page = found.first_page;
     all.done = found.done;
+    all.last_lookup = std::max(all.last_lookup, found.last_lookup);
+    packets.offset += piece.access.length;
     piece.ranges_end = transfer.ranges.size();
   }
   return all;

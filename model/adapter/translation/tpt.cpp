@@ -33,18 +33,34 @@ Tpt::Tpt(const AdapterParams& params, TableStore& tables, Probe& probe)
       mtt_tags_(params.tpt.mtt_cache, Random(params.seed, "MTT cache")),
       line_shift_(static_cast<unsigned>(std::countr_zero(mtt_tags_.line_entries()))) {}
 
+void Tpt::count_miss(Tally& tally) {
+  probe_.count(tally.misses);
+  ++tally.unmatched_misses;
+}
+
+inline void Tpt::count_lookups(Tally& tally, std::uint64_t lookups) {
+  const std::uint64_t missed = std::min(lookups, tally.unmatched_misses);
+  tally.unmatched_misses -= missed;
+  probe_.count(tally.hits, lookups - missed);
+}
+
+inline Time Tpt::occupy_alongside(std::uint64_t lookups, Time ready) {
+  if (lookups == 0) return ready;
+  const Time duration = params_.lookup * lookups;
+  return std::max(ready, unit_.book_payload(sim_now(), duration)) + duration;
+}
+
 inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Time time) {
   const MptIndex index = key.index(tables_.mpt_entries());
   const TptCache::Tag tag{key, index, raw(index)};
   time = occupy(params_.lookup, time);
   const TptCache::Line line = mpt_tags_.find(tag);
   if (line == TptCache::no_line) return fetch_mpt(tag, time);
-  probe_.count(Counter::mpt_hits);
   return {&mpt_lines_[line], time};
 }
 
 [[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(TptCache::Tag tag, Time begin) {
-  probe_.count(Counter::mpt_misses);
+  count_miss(mpt_tally_);
   tables_.clock = occupy(params_.mpt_cache.miss, begin);
   const std::optional<Mpt> entry = tables_.read_mpt(tag.index);
   const Time time = tables_.clock;
@@ -61,17 +77,15 @@ inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Time time) {
 inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t needed, Time time) {
   const std::size_t entries = mtt_tags_.line_entries();
   const TptCache::Line line = mtt_tags_.find(tag);
-  if (line != TptCache::no_line && mtt_lines_[line * entries + needed].present()) {
-    probe_.count(Counter::mtt_hits);
+  if (line != TptCache::no_line && mtt_lines_[line * entries + needed].present())
     return {&mtt_lines_[line * entries], time};
-  }
   return fetch_mtt_line(tag, needed, line, time);
 }
 
 [[gnu::noinline]] Tpt::Found<MttEntry> Tpt::fetch_mtt_line(TptCache::Tag tag, std::uint32_t needed,
                                                            TptCache::Line line, Time begin) {
   const std::size_t entries = mtt_tags_.line_entries();
-  probe_.count(Counter::mtt_misses);
+  count_miss(mtt_tally_);
   std::array<std::byte, 64 * mtt_entry_size> buffer;
   const Bytes bytes = Bytes(buffer).first(entries * mtt_entry_size);
   tables_.clock = occupy(params_.mtt_cache.miss, begin);
@@ -89,7 +103,8 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
 }
 
 [[gnu::always_inline]] inline Translation Tpt::translate_pages(const Mpt& entry, const TptAccess& access,
-                                                               Time time, std::vector<Extent>& ranges) {
+                                                               Packetization packets, Time time,
+                                                               std::vector<Extent>& ranges) {
   const unsigned shift = entry.shift();
   const std::uint64_t page_bytes = std::uint64_t{1} << shift;
   const std::uint32_t line_entries = mtt_tags_.line_entries();
@@ -100,42 +115,60 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
                          number & (line_entries - 1), ready);
   };
 
-  Found<MttEntry> line = find_line(first, time);
-  if (line.entry == nullptr) return page_missing(entry, access.address, line.at);
-  const Time first_page = line.at + params_.lookup;
-  const std::uint64_t offset = access.address.value & (page_bytes - 1);
-  std::uint64_t done = std::min<std::uint64_t>(page_bytes - offset, access.length);
-  ranges.push_back({line.entry[first & (line_entries - 1)].page() + offset, done});
-
-  std::uint64_t number = first + 1;
-  for (; done < access.length; ++number, done += page_bytes) {
+  Found<MttEntry> line{nullptr, occupy(params_.lookup, time)};
+  Time first_page;
+  std::uint64_t lookups = 0;
+  std::uint64_t done = 0;
+  for (std::uint64_t number = first; done < access.length; ++number) {
     const std::uint64_t slot = number & (line_entries - 1);
-    if (slot != 0 && line.entry[slot].present()) {
-      probe_.count(Counter::mtt_hits);
-    } else if (line = find_line(number, line.at); line.entry == nullptr) {
+    if (number == first || slot == 0 || !line.entry[slot].present()) line = find_line(number, line.at);
+    if (line.entry == nullptr) {
+      count_lookups(mtt_tally_, lookups + 1);
       return page_missing(entry, access.address + done, line.at);
     }
-    append_extent(ranges, {line.entry[slot].page(), std::min(page_bytes, access.length - done)});
+    const std::uint64_t offset = (access.address.value + done) & (page_bytes - 1);
+    const Extent range{line.entry[slot].page() + offset, std::min(page_bytes - offset, access.length - done)};
+    if (number == first) {
+      first_page = line.at;
+      ranges.push_back(range);
+    } else {
+      append_extent(ranges, range);
+    }
+    lookups += packets.packets_in(done, range.length);
+    done += range.length;
   }
-  return {Fault::none, first_page, occupy(params_.lookup * (number - first), line.at)};
+  if (packets.repeated) return {Fault::none, first_page, line.at};
+  count_lookups(mtt_tally_, lookups);
+  return {Fault::none, first_page, line.at, occupy_alongside(lookups - 1, first_page)};
 }
 
 [[gnu::cold]] Translation Tpt::page_missing(const Mpt& entry, VirtualAddress address, Time time) {
   probe_.count(entry.on_demand ? Counter::odp_faults : Counter::protection_faults);
-  return {entry.on_demand ? Fault::absent_page : Fault::protection, time, time, address};
+  return {entry.on_demand ? Fault::absent_page : Fault::protection, time, time, time, address};
 }
 
-Translation Tpt::translate(const TptAccess& access, Time start, std::vector<Extent>& ranges) {
+Translation Tpt::translate(const TptAccess& access, Packetization packets, Time start,
+                           std::vector<Extent>& ranges) {
   const auto [entry, time] = find_mpt(hardware_form(access.key, chip_), start);
-  if (entry == nullptr || entry->pd != access.pd || !grants(*entry, access.need) ||
-      !entry->covers(access.address, access.reach)) [[unlikely]] {
-    probe_.count(Counter::protection_faults);
-    return {Fault::protection, time, time};
+  const bool allowed = entry != nullptr && entry->pd == access.pd && grants(*entry, access.need) &&
+                       entry->covers(access.address, access.reach);
+  if (!allowed || access.length == 0) [[unlikely]] {
+    count_lookups(mpt_tally_, 1);
+    if (!allowed) probe_.count(Counter::protection_faults);
+    return {allowed ? Fault::none : Fault::protection, time, time};
   }
-  if (access.length == 0) return {Fault::none, time, time};
-  if (!entry->physical) return translate_pages(*entry, access, time, ranges);
-  ranges.push_back({{access.address.value}, access.length});
-  return {Fault::none, time, time};
+
+  Translation found{Fault::none, time, time};
+  if (entry->physical) {
+    ranges.push_back({{access.address.value}, access.length});
+  } else {
+    found = translate_pages(*entry, access, packets, time, ranges);
+  }
+  if (packets.repeated) return found;
+  const std::uint64_t lookups = found.fault == Fault::none ? packets.packets_in(0, access.length) : 1;
+  count_lookups(mpt_tally_, lookups);
+  found.last_lookup = std::max(found.last_lookup, occupy_alongside(lookups - 1, time));
+  return found;
 }
 
 void Tpt::clean(MptIndex index) {
@@ -151,7 +184,6 @@ void Tpt::wipe() {
 }
 
 void Tpt::report_occupancy() {
-  if (!probe_.recording()) return;
   probe_.set_level(Gauge::mpt_cache_lines, static_cast<std::int64_t>(mpt_tags_.valid_lines()), sim_now());
   probe_.set_level(Gauge::mtt_cache_lines, static_cast<std::int64_t>(mtt_tags_.valid_lines()), sim_now());
 }

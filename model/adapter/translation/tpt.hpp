@@ -26,10 +26,26 @@ struct TptAccess {
   std::uint32_t reach = 0;
 };
 
+/// How an access is cut into packets. Hardware looks up each packet's key and pages anew, so the lookups that
+/// are counted do not depend on how many packets one simulation step holds.
+struct Packetization {
+  unsigned mtu_shift = 32;   ///< By default the access is one piece, as a descriptor is.
+  std::uint32_t offset = 0;  ///< Of the access in its message.
+  /// The access is being checked again after a flush, and its packets have been counted already.
+  bool repeated = false;
+
+  std::uint64_t packets_in(std::uint64_t skip, std::uint64_t length) const {
+    const std::uint64_t first = offset + skip;
+    return ((first + length - 1) >> mtu_shift) - (first >> mtu_shift) + 1;
+  }
+};
+
 struct Translation {
   Fault fault = Fault::none;
   Time first_page;  ///< When DMA could start.
-  Time done;
+  Time done;        ///< Later than that by the misses on later pages, for which DMA stands still.
+  /// When the hits for its later packets are over. They overlap DMA, so they matter only if they outlast it.
+  Time last_lookup;
   VirtualAddress absent_address;  ///< Of an absent page.
 };
 
@@ -40,7 +56,11 @@ class Tpt {
   Tpt(const AdapterParams& params, TableStore& tables, Probe& probe);
 
   /// Appends the ranges that the access reaches. With no `length` it only checks.
-  Translation translate(const TptAccess& access, Time start, std::vector<Extent>& ranges);
+  Translation translate(const TptAccess& access, Packetization packets, Time start,
+                        std::vector<Extent>& ranges);
+  /// What a packet waits before its DMA if all goes well: an MPT hit for its key, and an MTT hit for its
+  /// page.
+  Time hit_time() const { return params_.lookup * 2; }
 
   MptIndex index_of(Key key) const { return hardware_form(key, chip_).index(tables_.mpt_entries()); }
   void clean(MptIndex index);
@@ -57,17 +77,31 @@ class Tpt {
     Time at;
   };
 
+  /// The lookups of one cache. A miss that a repeated check finds is of a lookup that counted as a hit
+  /// before, and is set off against the next hit, so that no count ever goes down.
+  struct Tally {
+    Counter hits;
+    Counter misses;
+    std::uint64_t unmatched_misses = 0;
+  };
+
+  void count_miss(Tally& tally);
+  void count_lookups(Tally& tally, std::uint64_t lookups);
   Found<Mpt> find_mpt(HardwareKey key, Time time);
   Found<Mpt> fetch_mpt(TptCache::Tag tag, Time begin);
   /// The start of the cached line that holds an entry.
   Found<MttEntry> find_mtt_line(TptCache::Tag tag, std::uint32_t needed, Time time);
   /// Into `line`, if the tag has one already.
   Found<MttEntry> fetch_mtt_line(TptCache::Tag tag, std::uint32_t needed, TptCache::Line line, Time begin);
-  Translation translate_pages(const Mpt& entry, const TptAccess& access, Time time,
+  Translation translate_pages(const Mpt& entry, const TptAccess& access, Packetization packets, Time time,
                               std::vector<Extent>& ranges);
   Translation page_missing(const Mpt& entry, VirtualAddress address, Time time);
   /// Returns when the unit has spent that long on work that is ready then.
-  Time occupy(Time duration, Time ready) { return unit_.book_ahead(sim_now(), ready, duration) + duration; }
+  Time occupy(Time duration, Time ready) {
+    return unit_.book_control(sim_now(), ready, duration, Time{}) + duration;
+  }
+  /// The same for lookups that are spread over a burst, between which others slip in.
+  Time occupy_alongside(std::uint64_t lookups, Time ready);
   void report_occupancy();
 
   const TptParams& params_;
@@ -75,7 +109,9 @@ class Tpt {
   TableStore& tables_;
   Probe& probe_;
   TrackId track_;
-  SerialUnit unit_;
+  Channel unit_;
+  Tally mpt_tally_{Counter::mpt_hits, Counter::mpt_misses};
+  Tally mtt_tally_{Counter::mtt_hits, Counter::mtt_misses};
   TptCache mpt_tags_;
   TptCache mtt_tags_;
   unsigned line_shift_;

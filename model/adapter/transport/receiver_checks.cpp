@@ -13,6 +13,7 @@ void Receiver::check(Inbound& burst) {
   burst.epoch = burst.qp != nullptr ? burst.qp->epoch : 0;
   burst.nak = burst.local = Syndrome::none;
   burst.transfer.clear();
+  burst.transfer.mtu = packet.mtu;
 
   const Time start = std::max(sim_now(), engine_.free_at());
   Time time = packet.offset == 0 ? start + core_.params.engines.receive_message : start;
@@ -26,7 +27,8 @@ void Receiver::check(Inbound& burst) {
     burst.verdict = packet.kind == PacketKind::read_response ? check_response(burst, time) : Verdict::accept;
   }
   book(burst, start,
-       {Fault::none, std::max(time, translation_.first_page), std::max(time, translation_.done)});
+       {Fault::none, std::max(time, translation_.first_page), std::max(time, translation_.done),
+        translation_.last_lookup});
 }
 
 Receiver::Verdict Receiver::check_request(Inbound& burst, Time& time) {
@@ -118,19 +120,19 @@ Receiver::Verdict Receiver::verdict_on(Fault fault, Inbound& burst, Time time) {
 void Receiver::book(Inbound& burst, Time start, Translation found) {
   const Packet& packet = burst.packet;
   Transfer& transfer = burst.transfer;
-  transfer.mtu = packet.mtu;
   transfer.begin = transfer.end = found.done;
   Time released = found.done;
   if (burst.verdict == Verdict::accept && transfer.length != 0) {
     const DmaPort::Booking dma = core_.dma.book(true, {transfer.ranges.front().address, packet.length},
                                                 packet.offset, packet.mtu, found.first_page);
-    const Time later_lookups = found.done - found.first_page;
+    const Time later_misses = found.done - found.first_page;
     // The last packet cannot be written before it has arrived.
     const Time last_packet = dma.first_packet - dma.started;
     const Time pipeline = std::min(found.first_page - start, core_.params.engines.receive_message);
     transfer.begin = dma.started;
-    transfer.end = std::max(dma.done + later_lookups, packet.tail + pipeline + last_packet);
-    released = dma.released + later_lookups;
+    transfer.end =
+        std::max({dma.done + later_misses, found.last_lookup, packet.tail + pipeline + last_packet});
+    released = std::max(dma.released + later_misses, found.last_lookup);
     core_.probe.span(track_, packet.kind == PacketKind::write ? "RDMA write" : "scatter", start, transfer.end,
                      IoId::none, packet.length);
   } else {

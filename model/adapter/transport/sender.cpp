@@ -84,6 +84,7 @@ void Sender::send_request(HardwareQp& qp) {
 
 bool Sender::can_scatter(HardwareQp& qp, const FetchedWqe& read, Time& time) {
   if (!core_.params.card.limits.on_demand_paging) return true;
+  scatter_check_.mtu = qp.mtu();
   scatter_check_.select(read.segments, 0, read.length, qp.context.pd, Need::local_write);
   const Translation found = core_.host.translate(scatter_check_, time);
   time = found.done;
@@ -127,6 +128,7 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   Outbound& burst = in_flight_.push();
   Transfer& transfer = burst.transfer;
   transfer.select(source, packet.offset, packet.length, qp.context.pd, need);
+  transfer.mtu = packet.mtu;
   transfer.end = {};
   const Translation found = core_.host.translate(transfer, start);
   if (found.fault != Fault::none) {
@@ -140,9 +142,9 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   packet.data = data_;
   const DmaPort::Booking dma = core_.dma.book(false, {transfer.ranges.front().address, packet.length},
                                               packet.offset, packet.mtu, found.first_page);
-  const Time later_lookups = found.done - found.first_page;
-  const Time fetched = packet.tail = dma.done + later_lookups;
-  transfer.mtu = packet.mtu;
+  const Time later_misses = found.done - found.first_page;
+  const Time fetched = std::max(dma.done + later_misses, found.last_lookup);
+  packet.tail = fetched;
   transfer.begin = dma.started;
 
   burst.qp = &qp;
@@ -156,8 +158,8 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   transfer.end = std::max(fetched, packet.one_packet_left);
   const Time buffer_has_room =
       packet.one_packet_left - packet.packet_time * (core_.params.engines.prefetch_packets - 1);
-  // Lookups for the next burst overlap this one's DMA, unless they miss.
-  const Time bus_is_free = dma.released + later_lookups - core_.params.tpt.lookup * 2;
+  // The next burst is looked up while this one still has the bus, so only its misses leave a gap there.
+  const Time bus_is_free = std::max(dma.released + later_misses - core_.tpt.hit_time(), found.last_lookup);
   // The next message starts once this one is fetched and no more than a full packet is left to send.
   occupy_until(packet.is_last() ? transfer.end : std::max(bus_is_free, buffer_has_room));
   return Fault::none;

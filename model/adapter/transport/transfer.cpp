@@ -2,26 +2,28 @@
 
 namespace hcasim {
 
-void Transfer::select(std::span<const DataSegment> list, std::uint32_t offset, std::uint32_t bytes, Pd pd,
+void Transfer::select(std::span<const DataSegment> list, std::uint32_t skip, std::uint32_t bytes, Pd pd,
                       Need need) {
-  pieces.clear();
+  clear();
+  offset = skip;
   length = bytes;
   for (const DataSegment& segment : list) {
     if (bytes == 0) return;
-    if (offset >= segment.length) {
-      offset -= segment.length;
+    if (skip >= segment.length) {
+      skip -= segment.length;
       continue;
     }
-    const std::uint32_t reach = segment.length - offset;
+    const std::uint32_t reach = segment.length - skip;
     const std::uint32_t taken = std::min(reach, bytes);
-    pieces.push_back({{segment.lkey, pd, need, segment.address + offset, taken, reach}});
+    pieces.push_back({{segment.lkey, pd, need, segment.address + skip, taken, reach}});
     bytes -= taken;
-    offset = 0;
+    skip = 0;
   }
 }
 
 void Transfer::drop_front(std::uint32_t bytes, Time now) {
   if (bytes == 0) return;
+  offset += bytes;
   length -= bytes;
   begin = std::min(now, end);
   for (Piece& piece : pieces) {

@@ -14,17 +14,20 @@ struct Transfer {
 
   std::vector<Piece> pieces;
   std::vector<Extent> ranges;
+  std::uint32_t offset = 0;  ///< In its message.
   std::uint32_t length = 0;
   std::uint32_t mtu = 0;
+  bool translated = false;  ///< At least once.
   /// Its packets are spread evenly over this time.
   Time begin;
   Time end;
 
-  /// Makes it bytes `offset` to `offset + bytes` of a scatter list.
-  void select(std::span<const DataSegment> list, std::uint32_t offset, std::uint32_t bytes, Pd pd, Need need);
+  /// Makes it bytes `skip` to `skip + bytes` of a scatter list.
+  void select(std::span<const DataSegment> list, std::uint32_t skip, std::uint32_t bytes, Pd pd, Need need);
   void clear() {
     pieces.clear();
     length = 0;
+    translated = false;
   }
   /// Leaves out the first `bytes`, which ends at `now`. It must then be translated again.
   void drop_front(std::uint32_t bytes, Time now);
