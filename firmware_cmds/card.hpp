@@ -35,6 +35,10 @@ class Card {
   virtual void open_cq(Cqn cqn, const CqContext& context) = 0;
   virtual void close_cq(Cqn cqn) = 0;
 
+  virtual bool has_srq(Srqn srqn) const = 0;
+  virtual void open_srq(Srqn srqn, const SrqContext& context) = 0;
+  virtual void close_srq(Srqn srqn) = 0;
+
   virtual QpContext qp(Qpn qpn) const = 0;
   virtual void set_qp(Qpn qpn, const QpContext& context) = 0;
 

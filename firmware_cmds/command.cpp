@@ -20,8 +20,7 @@ Admission admit(const Card& device, const Hcr& hcr) {
   const std::span<const FirmwareCommand> commands = firmware_commands();
   const auto command = std::find_if(commands.begin(), commands.end(),
                                     [&](const FirmwareCommand& known) { return known.opcode == hcr.opcode; });
-  const Chips other_chips = is_memfree(device.profile().chip) ? Chips::tavor : Chips::memfree;
-  if (command == commands.end() || command->chips == other_chips ||
+  if (command == commands.end() || !command->exists_on(device.profile().traits) ||
       hcr.op_modifier > command->max_op_modifier) {
     return {Status::bad_opcode};
   }

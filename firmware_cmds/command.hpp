@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,8 +33,6 @@ Reply reply_with(const Call& call, const Structure& structure, auto... variant) 
   return {.output_size = Structure::size};
 }
 
-enum class Chips : std::uint8_t { all, tavor, memfree };
-
 struct FirmwareCommand {
   Opcode opcode{};
   /// Checks the call and, if it passes, carries it out.
@@ -41,7 +40,8 @@ struct FirmwareCommand {
   /// In any other state the answer is `bad_system_state`.
   CardState earliest = CardState::open;
   CardState latest = CardState::open;
-  Chips chips = Chips::all;
+  /// Set if only cards that keep their tables there have the command.
+  std::optional<TablePlace> only_with;
   std::uint8_t max_op_modifier = 0;
   /// The input mailbox holds `input_size` bytes, and `input_each` more for each count of the input modifier.
   std::size_t input_size = 0;
@@ -49,6 +49,8 @@ struct FirmwareCommand {
   /// Set if the cost depends on a size: what is counted, and how many of those a call has.
   const char* entry_name = nullptr;
   std::uint64_t (*entries)(Card& device, const Call& call) = nullptr;
+
+  bool exists_on(ChipTraits chip) const { return only_with.value_or(chip.tables) == chip.tables; }
 };
 
 inline std::uint64_t input_modifier_entries(Card& /*device*/, const Call& call) {

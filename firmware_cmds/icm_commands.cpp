@@ -81,17 +81,17 @@ std::uint64_t pages_in_records(Card& /*device*/, const Call& call) {
 std::vector<FirmwareCommand> icm_commands() {
   using enum Opcode;
   using enum CardState;
-  constexpr Chips memfree = Chips::memfree;
+  using enum TablePlace;
   return {
-      {MAP_ICM, map_icm, running, open, memfree, 0, 0, IcmRecord::size, "page", pages_in_records},
-      {UNMAP_ICM, unmap_icm, running, open, memfree, 0, 0, 0, "page", input_modifier_entries},
-      {ENABLE_LAM, enable_lam, off, running, memfree},
-      {MAP_FA, map_fa, off, firmware_mapped, memfree, 0, 0, IcmRecord::size},
-      {UNMAP_FA, unmap_fa, firmware_mapped, running, memfree},
-      {RUN_FW, run_fw, firmware_mapped, firmware_mapped, memfree},
-      {SET_ICM_SIZE, set_icm_size, running, running, memfree},
-      {MAP_ICM_AUX, map_icm_aux, running, running, memfree, 0, 0, IcmRecord::size},
-      {UNMAP_ICM_AUX, unmap_icm_aux, running, running, memfree},
+      {MAP_ICM, map_icm, running, open, icm, 0, 0, IcmRecord::size, "page", pages_in_records},
+      {UNMAP_ICM, unmap_icm, running, open, icm, 0, 0, 0, "page", input_modifier_entries},
+      {ENABLE_LAM, enable_lam, off, running, icm},
+      {MAP_FA, map_fa, off, firmware_mapped, icm, 0, 0, IcmRecord::size},
+      {UNMAP_FA, unmap_fa, firmware_mapped, running, icm},
+      {RUN_FW, run_fw, firmware_mapped, firmware_mapped, icm},
+      {SET_ICM_SIZE, set_icm_size, running, running, icm},
+      {MAP_ICM_AUX, map_icm_aux, running, running, icm, 0, 0, IcmRecord::size},
+      {UNMAP_ICM_AUX, unmap_icm_aux, running, running, icm},
   };
 }
 

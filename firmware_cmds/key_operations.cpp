@@ -33,7 +33,7 @@ void release_parent(Tables& tables, const Mpt& window) {
   tables.write_mpt(index, *parent);
 }
 
-bool bind_window(Tables& tables, Chip chip, Pd pd, const BindSegment& bind) {
+bool bind_window(Tables& tables, ChipTraits chip, Pd pd, const BindSegment& bind) {
   const HardwareKey new_key = hardware_form(bind.new_rkey, chip);
   const std::optional<Mpt> old = entry_in_slot(tables, new_key, pd);
   if (!old || old->region) return false;
@@ -75,7 +75,7 @@ std::uint64_t page_list_length(const FastRegisterSegment& request) {
   return (last.value >> shift) - (request.start.value >> shift) + 1;
 }
 
-bool fast_register(Tables& tables, Chip chip, Pd pd, const FastRegisterSegment& request,
+bool fast_register(Tables& tables, ChipTraits chip, Pd pd, const FastRegisterSegment& request,
                    ConstBytes page_list) {
   const HardwareKey key = hardware_form(request.key, chip);
   std::optional<Mpt> entry = entry_in_slot(tables, key, pd);
@@ -98,7 +98,7 @@ bool fast_register(Tables& tables, Chip chip, Pd pd, const FastRegisterSegment& 
   return tables.write_mpt(key.index(tables.mpt_entries()), *entry);
 }
 
-bool invalidate_key(Tables& tables, Chip chip, Pd pd, Key key) {
+bool invalidate_key(Tables& tables, ChipTraits chip, Pd pd, Key key) {
   const HardwareKey wanted = hardware_form(key, chip);
   std::optional<Mpt> entry = entry_in_slot(tables, wanted, pd);
   if (!entry || entry->key != wanted || !entry->region || !entry->may_invalidate || entry->window_count != 0)

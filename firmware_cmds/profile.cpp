@@ -11,8 +11,8 @@ std::uint8_t log2_of(std::uint64_t power_of_two) {
   return static_cast<std::uint8_t>(std::countr_zero(power_of_two));
 }
 
-/// The limits that are the same on every card, or follow from the chip.
-DeviceLimits limits_of(Chip chip) {
+/// The limits that are the same on every card.
+DeviceLimits common_limits() {
   constexpr std::uint32_t rc_and_key_counters = 0x301;
   return {.log_reserved_qps = 10,
           .log_max_qps = 18,
@@ -27,28 +27,58 @@ DeviceLimits limits_of(Chip chip) {
           .log_reserved_mpts = 4,
           .log_max_mtt_segments = 26,
           .max_mtu_code = 4,
-          .ports = static_cast<std::uint8_t>(chip == Chip::sinai ? 1 : 2),
-          .flags = rc_and_key_counters | DeviceLimits::windows_flag,
+          .flags = rc_and_key_counters | DeviceLimits::srq_flag | DeviceLimits::windows_flag,
           .reserved_uars = 1,
           .log_uar_mib = 3,
           .log_min_page = page_shift,
           .max_wqe_bytes = max_wqe_size,
-          .reserved_pds = static_cast<std::uint8_t>(is_memfree(chip) ? 4 : 0),
           .qp_context_size = 256,
           .eq_context_size = 64,
-          .cq_context_size = 64};
+          .cq_context_size = 64,
+          .log_reserved_srqs = 4,
+          .log_max_srqs = 10};
+}
+
+ChipTraits read_chip_traits(ParamReader& p) {
+  ChipTraits traits;
+  traits.tables = p.choice<TablePlace>(
+      "adapter.tables", "Where the tables live: in DDR on the card, or in ICM, which is host memory",
+      {"ddr", "icm"});
+  traits.doorbells = p.choice<DoorbellStyle>(
+      "adapter.doorbells",
+      "Whether receive and CQ counters are written to the card, or kept in records that it reads",
+      {"writes", "records"});
+  traits.keys = p.choice<KeyStyle>(
+      "adapter.key_format",
+      "A key is as the MPT holds it, or rotated by 8 bits, or rotated with a count of FMR maps",
+      {"plain", "rotated", "counted"});
+  p.require(traits.has_icm() || !traits.has_records(), {"adapter.tables", "adapter.doorbells"},
+            "doorbell records lie in ICM");
+  return traits;
 }
 
 }  // namespace
 
 CardProfile read_card_profile(ParamReader& p) {
   CardProfile card{
-      .chip = p.choice<Chip>("adapter.chip", "Decides where tables live, the key format and the doorbells",
-                             {"tavor", "arbel", "sinai"}),
+      .chip = p.part<Chip>("adapter.chip",
+                           "Sets the traits in configs/chips/NAME.toml, other than those that you set",
+                           "chips/", {"tavor", "arbel", "sinai"}),
       .ddr_size = p.size("adapter.ddr_size", "Tavor's on-board memory", {32 * mib, 512 * mib, true}),
       .ddr_hidden = p.flag("adapter.ddr_hidden", "The host cannot reach Tavor's DDR, so there are no FMRs"),
       .max_commands = p.count32("firmware.max_commands", "Commands that may be outstanding", {1, 256, true})};
-  card.limits = limits_of(card.chip);
+  card.traits = read_chip_traits(p);
+  card.pci_device =
+      static_cast<std::uint16_t>(p.count("adapter.pci_device", "Its PCI device number", {0, 0xFFFF}));
+  card.firmware_major = static_cast<std::uint16_t>(
+      p.count("adapter.firmware_major", "The version that QUERY_FW reports", {0, 0xFFFF}));
+  card.firmware_minor =
+      static_cast<std::uint16_t>(p.count("adapter.firmware_minor", "Its second part", {0, 0xFFFF}));
+  card.limits = common_limits();
+  card.limits.ports =
+      static_cast<std::uint8_t>(p.count("adapter.ports", "Ports; only the first has a cable", {1, 2}));
+  card.limits.reserved_pds =
+      static_cast<std::uint8_t>(p.count("adapter.reserved_pds", "PD numbers that firmware keeps", {0, 15}));
   card.limits.log_max_queue_depth =
       log2_of(p.count("adapter.max_wqes", "WQEs in one queue", {1024, 65536, true}));
   card.limits.max_sge =

@@ -18,6 +18,7 @@ Status take_rings(Card& device, const QpContext& given, QpContext& kept) {
   const DeviceLimits& limits = device.profile().limits;
   if (given.transport != 0) return Status::bad_parameter;
   if (!device.has_cq(given.send_cq) || !device.has_cq(given.receive_cq)) return Status::bad_resource;
+  if (given.uses_srq && !device.has_srq(given.srq)) return Status::bad_resource;
   if (std::max(given.log_send_depth, given.log_receive_depth) > limits.log_max_queue_depth)
     return Status::exceeds_limit;
   kept = given;
@@ -29,6 +30,7 @@ Status take_path(Card& device, const QpContext& given, QpContext& kept) {
     return Status::bad_parameter;
   kept.mtu_code = given.mtu_code;
   kept.remote_qpn = given.remote_qpn;
+  kept.remote_lid = given.remote_lid;
   kept.loopback = given.loopback;
   kept.log_responder_reads = given.log_responder_reads;
   kept.rnr_timer = given.rnr_timer;

@@ -18,11 +18,18 @@ Status check_cq(Card& device, std::uint32_t number, bool must_be_open) {
   return device.has_cq(Cqn{number}) == must_be_open ? Status::ok : Status::bad_resource_state;
 }
 
+Status check_srq(Card& device, std::uint32_t number, bool must_be_open) {
+  const DeviceLimits& limits = device.profile().limits;
+  const Status status = check_queue_number(number, limits.log_reserved_srqs, limits.log_max_srqs);
+  if (status != Status::ok) return status;
+  return device.has_srq(Srqn{number}) == must_be_open ? Status::ok : Status::bad_resource_state;
+}
+
 Reply sw2hw_eq(Card& device, const Call& call) {
   constexpr unsigned log_max_eq_depth = 22;
   if (const Status status = check_eq(device, call.hcr.in_modifier, false); status != Status::ok)
     return {status};
-  const auto context = decode<EqContext>(call.input, device.profile().chip);
+  const auto context = decode<EqContext>(call.input, device.profile().traits);
   if (context.log_size > log_max_eq_depth) return {Status::exceeds_limit};
   device.open_eq(Eqn{call.hcr.in_modifier}, context);
   return {};
@@ -57,6 +64,19 @@ Reply hw2sw_cq(Card& device, const Call& call) {
   return {status};
 }
 
+Reply sw2hw_srq(Card& device, const Call& call) {
+  const Status status = check_srq(device, call.hcr.in_modifier, false);
+  if (status == Status::ok)
+    device.open_srq(Srqn{call.hcr.in_modifier}, decode<SrqContext>(call.input, device.profile().traits));
+  return {status};
+}
+
+Reply hw2sw_srq(Card& device, const Call& call) {
+  const Status status = check_srq(device, call.hcr.in_modifier, true);
+  if (status == Status::ok) device.close_srq(Srqn{call.hcr.in_modifier});
+  return {status};
+}
+
 }  // namespace
 
 std::vector<FirmwareCommand> queue_commands() {
@@ -67,6 +87,8 @@ std::vector<FirmwareCommand> queue_commands() {
       {.opcode = MAP_EQ, .execute = map_eq},
       {.opcode = SW2HW_CQ, .execute = sw2hw_cq, .input_size = CqContext::size},
       {.opcode = HW2SW_CQ, .execute = hw2sw_cq},
+      {.opcode = SW2HW_SRQ, .execute = sw2hw_srq, .input_size = SrqContext::size},
+      {.opcode = HW2SW_SRQ, .execute = hw2sw_srq},
   };
 }
 

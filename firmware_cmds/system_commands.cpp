@@ -21,20 +21,16 @@ CardAddress firmware_area(const CardProfile& card) { return ddr_base + (card.ddr
 
 Reply query_fw(Card& device, const Call& call) {
   const CardProfile& card = device.profile();
-  FirmwareInfo info{.major = 3,
-                    .minor = 5,
-                    .log_max_commands = static_cast<std::uint8_t>(std::countr_zero(card.max_commands)),
-                    .area_first = firmware_area(card),
-                    .area_last = ddr_base + (card.ddr_size - 1),
-                    .pages = 5136 * kib / page_size,
-                    .interrupt_clear = reg::interrupt_clear,
-                    .eq_arm = memfree_eq_arm,
-                    .eq_consumer_index = memfree_eq_consumer_index};
-  if (is_memfree(card.chip)) {
-    info.major = card.chip == Chip::arbel ? 5 : 1;
-    info.minor = 2;
-  }
-  return reply_with(call, info, card.chip);
+  const FirmwareInfo info{.major = card.firmware_major,
+                          .minor = card.firmware_minor,
+                          .log_max_commands = static_cast<std::uint8_t>(std::countr_zero(card.max_commands)),
+                          .area_first = firmware_area(card),
+                          .area_last = ddr_base + (card.ddr_size - 1),
+                          .pages = 5136 * kib / page_size,
+                          .interrupt_clear = reg::interrupt_clear,
+                          .eq_arm = memfree_eq_arm,
+                          .eq_consumer_index = memfree_eq_consumer_index};
+  return reply_with(call, info, card.traits);
 }
 
 Reply query_ddr(Card& device, const Call& call) {
@@ -45,7 +41,7 @@ Reply query_ddr(Card& device, const Call& call) {
 Reply query_dev_lim(Card& device, const Call& call) { return reply_with(call, device.profile().limits); }
 
 Reply query_adapter(Card& device, const Call& call) {
-  return reply_with(call, AdapterInfo{mellanox_vendor_id, pci_device_id(device.profile().chip), 0xA1, 1});
+  return reply_with(call, AdapterInfo{mellanox_vendor_id, device.profile().pci_device, 0xA1, 1});
 }
 
 Reply init_hca(Card& device, const Call& call) {
@@ -62,7 +58,7 @@ Reply init_hca(Card& device, const Call& call) {
   const auto in_ddr = [&](CardAddress address) {
     return address >= ddr_base && address < firmware_area(card);
   };
-  if (!is_memfree(card.chip) &&
+  if (!card.traits.has_icm() &&
       !(in_ddr(layout.mpt_base) && in_ddr(layout.mpt_base + (mpt_bytes - 1)) && in_ddr(layout.mtt_base))) {
     return {Status::bad_parameter};
   }
@@ -90,13 +86,13 @@ std::vector<FirmwareCommand> system_commands() {
   using enum CardState;
   return {
       {NOP, nop, off, open},
-      {SYS_EN, sys_en, off, off, Chips::tavor},
-      {SYS_DIS, sys_dis, running, running, Chips::tavor},
+      {SYS_EN, sys_en, off, off, TablePlace::ddr},
+      {SYS_DIS, sys_dis, running, running, TablePlace::ddr},
       {QUERY_FW, query_fw, off, open},
-      {QUERY_DDR, query_ddr, running, open, Chips::tavor},
+      {QUERY_DDR, query_ddr, running, open, TablePlace::ddr},
       {QUERY_DEV_LIM, query_dev_lim, running, open},
       {QUERY_ADAPTER, query_adapter, running, open},
-      {INIT_HCA, init_hca, running, running, Chips::all, 0, HcaLayout::size},
+      {INIT_HCA, init_hca, running, running, std::nullopt, 0, HcaLayout::size},
       {CLOSE_HCA, close_hca},
       {INIT_IB, check_port},
       {CLOSE_IB, check_port},

@@ -10,6 +10,7 @@ namespace hcasim {
 /// The memory that holds the MPT and MTT, past the caches.
 class Tables {
  public:
+  explicit Tables(HcaLayout& from_init_hca) : layout(from_init_hca) {}
   virtual ~Tables() = default;
 
   /// False where there is no DDR, or no ICM is mapped.
@@ -29,7 +30,7 @@ class Tables {
   }
   bool write_mpt(MptIndex index, const Mpt& entry) { return write(mpt_address(index), encode(entry)); }
 
-  HcaLayout layout;  ///< From INIT_HCA.
+  HcaLayout& layout;
 };
 
 }  // namespace hcasim

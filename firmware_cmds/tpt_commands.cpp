@@ -33,14 +33,14 @@ NamedEntry installed_entry(Card& device, const Call& call) {
 
 bool is_well_formed(const Card& device, const Mpt& entry) {
   const DeviceLimits& limits = device.profile().limits;
-  const bool tavor = !is_memfree(device.profile().chip);
+  const bool in_ddr = !device.profile().traits.has_icm();
   if (entry.page_code > max_page_code || entry.lkey != HardwareKey{}) return false;
   if (entry.length != 0 && entry.start + (entry.length - 1) < entry.start) return false;
   if ((entry.may_fast_register || entry.may_invalidate) && !limits.fast_register) return false;
   if (entry.on_demand && !limits.on_demand_paging) return false;
   if (!entry.region) return entry.length == 0;
-  if (tavor && !entry.memory_io) return false;
-  return entry.physical || entry.mtt_address.value % (tavor ? mtt_segment_size : mtt_entry_size) == 0;
+  if (in_ddr && !entry.memory_io) return false;
+  return entry.physical || entry.mtt_address.value % (in_ddr ? mtt_segment_size : mtt_entry_size) == 0;
 }
 
 Reply sw2hw_mpt(Card& device, const Call& call) {

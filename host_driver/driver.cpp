@@ -7,8 +7,10 @@ namespace hcasim {
 namespace {
 
 constexpr std::uint32_t only_port = 1;
-/// The doorbell records of one UAR serve the CQs first, and then this many QPs.
-constexpr std::uint32_t max_qps = icm_chunk_size / doorbell_record_size / 2 - EventQueues::max_cqs;
+/// The doorbell records of one UAR serve the CQs first, then the QPs, and then the SRQs.
+constexpr std::uint32_t max_srqs = 64;
+constexpr std::uint32_t max_qps =
+    (icm_chunk_size / doorbell_record_size - max_srqs) / 2 - EventQueues::max_cqs;
 
 template <typename Table>
 Table queue_numbers(unsigned log_reserved, unsigned log_table, std::uint32_t most) {
@@ -30,8 +32,9 @@ Driver::Driver(Platform& platform, const DriverParams& params)
       pds_(device().limits.reserved_pds, pd_count),
       cqs_(queue_numbers<decltype(cqs_)>(device().limits.log_reserved_cqs, device().layout.log_cqs,
                                          EventQueues::max_cqs)),
-      qps_(
-          queue_numbers<decltype(qps_)>(device().limits.log_reserved_qps, device().layout.log_qps, max_qps)) {
+      qps_(queue_numbers<decltype(qps_)>(device().limits.log_reserved_qps, device().layout.log_qps, max_qps)),
+      srqs_(queue_numbers<decltype(srqs_)>(device().limits.log_reserved_srqs, device().limits.log_max_srqs,
+                                           max_srqs)) {
   open_adapter();
   event_queues_ = std::make_unique<EventQueues>(*this);
   platform_.on_interrupt([this] {
@@ -52,6 +55,7 @@ void Driver::open_adapter() {
   commands_.require({Opcode::INIT_HCA}, encode(device().layout));
   Encoded<AdapterInfo> adapter{};
   commands_.require({Opcode::QUERY_ADAPTER}, {}, adapter);
+  adapter_info_ = decode<AdapterInfo>(adapter);
 
   own_pd_ = pds_.add(nullptr).value_or(Pd{});
   own_region_ = *install_physical_region(*this, own_pd_, Access::local_write);
@@ -91,6 +95,10 @@ void Driver::charge_copy(std::uint64_t bytes) const {
 std::uint32_t Driver::first_record(Cqn cqn) const { return 2 * cqs_.position(cqn); }
 
 std::uint32_t Driver::first_record(Qpn qpn) const { return 2 * (EventQueues::max_cqs + qps_.position(qpn)); }
+
+std::uint32_t Driver::record_of(Srqn srqn) const {
+  return 2 * (EventQueues::max_cqs + max_qps) + srqs_.position(srqn);
+}
 
 void Driver::write_record(std::uint32_t record, std::uint32_t counter) const {
   platform_.store(table_memory_.host_address(device().doorbell_records() + record * doorbell_record_size),

@@ -14,6 +14,7 @@ class Cq;
 class EventQueues;
 class ProtectionDomain;
 class Qp;
+class Srq;
 
 /// A PD is only a number, so the driver and not the adapter says how many there are.
 constexpr std::uint32_t pd_count = 1U << 15;
@@ -67,6 +68,7 @@ class Driver {
   const DriverParams& params() const { return params_; }
   const DriverCosts& costs() const { return params_.costs; }
   const Device& device() const { return firmware_.device(); }
+  const AdapterInfo& adapter_info() const { return adapter_info_; }
   Allocations allocations() const;
 
   /// Any firmware command can be given through this.
@@ -91,6 +93,7 @@ class Driver {
   Pd own_pd() const { return own_pd_; }
   Numbered<Pd, ProtectionDomain>& pds() { return pds_; }
   Numbered<Cqn, Cq>& cqs() { return cqs_; }
+  Numbered<Srqn, Srq>& srqs() { return srqs_; }
   Numbered<Qpn, Qp>& qps() { return qps_; }
 
   template <typename Doorbell>
@@ -100,6 +103,7 @@ class Driver {
   /// Each mem-free CQ and QP has two doorbell records; this is the first.
   std::uint32_t first_record(Cqn cqn) const;
   std::uint32_t first_record(Qpn qpn) const;
+  std::uint32_t record_of(Srqn srqn) const;
   void write_record(std::uint32_t record, std::uint32_t counter) const;
 
   void listen(PageFaultListener& listener) { fault_listeners_.push_back(&listener); }
@@ -124,6 +128,8 @@ class Driver {
   Numbered<Pd, ProtectionDomain> pds_;
   Numbered<Cqn, Cq> cqs_;
   Numbered<Qpn, Qp> qps_;
+  Numbered<Srqn, Srq> srqs_;
+  AdapterInfo adapter_info_;
   Pd own_pd_{};
   MptSlot own_region_;
   std::unique_ptr<EventQueues> event_queues_;

@@ -5,7 +5,9 @@
 #include <string>
 
 #include "base/probe.hpp"
+#include "firmware_cmds/abi/chip.hpp"
 #include "firmware_cmds/abi/registers.hpp"
+#include "host_driver/memory_map.hpp"
 
 namespace hcasim {
 
@@ -20,8 +22,9 @@ class Platform {
  public:
   virtual ~Platform() = default;
 
-  virtual std::uint16_t pci_device() const = 0;
-  virtual std::uint64_t memory_size() const = 0;
+  /// What a real driver looks up by the card's PCI device number.
+  virtual ChipTraits chip_traits() const = 0;
+  virtual MemoryMap memory_map() const = 0;
   virtual Probe& probe() = 0;
 
   /// A posted write of 1 to 32 bytes. Writes reach the adapter in the order of the calls.
@@ -52,7 +55,10 @@ class Platform {
   /// it is null for a daemon with nothing to do. Yields, but not before the thread counts as asleep, so no
   /// wake-up is lost.
   virtual void sleep(const char* waiting_for) = 0;
-  /// Does nothing to a thread that is not in `sleep`.
+  /// As `sleep`, for one of the tasks that a polling thread works on in turn: it pays no context switch.
+  /// Yields.
+  virtual void park(const char* waiting_for) = 0;
+  /// Does nothing to a thread that is not in `sleep` or `park`.
   virtual void wake(ThreadId thread) = 0;
   /// Sleeps for a while; `wake` does not end it. Yields.
   virtual void sleep_for(Time duration) = 0;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <systemc>
 #include <type_traits>
+#include <vector>
 
 #include "base/units.hpp"
 
@@ -26,23 +28,75 @@ inline Time sim_now() { return from_sc(sc_core::sc_curr_simcontext->time_stamp()
 inline sc_core::sc_time delay_until(Time time) { return to_sc(time - sim_now()); }
 inline Time time_after(const sc_core::sc_time& delay) { return sim_now() + from_sc(delay); }
 
-/// A method process that runs at the earliest time asked for. Its handler looks at what is due, and asks
-/// again.
+class Timer;
+
+/// Runs every timer of the simulation from one SystemC method. SystemC leaves the order of simultaneous
+/// events open; here they run in the order in which their timers were made, so an idle event changes nothing.
+class Agenda {
+ public:
+  static Agenda& get();
+
+  /// When the next timer is due; never, if none is set.
+  Time next() const { return heap_.empty() ? Time::never() : heap_.front().due; }
+  /// How many timers have run.
+  std::uint64_t steps() const { return steps_; }
+  /// The next timer waits for a new delta cycle, so that a signal which was just written has changed by then.
+  void end_delta_cycle() { interrupted_ = true; }
+  /// Makes `sc_start` return before the next timer runs.
+  void pause();
+  void pause_at_step(std::uint64_t step) { pause_at_ = step; }
+
+ private:
+  friend class Timer;
+  struct Entry {
+    Time due;
+    std::uint64_t rank = 0;
+    Timer* timer = nullptr;
+
+    bool precedes(const Entry& other) const { return due != other.due ? due < other.due : rank < other.rank; }
+  };
+
+  Agenda();
+  void schedule(Timer& timer, Time due);
+  void remove(Timer& timer);
+  void place(std::size_t position, const Entry& entry);
+  void sift_up(std::size_t position, const Entry& entry);
+  void run_due();
+
+  std::vector<Entry> heap_;
+  sc_core::sc_event event_;
+  std::uint64_t timers_made_ = 0;
+  std::uint64_t steps_ = 0;
+  std::uint64_t pause_at_ = 0;
+  bool running_ = false;
+  bool interrupted_ = false;
+};
+
+/// Runs its handler at the earliest time asked for. The handler looks at what is due, and asks again.
 class Timer {
  public:
-  explicit Timer(std::function<void()> handler);
+  enum class Order : std::uint8_t { as_made, after_the_model };
+
+  explicit Timer(std::function<void()> handler, Order order = Order::as_made);
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
+  ~Timer() { cancel(); }
 
   void run_at(Time time) {
-    if (time >= due_) return;
-    due_ = time;
-    event_.notify(delay_until(std::max(time, sim_now())));
+    if (time < due_) agenda_.schedule(*this, time);
+  }
+  void cancel() {
+    if (due_ != Time::never()) agenda_.remove(*this);
   }
 
  private:
-  sc_core::sc_event event_;
+  friend class Agenda;
+
+  Agenda& agenda_ = Agenda::get();
+  std::function<void()> handler_;
+  std::uint64_t rank_;
   Time due_ = Time::never();
+  std::size_t position_ = 0;  ///< In the agenda's heap, while it is set.
 };
 
 }  // namespace hcasim

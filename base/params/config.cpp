@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/params/config_file.hpp"
 #include "base/text.hpp"
 
 namespace hcasim {
@@ -56,6 +57,15 @@ void Config::put(std::string_view pattern, const Setting& setting) {
       next.range = stored->range;
     }
     stored = std::move(next);
+    if (!declared.part_folder.empty()) put_part(declared.part_folder + stored->text);
+  }
+}
+
+void Config::put_part(const std::string& name) {
+  const std::vector<ConfigFile> chain = read_config_chain(name, ConfigKind::adapter, {});
+  for (const ConfigFile::Entry& entry : chain.back().entries) {
+    const std::optional<Setting>& present = settings_[schema_->index_of(entry.pattern, {})];
+    if (!present || !present->chosen_by_user) put(entry.pattern, entry.setting);
   }
 }
 

@@ -58,6 +58,7 @@ class Config {
 
  private:
   double cycle_ps() const;
+  void put_part(const std::string& name);
 
   std::shared_ptr<const Schema> schema_;
   std::vector<std::optional<Setting>> settings_;

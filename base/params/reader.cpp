@@ -55,14 +55,16 @@ bool ParamReader::flag(std::string_view name, std::string_view meaning) {
 }
 
 std::size_t ParamReader::choice_index(std::string_view name, std::string_view meaning,
-                                      std::initializer_list<std::string_view> words) {
+                                      std::initializer_list<std::string_view> words,
+                                      std::string_view part_folder) {
   if (config_ != nullptr) {
     return static_cast<std::size_t>(std::find(words.begin(), words.end(), config_->text(name)) -
                                     words.begin());
   }
   schema_->add({.name = std::string(name),
                 .meaning = std::string(meaning),
-                .choices = std::vector<std::string>(words.begin(), words.end())});
+                .choices = std::vector<std::string>(words.begin(), words.end()),
+                .part_folder = std::string(part_folder)});
   return 0;
 }
 

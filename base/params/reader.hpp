@@ -55,6 +55,13 @@ class ParamReader {
     return static_cast<Enum>(choice_index(name, meaning, words));
   }
 
+  /// A choice that brings with it the values of the shipped file of that name in `folder`.
+  template <typename Enum>
+  Enum part(std::string_view name, std::string_view meaning, std::string_view folder,
+            std::initializer_list<std::string_view> words) {
+    return static_cast<Enum>(choice_index(name, meaning, words, folder));
+  }
+
   /// Free text, empty while declaring. `check` throws InputError for a bad value.
   using TextCheck = void (*)(std::string_view, const Location&);
   std::string text(std::string_view name, std::string_view meaning, TextCheck check = nullptr);
@@ -66,7 +73,7 @@ class ParamReader {
   double numeric(std::string_view name, std::string_view meaning, Dimension dimension, double min, double max,
                  bool power_of_two = false);
   std::size_t choice_index(std::string_view name, std::string_view meaning,
-                           std::initializer_list<std::string_view> words);
+                           std::initializer_list<std::string_view> words, std::string_view part_folder = {});
 
   Schema* schema_ = nullptr;
   const Config* config_ = nullptr;

@@ -21,6 +21,8 @@ struct ParamSpec {
   bool power_of_two = false;
   /// Set for a choice between words; a flag's are "false" and "true".
   std::vector<std::string> choices;
+  /// Set if each choice names a shipped file in this folder, whose values come with it.
+  std::string part_folder;
   /// Set for free text. Throws InputError for a bad value.
   std::function<void(std::string_view, const Location&)> check;
 

@@ -5,7 +5,8 @@
 #include "firmware_cmds/abi/chip.hpp"
 #include "firmware_cmds/abi/layout.hpp"
 
-// The contexts that SW2HW_EQ, SW2HW_CQ and the QP transitions take. Each ring is a region that starts at 0.
+// The contexts that SW2HW_EQ, SW2HW_CQ, SW2HW_SRQ and the QP transitions take. Each ring is a region that
+// starts at 0.
 
 namespace hcasim {
 
@@ -19,13 +20,13 @@ struct EqContext {
   Pd pd{};
   Key lkey;
 
-  static void layout(auto& io, auto& eq, Chip chip) {
-    io.constant(0x00, 1U << 24 | 1U << 18 | (is_memfree(chip) ? 1U << 11 : 0));
+  static void layout(auto& io, auto& eq, ChipTraits chip) {
+    io.constant(0x00, 1U << 24 | 1U << 18 | (chip.has_records() ? 1U << 11 : 0));
     io.bit(0x00, 8, eq.armed);
     io.quad(0x04, eq.start);
     io.bits(0x0C, 28, 24, eq.log_size);
-    if (!is_memfree(chip)) io.bits(0x0C, 23, 0, eq.uar);
-    io.bits(is_memfree(chip) ? 0x18 : 0x10, 23, 0, eq.pd);
+    if (!chip.has_records()) io.bits(0x0C, 23, 0, eq.uar);
+    io.bits(chip.has_records() ? 0x18 : 0x10, 23, 0, eq.pd);
     io.word(0x1C, eq.lkey);
   }
 };
@@ -56,6 +57,36 @@ struct CqContext {
     io.bits(0x30, 23, 0, cq.cqn);
     io.word(0x34, cq.consumer_record);
     io.word(0x38, cq.arm_record);
+  }
+};
+
+/// A shared receive queue. Its WQEs complete in any order, so each names the next that will be posted.
+struct SrqContext {
+  static constexpr std::size_t size = 64;
+
+  Pd pd{};
+  Key lkey;
+  std::uint32_t uar = 0;
+  std::uint8_t units = 0;  ///< The size of every WQE, on a chip that has no doorbell records.
+  // With doorbell records. The stride is given as its logarithm less 4.
+  std::uint8_t log_size = 0;
+  std::uint8_t stride_code = 0;
+  std::uint32_t record = 0;
+
+  static void layout(auto& io, auto& srq, ChipTraits chip) {
+    if (chip.has_records()) {
+      io.bits(0x00, 27, 24, srq.log_size);
+      io.word(0x04, srq.lkey);
+      io.word(0x08, srq.record);
+      io.bits(0x0C, 31, 29, srq.stride_code);
+      io.bits(0x0C, 23, 0, srq.uar);
+      io.bits(0x18, 23, 0, srq.pd);
+    } else {
+      io.bits(0x04, 5, 0, srq.units);
+      io.bits(0x08, 23, 0, srq.pd);
+      io.word(0x0C, srq.lkey);
+      io.bits(0x10, 23, 0, srq.uar);
+    }
   }
 };
 
@@ -95,7 +126,7 @@ struct QpContext {
   // INIT2RTR takes these.
   std::uint8_t mtu_code = 0;  ///< 1 is 256 bytes, up to 4 for 2048.
   Qpn remote_qpn{};
-  bool loopback = false;  ///< The peer is on this adapter. The bit is this model's stand-in for a LID.
+  bool loopback = false;  ///< This model's short way to give the port's own LID as `remote_lid`.
   std::uint8_t log_responder_reads = 0;
   std::uint8_t rnr_timer = 0;  ///< InfiniBand's code: 1 is 10 us, 12 is 640 us.
   // RTR2RTS takes these.
@@ -103,6 +134,11 @@ struct QpContext {
   std::uint8_t rnr_retries = 0;
   std::uint8_t retries = 0;
   std::uint8_t ack_timeout = 0;  ///< 4.096 us times two to this power; 0 never times out.
+  /// INIT2RTR takes this.
+  Lid remote_lid = Lid::none;
+  // RST2INIT takes these.
+  bool uses_srq = false;
+  Srqn srq{};
 
   static void layout(auto& io, auto& qp) {
     io.bits(0x00, 31, 28, qp.state);
@@ -117,6 +153,7 @@ struct QpContext {
     io.bits(0x14, 23, 0, qp.remote_qpn);
     io.bit(0x20, 31, qp.loopback);
     io.byte(0x24, 7, 5, qp.rnr_retries);
+    io.bits(0x24, 15, 0, qp.remote_lid);
     io.byte(0x28, 7, 3, qp.ack_timeout);
     io.bits(0x64, 23, 0, qp.pd);
     io.word(0x6C, qp.ring_lkey);
@@ -135,6 +172,8 @@ struct QpContext {
     io.bits(0x94, 28, 24, qp.rnr_timer);
     io.bits(0x9C, 23, 0, qp.receive_cq);
     io.word(0xA4, qp.receive_record);
+    io.bit(0xAC, 24, qp.uses_srq);
+    io.bits(0xAC, 23, 0, qp.srq);
   }
 };
 

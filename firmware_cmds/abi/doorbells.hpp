@@ -23,8 +23,8 @@ struct SendDoorbell {
   std::uint8_t count = 0;           ///< Mem-free.
   std::uint16_t posted_before = 0;  ///< Mem-free.
 
-  static void layout(auto& io, auto& bell, Chip chip) {
-    if (is_memfree(chip)) {
+  static void layout(auto& io, auto& bell, ChipTraits chip) {
+    if (chip.has_records()) {
       io.bits(0, 31, 24, bell.count);
       io.bits(0, 23, 8, bell.posted_before);
     } else {
@@ -37,7 +37,8 @@ struct SendDoorbell {
   }
 };
 
-/// Tavor only: mem-free chips read a doorbell record.
+/// Tavor only: mem-free chips read a doorbell record. For an SRQ, `qpn` is its number, which lies among the
+/// reserved QP numbers.
 struct ReceiveDoorbell {
   static constexpr std::size_t size = 8;
   static constexpr std::uint64_t offset = 0x18;

@@ -35,12 +35,12 @@ struct FirmwareInfo {
   std::uint64_t eq_arm = 0;             ///< The mask of EQs to arm is written 4 bytes further on.
   std::uint64_t eq_consumer_index = 0;  ///< 8 bytes for each EQ.
 
-  static void layout(auto& io, auto& info, Chip chip) {
+  static void layout(auto& io, auto& info, ChipTraits chip) {
     io.bits(0x00, 15, 0, info.major);
     io.bits(0x04, 31, 16, info.sub_minor);
     io.bits(0x04, 15, 0, info.minor);
     io.byte(0x0F, info.log_max_commands);
-    if (is_memfree(chip)) {
+    if (chip.has_icm()) {
       io.bits(0x00, 31, 16, info.pages);
       io.quad(0x20, info.interrupt_clear);
       io.quad(0x40, info.eq_arm);
@@ -87,6 +87,7 @@ struct AdapterInfo {
 /// QUERY_DEV_LIM.
 struct DeviceLimits {
   static constexpr std::size_t size = 256;
+  static constexpr std::uint32_t srq_flag = 1U << 6;
   static constexpr std::uint32_t windows_flag = 1U << 16;
 
   std::uint8_t log_max_queue_depth = 0;
@@ -117,11 +118,15 @@ struct DeviceLimits {
   /// What-ifs, in a byte that real cards leave zero.
   bool fast_register = false;
   bool on_demand_paging = false;
+  std::uint8_t log_reserved_srqs = 0;
+  std::uint8_t log_max_srqs = 0;
 
   static void layout(auto& io, auto& limits) {
     io.byte(0x11, limits.log_max_queue_depth);
     io.byte(0x12, 3, 0, limits.log_reserved_qps);
     io.byte(0x13, 4, 0, limits.log_max_qps);
+    io.byte(0x14, 7, 4, limits.log_reserved_srqs);
+    io.byte(0x15, 4, 0, limits.log_max_srqs);
     io.byte(0x19, limits.log_max_cq_depth);
     io.byte(0x1A, 3, 0, limits.log_reserved_cqs);
     io.byte(0x1B, 4, 0, limits.log_max_cqs);

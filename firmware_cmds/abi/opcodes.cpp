@@ -29,6 +29,8 @@ std::string_view name_of(Opcode opcode) {
       {HW2SW_EQ, "HW2SW_EQ"},
       {SW2HW_CQ, "SW2HW_CQ"},
       {HW2SW_CQ, "HW2SW_CQ"},
+      {SW2HW_SRQ, "SW2HW_SRQ"},
+      {HW2SW_SRQ, "HW2SW_SRQ"},
       {RST2INIT, "RST2INIT"},
       {INIT2RTR, "INIT2RTR"},
       {RTR2RTS, "RTR2RTS"},

@@ -37,6 +37,8 @@ enum class Opcode : std::uint16_t {
   INIT2INIT = 0x2D,
   SYNC_TPT = 0x2F,
   NOP = 0x31,
+  SW2HW_SRQ = 0x35,
+  HW2SW_SRQ = 0x36,
   RUN_FW = 0xFF6,
   ENABLE_LAM = 0xFF8,
   UNMAP_ICM = 0xFF9,

@@ -29,7 +29,7 @@ Endpoint::~Endpoint() {
   progress_.catch_up();
 }
 
-void Endpoint::connect(Qpn remote) {
+void Endpoint::connect(const QpAttributes& attributes) {
   if (qp_->state() != QpState::init) {
     qp_->modify(QpState::error);
     drain();
@@ -38,7 +38,6 @@ void Endpoint::connect(Qpn remote) {
     driver_.notify_reconnect();
     qp_->modify(QpState::init);
   }
-  const QpAttributes attributes = default_qp_attributes(driver_.params(), remote);
   invariant(qp_->modify(QpState::rtr, attributes) == Errno::ok &&
                 qp_->modify(QpState::rts, attributes) == Errno::ok,
             "a QP did not reach RTS");

@@ -35,7 +35,9 @@ class Endpoint {
   Qpn number() const { return qp_->number(); }
   Qp& qp() { return *qp_; }
   /// Takes the QP to RTS. Receives may be posted before. Called again, it flushes and resets the QP first.
-  void connect(Qpn remote);
+  void connect(const QpAttributes& attributes);
+  /// To the other end of a plain cable.
+  void connect(Qpn remote) { connect(default_qp_attributes(driver_.params(), remote)); }
   /// Whether the QP is known to be in the error state.
   bool failed() const { return qp_->state() == QpState::error; }
 

@@ -57,8 +57,8 @@ void EventQueues::map_events(std::uint32_t modifier_bits) {
 }
 
 void EventQueues::on_interrupt() {
-  if (device_.memfree()) {
-    write_memfree(device_.firmware.interrupt_clear + 4, 1);
+  if (device_.chip.has_records()) {
+    write_register(device_.firmware.interrupt_clear + 4, 1);
     for (Queue& queue : queues_) {
       if (drain(queue)) set_consumer_index(queue);
     }
@@ -72,7 +72,7 @@ void EventQueues::on_interrupt() {
   for (Queue& queue : queues_) {
     if ((cause & queue.bit()) == 0) continue;
     if (drain(queue)) set_consumer_index(queue);
-    ring_tavor(EqDoorbell::Action::arm, queue.number);
+    ring_doorbell(EqDoorbell::Action::arm, queue.number);
   }
 }
 
@@ -92,7 +92,8 @@ void EventQueues::dispatch(const Queue& queue, const Eqe& event) {
       driver_.commands().on_event(event);
       break;
     case EventType::completion:
-      if (!device_.memfree()) ring_tavor(EqDoorbell::Action::disarm_cq, queue.number, event.queue);
+      if (!device_.chip.has_records())
+        ring_doorbell(EqDoorbell::Action::disarm_cq, queue.number, event.queue);
       [[fallthrough]];
     case EventType::cq_error:
       if (Cq* cq = driver_.cqs().find(Cqn{event.queue})) cq->notify(event.type);
@@ -106,28 +107,28 @@ void EventQueues::dispatch(const Queue& queue, const Eqe& event) {
 }
 
 void EventQueues::set_consumer_index(const Queue& queue) {
-  if (device_.memfree()) {
-    write_memfree(device_.firmware.eq_consumer_index + std::uint64_t{8} * raw(queue.number),
-                  queue.ring.consumed());
+  if (device_.chip.has_records()) {
+    write_register(device_.firmware.eq_consumer_index + std::uint64_t{8} * raw(queue.number),
+                   queue.ring.consumed());
   } else {
-    ring_tavor(EqDoorbell::Action::set_index, queue.number,
-               queue.ring.consumed() & (queue.ring.entries() - 1));
+    ring_doorbell(EqDoorbell::Action::set_index, queue.number,
+                  queue.ring.consumed() & (queue.ring.entries() - 1));
   }
 }
 
 void EventQueues::arm_all() {
-  if (device_.memfree()) {
-    write_memfree(device_.firmware.eq_arm + 4, queues_[0].bit() | queues_[1].bit() | queues_[2].bit());
+  if (device_.chip.has_records()) {
+    write_register(device_.firmware.eq_arm + 4, queues_[0].bit() | queues_[1].bit() | queues_[2].bit());
   } else {
-    for (const Queue& queue : queues_) ring_tavor(EqDoorbell::Action::arm, queue.number);
+    for (const Queue& queue : queues_) ring_doorbell(EqDoorbell::Action::arm, queue.number);
   }
 }
 
-void EventQueues::ring_tavor(EqDoorbell::Action action, Eqn eqn, std::uint32_t argument) {
+void EventQueues::ring_doorbell(EqDoorbell::Action action, Eqn eqn, std::uint32_t argument) {
   driver_.ring_doorbell(EqDoorbell{action, eqn, argument});
 }
 
-void EventQueues::write_memfree(std::uint64_t address, std::uint32_t value) {
+void EventQueues::write_register(std::uint64_t address, std::uint32_t value) {
   platform_.mmio_write(Bar::control, address % control_bar_size, be32(value));
 }
 

@@ -40,8 +40,8 @@ class EventQueues {
   void dispatch(const Queue& queue, const Eqe& event);
   void set_consumer_index(const Queue& queue);
   void arm_all();
-  void ring_tavor(EqDoorbell::Action action, Eqn eqn, std::uint32_t argument = 0);
-  void write_memfree(std::uint64_t address, std::uint32_t value);
+  void ring_doorbell(EqDoorbell::Action action, Eqn eqn, std::uint32_t argument = 0);
+  void write_register(std::uint64_t address, std::uint32_t value);
 
   Driver& driver_;
   Platform& platform_;

@@ -10,13 +10,6 @@
 namespace hcasim {
 namespace {
 
-Chip chip_with(std::uint16_t pci_device) {
-  for (const Chip chip : {Chip::tavor, Chip::arbel, Chip::sinai}) {
-    if (pci_device_id(chip) == pci_device) return chip;
-  }
-  broken_invariant("the driver does not know this PCI device");
-}
-
 void require_within(const char* name, std::uint32_t wanted, unsigned log_most) {
   if (order_for(wanted) <= log_most) return;
   throw InputError({name}, fmt::format("{}", wanted),
@@ -32,7 +25,7 @@ void lay_out_tables(Device& device, const DriverParams& params, CardAddress star
   require_within("tpt.mtt_segments", params.mtt_segments, limits.log_max_mtt_segments);
 
   HcaLayout& layout = device.layout;
-  layout.sinai_key_tweak = device.chip == Chip::sinai;
+  layout.sinai_key_tweak = device.chip.keys == KeyStyle::counted;
   layout.log_qps = std::min(log_queues, limits.log_max_qps);
   layout.log_cqs = std::min(log_queues, limits.log_max_cqs);
   layout.log_eqs = std::min(log_event_queues, limits.log_max_eqs);
@@ -47,7 +40,7 @@ void lay_out_tables(Device& device, const DriverParams& params, CardAddress star
                             {&layout.mpt_base, params.mpt_entries * Mpt::size},
                             {&layout.cq_base, CqContext::size << layout.log_cqs},
                             {&layout.eq_base, EqContext::size << layout.log_eqs}};
-  if (device.memfree()) {
+  if (device.chip.has_icm()) {
     layout.log_uar_context_pages = order_for(icm_chunk_size / page_size);
     tables.push_back({&layout.uar_context_base, std::bit_ceil(device.uar() + 1) * icm_chunk_size});
   }
@@ -71,17 +64,17 @@ Answer Firmware::query(Opcode opcode, auto... variant) {
 
 Firmware::Firmware(Platform& platform, FrameAllocator& frames, CommandInterface& commands,
                    const DriverParams& params)
-    : frames_(frames), commands_(commands), device_{.chip = chip_with(platform.pci_device())} {
+    : frames_(frames), commands_(commands), device_{.chip = platform.chip_traits()} {
   // A real card needs a second to come back. No result includes bring-up, so that wait is left out.
   platform.mmio_write(Bar::control, reg::reset, be32(1));
-  if (device_.memfree()) {
-    start_memfree(params);
+  if (device_.chip.has_icm()) {
+    start_with_icm(params);
   } else {
-    start_tavor(params);
+    start_with_ddr(params);
   }
 }
 
-void Firmware::start_tavor(const DriverParams& params) {
+void Firmware::start_with_ddr(const DriverParams& params) {
   commands_.require({Opcode::SYS_EN});
   device_.firmware = query<FirmwareInfo>(Opcode::QUERY_FW, device_.chip);
   device_.ddr = query<DdrInfo>(Opcode::QUERY_DDR);
@@ -95,7 +88,7 @@ void Firmware::start_tavor(const DriverParams& params) {
   }
 }
 
-void Firmware::start_memfree(const DriverParams& params) {
+void Firmware::start_with_icm(const DriverParams& params) {
   device_.firmware = query<FirmwareInfo>(Opcode::QUERY_FW, device_.chip);
   commands_.run({Opcode::ENABLE_LAM});  // "No attached memory" is the usual answer.
   lend(Opcode::MAP_FA, device_.firmware.pages);
@@ -125,7 +118,7 @@ void Firmware::lend(Opcode opcode, std::uint64_t pages) {
 }
 
 void Firmware::stop() {
-  if (device_.memfree()) {
+  if (device_.chip.has_icm()) {
     commands_.require({Opcode::UNMAP_ICM_AUX});
     commands_.require({Opcode::UNMAP_FA});
     lent_.clear();

@@ -14,16 +14,15 @@ inline constexpr std::uint64_t icm_chunk_size = 256 * kib;
 
 /// What the card says of itself, and where the driver puts its tables.
 struct Device {
-  Chip chip = Chip::tavor;
+  ChipTraits chip;
   FirmwareInfo firmware;
   DdrInfo ddr;
   DeviceLimits limits;
   HcaLayout layout;
   std::uint64_t table_bytes = 0;
 
-  bool memfree() const { return is_memfree(chip); }
   /// FMRs and direct MTT writes need this.
-  bool tables_visible() const { return memfree() || !ddr.hidden; }
+  bool tables_visible() const { return chip.has_icm() || !ddr.hidden; }
   /// The one doorbell page that this driver uses.
   std::uint32_t uar() const { return limits.reserved_uars; }
   std::uint64_t doorbell_page() const { return uar() * page_size; }
@@ -40,8 +39,8 @@ class Firmware {
   void stop();
 
  private:
-  void start_tavor(const DriverParams& params);
-  void start_memfree(const DriverParams& params);
+  void start_with_ddr(const DriverParams& params);
+  void start_with_icm(const DriverParams& params);
   void lend(Opcode opcode, std::uint64_t pages);
   template <typename Answer>
   Answer query(Opcode opcode, auto... variant);

@@ -10,18 +10,18 @@ namespace hcasim {
 
 /// How one chip's keys are formed, for an MPT of `entries`.
 struct KeyFormat {
-  Chip chip = Chip::tavor;
+  ChipTraits chip;
   std::uint32_t entries = 0;
 
   /// Sinai is faster with large messages if bit 23 of a key repeats bit 3. The byte above is left for maps.
   constexpr HardwareKey first(std::uint32_t allocated) const {
-    return {chip == Chip::sinai ? (allocated & 0x7F'FFFF) | (allocated & 0x8) << 20 : allocated};
+    return {chip.keys == KeyStyle::counted ? (allocated & 0x7F'FFFF) | (allocated & 0x8) << 20 : allocated};
   }
   /// The key of the next FMR map, bind or fast registration.
   constexpr HardwareKey next(HardwareKey key) const { return {key.value + step()}; }
   /// How often a key can advance before it comes round again.
   constexpr std::uint32_t max_maps() const { return ~std::uint32_t{0} / step(); }
-  constexpr std::uint32_t step() const { return chip == Chip::sinai ? 1U << 24 : entries; }
+  constexpr std::uint32_t step() const { return chip.keys == KeyStyle::counted ? 1U << 24 : entries; }
 
   constexpr Key key(HardwareKey hardware) const { return key_from(hardware, chip); }
   constexpr MptIndex index(HardwareKey hardware) const { return hardware.index(entries); }

@@ -23,7 +23,7 @@ MttTable::MttTable(Platform& platform, CommandInterface& commands, TableMemory& 
       buddy_(params.mtt_segments) {
   // Tavor counts what it reserves in segments, the mem-free chips in entries.
   const unsigned log_reserved = device.limits.log_reserved_mtts;
-  const unsigned order = device.memfree() ? mtt_order(1U << log_reserved) : log_reserved;
+  const unsigned order = device.chip.has_icm() ? mtt_order(1U << log_reserved) : log_reserved;
   if (!buddy_.allocate(order) || memory_.hold(base_, mtt_segment_size << order) != Errno::ok) {
     throw InputError({"tpt.mtt_segments"}, "no room for the segments that the firmware reserves");
   }

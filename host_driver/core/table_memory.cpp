@@ -14,14 +14,14 @@ TableMemory::TableMemory(Platform& platform, FrameAllocator& frames, CommandInte
     : platform_(platform),
       frames_(frames),
       commands_(commands),
-      memfree_(device.memfree()),
+      in_icm_(device.chip.has_icm()),
       bar_mask_(std::bit_ceil(device.ddr.last - device.ddr.first + 1) - 1),
       store_cost_(store_cost),
       mapping_(platform, 1),
-      chunks_(memfree_ ? device.table_bytes / icm_chunk_size : 0) {}
+      chunks_(in_icm_ ? device.table_bytes / icm_chunk_size : 0) {}
 
 Errno TableMemory::hold(CardAddress first, std::uint64_t bytes) {
-  if (!memfree_) return Errno::ok;
+  if (!in_icm_) return Errno::ok;
   const std::uint64_t begin = first.value / icm_chunk_size;
   for (std::uint64_t number = begin; number < ceil_div(first.value + bytes, icm_chunk_size); ++number) {
     if (const Errno error = hold_chunk(number); error != Errno::ok) {
@@ -33,7 +33,7 @@ Errno TableMemory::hold(CardAddress first, std::uint64_t bytes) {
 }
 
 void TableMemory::drop(CardAddress first, std::uint64_t bytes) {
-  if (!memfree_) return;
+  if (!in_icm_) return;
   const std::uint64_t end = ceil_div(first.value + bytes, icm_chunk_size);
   for (std::uint64_t number = first.value / icm_chunk_size; number < end; ++number) drop_chunk(number);
 }
@@ -81,7 +81,7 @@ void TableMemory::drop_all() {
 
 void TableMemory::write(CardAddress address, ConstBytes data, std::size_t width) {
   if (!commands_.is_open()) return;
-  if (memfree_) {
+  if (in_icm_) {
     platform_.spend(store_cost_ * (data.size() / width));
     platform_.store_timed(host_address(address), data);
     platform_.probe().count(Counter::table_writes, data.size() / width);

@@ -42,7 +42,7 @@ class TableMemory {
   Platform& platform_;
   FrameAllocator& frames_;
   CommandInterface& commands_;
-  bool memfree_;
+  bool in_icm_;
   std::uint64_t bar_mask_;
   Time store_cost_;
   Semaphore mapping_;

@@ -20,7 +20,7 @@ void ReturnDmaMemory::operator()(FrameAllocator* frames) const {
 FrameAllocator::FrameAllocator(Platform& platform, double fragmentation)
     : platform_(platform),
       fragmentation_(fragmentation),
-      total_frames_(static_cast<std::uint32_t>(platform.memory_size() / 2 / page_size)),
+      total_frames_(static_cast<std::uint32_t>(platform.memory_map().allocatable().length / page_size)),
       buddy_(total_frames_) {}
 
 DmaMemory FrameAllocator::allocate_dma(std::uint64_t bytes) {

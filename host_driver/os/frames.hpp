@@ -38,8 +38,7 @@ class DmaMemory {
   std::unique_ptr<FrameAllocator, ReturnDmaMemory> owner_;
 };
 
-/// One node's physical memory, for the driver and for every process. It keeps to the lower half; the upper
-/// half is for the buffers of kernel I/O.
+/// One node's physical memory, for the driver and for every process. It keeps to MemoryMap::allocatable.
 class FrameAllocator {
  public:
   FrameAllocator(Platform& platform, double fragmentation);

@@ -24,7 +24,7 @@ Result<std::unique_ptr<Cq>> Cq::create(Driver& driver, std::uint32_t entries, bo
                     .pd = driver.own_pd(),
                     .lkey = cq->ring_.ring().lkey(),
                     .cqn = *number};
-  if (device.memfree()) {
+  if (device.chip.has_records()) {
     context.consumer_record = driver.first_record(*number);
     context.arm_record = context.consumer_record + 1;
     driver.write_record(context.consumer_record, 0);
@@ -68,7 +68,7 @@ std::size_t Cq::poll(std::span<Completion> completions) {
 void Cq::report_consumed() {
   const std::uint32_t count = ring_.consumed() - std::exchange(reported_, ring_.consumed());
   if (count == 0) return;
-  if (driver_.device().memfree()) {
+  if (driver_.device().chip.has_records()) {
     driver_.write_record(driver_.first_record(number_), reported_);
   } else {
     driver_.ring_doorbell(TavorCqDoorbell{TavorCqDoorbell::Action::consume, number_, count - 1});
@@ -76,7 +76,7 @@ void Cq::report_consumed() {
 }
 
 void Cq::arm(bool solicited_only) {
-  if (driver_.device().memfree()) {
+  if (driver_.device().chip.has_records()) {
     using Action = MemfreeCqDoorbell::Action;
     driver_.write_record(driver_.first_record(number_) + 1, reported_);
     driver_.ring_doorbell(MemfreeCqDoorbell{solicited_only ? Action::arm_solicited : Action::arm, number_,

@@ -7,7 +7,7 @@ Result<Fmr> Fmr::allocate(ProtectionDomain& pd, FmrAttributes attributes) {
   if (pd.process() != nullptr) return Errno::eperm;
   if (!driver.device().tables_visible()) return Errno::enosys;
   if (attributes.shift < page_shift || attributes.shift > page_shift + max_page_code) return Errno::einval;
-  if (driver.device().memfree() && attributes.max_pages > memfree_max_pages) return Errno::einval;
+  if (driver.device().chip.has_icm() && attributes.max_pages > memfree_max_pages) return Errno::einval;
   attributes.max_maps = std::min(attributes.max_maps, driver.mpt().format().max_maps());
 
   Fmr fmr;
@@ -63,7 +63,7 @@ void Fmr::write_key_and_range(VirtualAddress iova, std::uint64_t length) const {
   const CardAddress entry = slot_.address();
   const auto new_key = be32(slot_.hardware_key().value);
   memory.write(entry + Mpt::key_offset, new_key);
-  if (pd_->driver().device().memfree()) {
+  if (pd_->driver().device().chip.has_icm()) {
     memory.write(entry + Mpt::lkey_offset, new_key);
     memory.write(entry + Mpt::length_offset, be64(length));
     memory.write(entry + Mpt::start_offset, be64(iova.value));

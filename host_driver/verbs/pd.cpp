@@ -7,7 +7,7 @@ Result<MptSlot> install_physical_region(Driver& driver, Pd pd, Access rights) {
   entry.physical = true;
   entry.length = ~std::uint64_t{0};
   Result<MptSlot> slot = driver.mpt().install(entry);
-  if (slot) driver.mpt().grants().grant(slot->key(), driver.platform().memory_size(), rights);
+  if (slot) driver.mpt().grants().grant(slot->key(), driver.platform().memory_map().all().length, rights);
   return slot;
 }
 

@@ -1,5 +1,7 @@
 #include "host_driver/verbs/qp.hpp"
 
+#include "host_driver/verbs/srq.hpp"
+
 namespace hcasim {
 namespace {
 
@@ -54,6 +56,7 @@ Result<std::unique_ptr<Qp>> Qp::create(ProtectionDomain& pd, Cq& send_cq, Cq& re
   const auto number = pd.driver().qps().add(qp.get());
   if (!number) return Errno::enomem;
   qp->number_ = *number;
+  qp->srq_ = capacity.srq;
   qp->signal_every_send_ = capacity.signal_every_send;
   qp->start_queues(send, receive);
   return qp;
@@ -98,14 +101,16 @@ QpContext Qp::context_for(QpState to, const QpAttributes& attributes) const {
                     .allow_remote_atomic = has_any(attributes.rights, Access::remote_atomic),
                     .mtu_code = static_cast<std::uint8_t>(std::bit_width(attributes.mtu / 256)),
                     .remote_qpn = attributes.remote,
-                    .loopback = attributes.loopback,
                     .log_responder_reads = log_of(attributes.responder_reads),
                     .rnr_timer = attributes.rnr_timer,
                     .log_requester_reads = log_of(attributes.requester_reads),
                     .rnr_retries = attributes.rnr_retries,
                     .retries = attributes.retries,
-                    .ack_timeout = attributes.ack_timeout};
-  if (driver_.device().memfree()) {
+                    .ack_timeout = attributes.ack_timeout,
+                    .remote_lid = attributes.remote_lid,
+                    .uses_srq = srq_ != nullptr,
+                    .srq = srq_ != nullptr ? srq_->number() : Srqn{}};
+  if (driver_.device().chip.has_records()) {
     const auto stride_code = [](const QueueShape& shape) {
       return static_cast<std::uint8_t>(shape.log_stride - order_for(wqe_unit));
     };
@@ -171,7 +176,7 @@ PostResult Qp::post_send(std::span<const SendRequest> requests) {
 }
 
 PostResult Qp::post_receive(std::span<const ReceiveRequest> requests) {
-  if (state_ == QpState::reset) return {Errno::einval};
+  if (state_ == QpState::reset || srq_ != nullptr) return {Errno::einval};
   PostResult result;
   for (const ReceiveRequest& request : requests) {
     result.error = receive_->add(request);
@@ -188,7 +193,12 @@ void Qp::notify(EventType event) {
 }
 
 Completion Qp::complete(const Cqe& cqe) {
-  Completion completion = cqe.is_send ? send_->complete(cqe) : receive_->complete(cqe);
+  Completion completion;
+  if (cqe.is_send) {
+    completion = send_->complete(cqe);
+  } else {
+    completion = srq_ != nullptr ? srq_->complete(cqe) : receive_->complete(cqe);
+  }
   completion.qp = this;
   if (cqe.failed()) state_ = QpState::error;
   return completion;

@@ -20,6 +20,7 @@ struct QpCapacity {
   std::uint32_t max_scatter = 1;
   std::uint32_t max_inline = 0;
   bool signal_every_send = false;
+  Srq* srq = nullptr;  ///< If set, messages take their receives from there. It must outlive the QP.
 };
 
 /// Each transition takes the fields that it needs.
@@ -28,7 +29,7 @@ struct QpAttributes {
   Access rights = Access::remote_read | Access::remote_write;
   // To RTR.
   Qpn remote{};
-  bool loopback = false;  ///< `remote` is on the same adapter.
+  Lid remote_lid = Lid::none;
   std::uint32_t mtu = 0;
   std::uint32_t responder_reads = 0;
   std::uint8_t rnr_timer = 0;
@@ -97,6 +98,7 @@ class Qp {
   Driver& driver_;
   Cq& send_cq_;
   Cq& receive_cq_;
+  Srq* srq_ = nullptr;
   Ring ring_;
   Qpn number_{};
   QpState state_ = QpState::reset;

@@ -26,13 +26,13 @@ constexpr WqeOpcode receive_linked{1};
 
 ReceiveQueue::ReceiveQueue(Driver& driver, Qpn qpn, BusAddress ring, const QueueShape& shape)
     : WorkQueue(driver, qpn, ring, shape), ids_(shape.slots()) {
-  if (driver.device().memfree()) driver.write_record(driver.first_record(qpn) + 1, 0);
+  if (driver.device().chip.has_records()) driver.write_record(driver.first_record(qpn) + 1, 0);
 }
 
 Errno ReceiveQueue::add(const ReceiveRequest& request) {
   if (outstanding() >= shape_.depth) return Errno::enomem;
   if (request.scatter.size() > shape_.max_chunks) return Errno::einval;
-  const bool memfree = driver_.device().memfree();
+  const bool has_records = driver_.device().chip.has_records();
   if (unrung_ == ReceiveDoorbell::max_count) ring();
   driver_.platform().spend(driver_.costs().post_receive);
 
@@ -44,7 +44,7 @@ Errno ReceiveQueue::add(const ReceiveRequest& request) {
     size += DataSegment::size;
   };
   for (const Chunk& chunk : request.scatter) add_segment({chunk.iova, chunk.length, chunk.key});
-  if (memfree && size < std::size_t{1} << shape_.log_stride) add_segment({.lkey = end_of_list_key});
+  if (has_records && size < std::size_t{1} << shape_.log_stride) add_segment({.lkey = end_of_list_key});
 
   const WqeLink link{.address = shape_.address_of(head_),
                      .opcode = receive_linked,
@@ -52,7 +52,7 @@ Errno ReceiveQueue::add(const ReceiveRequest& request) {
                      .units = static_cast<std::uint8_t>(size / wqe_unit)};
   if (unrung_ == 0) doorbell_ = {qpn_, link.address, link.units};
   ids_[shape_.slot_of(head_)] = request.id;
-  if (memfree) {
+  if (has_records) {
     // These chips step through the ring by its stride, and read no links.
     driver_.platform().store(ring_ + link.address, ConstBytes(wqe).first(size));
     ++head_;
@@ -66,7 +66,7 @@ Errno ReceiveQueue::add(const ReceiveRequest& request) {
 void ReceiveQueue::ring() {
   if (unrung_ == 0) return;
   doorbell_.count = static_cast<std::uint8_t>(std::exchange(unrung_, 0));
-  if (driver_.device().memfree()) {
+  if (driver_.device().chip.has_records()) {
     driver_.write_record(driver_.first_record(qpn_) + 1, head_ & 0xFFFF);
   } else {
     driver_.ring_doorbell(doorbell_);
@@ -74,13 +74,17 @@ void ReceiveQueue::ring() {
 }
 
 Completion ReceiveQueue::complete(const Cqe& cqe) {
-  Completion completion{.id = ids_[shape_.slot_of(retire_through(cqe))], .status = cqe.syndrome()};
+  return receive_completion(driver_, ids_[shape_.slot_of(retire_through(cqe))], cqe);
+}
+
+Completion receive_completion(Driver& driver, std::uint64_t id, const Cqe& cqe) {
+  Completion completion{.id = id, .status = cqe.syndrome()};
   if (cqe.failed()) return completion;
   completion.opcode = as_posted_by_peer(static_cast<ReceiveOpcode>(cqe.opcode & 0x1F));
   completion.byte_count = cqe.byte_count;
   completion.immediate = cqe.immediate;
   if (completion.opcode == WqeOpcode::send_invalidate) {
-    GrantLedger& grants = driver_.mpt().grants();
+    GrantLedger& grants = driver.mpt().grants();
     grants.revoke(grants.mark({cqe.immediate}));
   }
   return completion;

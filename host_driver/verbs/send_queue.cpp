@@ -108,7 +108,7 @@ class SendWqe {
 
 SendQueue::SendQueue(Driver& driver, Qpn qpn, BusAddress ring, const QueueShape& shape)
     : WorkQueue(driver, qpn, ring, shape), posted_(shape.slots()) {
-  if (driver.device().memfree()) driver.write_record(driver.first_record(qpn), 0);
+  if (driver.device().chip.has_records()) driver.write_record(driver.first_record(qpn), 0);
 }
 
 std::uint64_t SendQueue::largest_wqe(std::uint32_t max_chunks, std::uint32_t max_inline) {
@@ -121,12 +121,12 @@ Errno SendQueue::add(const SendRequest& request, std::uint64_t id, bool signalle
   if (outstanding() >= shape_.depth) return Errno::enomem;
   SendWqe wqe;
   if (!wqe.build(request, signalled, shape_)) return Errno::einval;
-  const bool memfree = driver_.device().memfree();
-  if (memfree && unrung_ == SendDoorbell::max_count) ring();
+  const bool has_records = driver_.device().chip.has_records();
+  if (has_records && unrung_ == SendDoorbell::max_count) ring();
   driver_.platform().spend(driver_.costs().post_send +
                            driver_.costs().copy_rate.time_for(request.inline_data.size()));
 
-  const WqeLink link{shape_.address_of(head_), request.opcode, memfree || unrung_ == 0, request.fence,
+  const WqeLink link{shape_.address_of(head_), request.opcode, has_records || unrung_ == 0, request.fence,
                      wqe.units()};
   if (unrung_ == 0) {
     doorbell_ = {.qpn = qpn_,
@@ -153,7 +153,7 @@ GrantMark SendQueue::note_grants(const SendRequest& request) {
 void SendQueue::ring() {
   if (unrung_ == 0) return;
   doorbell_.count = static_cast<std::uint8_t>(std::exchange(unrung_, 0));
-  if (driver_.device().memfree()) driver_.write_record(driver_.first_record(qpn_), head_ & 0xFFFF);
+  if (driver_.device().chip.has_records()) driver_.write_record(driver_.first_record(qpn_), head_ & 0xFFFF);
   driver_.ring_doorbell(doorbell_, driver_.device().chip);
 }
 

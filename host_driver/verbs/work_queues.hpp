@@ -80,6 +80,9 @@ class SendQueue : public WorkQueue {
   SendDoorbell doorbell_;
 };
 
+/// What a receive's CQE says. `id` is that of its WQE.
+Completion receive_completion(Driver& driver, std::uint64_t id, const Cqe& cqe);
+
 class ReceiveQueue : public WorkQueue {
  public:
   ReceiveQueue(Driver& driver, Qpn qpn, BusAddress ring, const QueueShape& shape);

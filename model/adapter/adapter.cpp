@@ -1,52 +1,118 @@
 #include "model/adapter/adapter.hpp"
 
-#include "model/adapter/core.hpp"
+#include <utility>
+
+#include "model/adapter/commands/control_registers.hpp"
+#include "model/adapter/commands/doorbells.hpp"
+#include "model/adapter/transport/receiver.hpp"
+#include "model/sim_thread.hpp"
 
 namespace hcasim {
 
+/// The adapter's wiring. Each block is given the earlier ones that it uses.
+struct Adapter::Blocks {
+  Blocks(Adapter& adapter, AdapterParams settings, Probe& reports)
+      : params(std::move(settings)),
+        probe(reports),
+        dma(adapter.dma),
+        port(adapter.link_out),
+        events(params, host, posted, {adapter.interrupt, adapter.interrupt_edges}) {
+    port.deliver_to(receiver);
+    flush.add(receiver);
+    flush.add(sender);
+  }
+
+  void apply(const PostedWrites::Write& write) {
+    if (write.bar == Bar::control) {
+      control.apply(write.offset, load_be32(write.data));
+    } else {
+      doorbells.apply(write.offset, write.data);
+    }
+  }
+
+  const AdapterParams params;
+  const std::array<std::uint64_t, 3> bar_sizes{control_bar_size, uar_bar_size, params.card.ddr_size};
+  Probe& probe;
+  PostedWrites posted{[this](const PostedWrites::Write& write) { apply(write); }};
+  DmaPort dma;
+  Port port;
+
+  TableStore tables{params, dma};
+  Tpt tpt{params, tables, probe};
+  HostAccess host{tpt, dma, probe};
+  DmaFlush flush{params.tpt, tpt, probe};
+  KeyUnit key_unit{params, tables, tpt, dma, flush, probe};
+
+  EventUnit events;
+  CompletionUnit completions{params, posted, tables, host, events, probe};
+  Sender sender{params, posted, host, dma, events, port, probe};
+  QpServices qp_services{params, posted, tables, host, events, completions, key_unit, sender, port, probe};
+  QpTable qps{qp_services};
+  Receiver receiver{qp_services, qps, dma};
+
+  FirmwareCard card{params.card, tables, tpt, events, completions, qps};
+  CommandUnit commands{params, posted, card, dma, flush, events, probe};
+  ControlRegisters control{params.card.traits, posted, commands, events};
+  Doorbells doorbells{params.card.traits, posted, qps, completions, events, probe};
+};
+
 Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe)
-    : sc_module(name),
-      core_(std::make_unique<AdapterCore>(params, probe, dma, InterruptPins{interrupt, interrupt_edges},
-                                          link_out)) {
+    : sc_module(name), blocks_(std::make_unique<Blocks>(*this, params, probe)) {
   bars.register_b_transport(this, &Adapter::access);
-  link_in.bind(core_->receiver);
+  link_in.bind(blocks_->port);
 }
 
 Adapter::~Adapter() = default;
 
+void Adapter::assign_lid(Lid lid) { blocks_->port.assign(lid); }
+
 void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  RegisterFile& registers = core_->registers;
   const std::uint64_t number = payload.get_address() / bar_spacing;
   const std::uint64_t offset = payload.get_address() % bar_spacing;
   const Bytes data = bytes_of(payload);
-  bool answered = registers.contains(number, offset + data.size());
+  bool answered = number < blocks_->bar_sizes.size() && offset + data.size() <= blocks_->bar_sizes[number];
   if (answered && payload.is_write()) [[likely]] {
-    answered = registers.post_write(static_cast<Bar>(number), offset, data, time_after(delay));
+    answered = write(static_cast<Bar>(number), offset, data, time_after(delay));
   } else if (answered && payload.is_read()) {
     answered = read(static_cast<Bar>(number), offset, data, delay);
   }
   payload.set_response_status(answered ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
 }
 
+inline bool Adapter::write(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
+  Blocks& blocks = *blocks_;
+  blocks.posted.note_arrival(arrival);
+  if (bar == Bar::ddr) {
+    blocks.probe.count(Counter::table_writes);
+    return !blocks.params.card.ddr_hidden &&
+           blocks.tables.post_write(offset, data, blocks.posted.last_arrival());
+  }
+  if (bar == Bar::uar) {
+    blocks.doorbells.post(offset, data);
+  } else {
+    blocks.control.post(offset, data);
+  }
+  return true;
+}
+
+// A read does not pass earlier writes. However fast the bus, its answer takes a cycle, so time passes for
+// software that polls a register.
 [[gnu::noinline]] bool Adapter::read(Bar bar, std::uint64_t offset, Bytes into, sc_core::sc_time& delay) {
-  // However fast the bus, an answer takes a cycle, so time passes for software that polls a register.
-  wait(delay_until(std::max(time_after(delay), core_->registers.last_arrival()) + core_->params.cycle));
+  Blocks& blocks = *blocks_;
+  wait_until(std::max(time_after(delay), blocks.posted.last_arrival()) + blocks.params.cycle);
   delay = sc_core::SC_ZERO_TIME;
-  return core_->registers.read(bar, offset, into);
+  blocks.posted.catch_up();
+  if (bar == Bar::ddr) return !blocks.params.card.ddr_hidden && blocks.tables.read_for_host(offset, into);
+  std::fill(into.begin(), into.end(), std::byte{});
+  if (bar == Bar::control) blocks.control.read(offset, into);
+  return true;
 }
 
 std::vector<ResourceUse> Adapter::resources() const {
-  Time longest_held;
-  for (const std::unique_ptr<HardwareQp>& qp : core_->qps) {
-    if (qp) longest_held = std::max(longest_held, qp->send_queue.held());
-  }
-  return {{"firmware", core_->commands.busy()},
-          {"tpt", core_->tpt.busy()},
-          {"table_memory", core_->tables.ddr_busy()},
-          {"send_engine", core_->sender.busy()},
-          {"receive_engine", core_->receiver.busy()},
-          {"key_unit", core_->key_unit.busy()},
-          {"send_queue", longest_held}};
+  return {{"firmware", blocks_->commands.busy()},       {"tpt", blocks_->tpt.busy()},
+          {"table_memory", blocks_->tables.ddr_busy()}, {"send_engine", blocks_->sender.busy()},
+          {"receive_engine", blocks_->receiver.busy()}, {"key_unit", blocks_->key_unit.busy()},
+          {"send_queue", blocks_->qps.longest_held()}};
 }
 
 }  // namespace hcasim

@@ -15,8 +15,6 @@
 
 namespace hcasim {
 
-struct AdapterCore;
-
 /// An InfiniHost adapter. Software reaches it only through `bars`; it reaches the host only through `dma` and
 /// `interrupt`. It knows nothing of registration modes.
 class Adapter : public sc_core::sc_module {
@@ -35,20 +33,26 @@ class Adapter : public sc_core::sc_module {
   sc_core::sc_out<bool> interrupt{"interrupt"};
   /// Optional. If it is bound it gets the line's rising edges, and `interrupt` stays low.
   InterruptPort interrupt_edges{"interrupt_edges"};
-  /// To and from a Link.
+  /// To and from a Link or a Switch.
   sc_core::sc_port<PacketInterface> link_out{"link_out"};
   sc_core::sc_export<PacketInterface> link_in{"link_in"};
 
   Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe);
   ~Adapter() override;
 
+  /// Does what a subnet manager would. An adapter on a plain cable needs no LID.
+  void assign_lid(Lid lid);
+
   std::vector<ResourceUse> resources() const;
 
  private:
+  struct Blocks;
+
   void access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  bool write(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival);
   bool read(Bar bar, std::uint64_t offset, Bytes into, sc_core::sc_time& delay);
 
-  std::unique_ptr<AdapterCore> core_;
+  std::unique_ptr<Blocks> blocks_;
 };
 
 }  // namespace hcasim

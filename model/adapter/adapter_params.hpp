@@ -54,7 +54,7 @@ struct KeyOperationParams {
 
 struct AdapterParams {
   CardProfile card;
-  Time cycle;  ///< For a platform that counts the adapter's cycles. The costs below are times already.
+  Time cycle;  ///< The costs below are times already.
   std::uint32_t firmware_processors = 0;
   std::vector<CommandCost> command_costs;
   TptParams tpt;

@@ -3,52 +3,70 @@
 #include <array>
 
 namespace hcasim {
+namespace {
 
-Wire::Wire(const sc_core::sc_module_name& name, const LinkParams& params, Probe& probe)
-    : sc_module(name), params_(params), probe_(probe), track_(probe.track("link")) {
+std::uint32_t last_packet_length(const Packet& packet) {
+  return packet.length <= packet.mtu ? packet.length : (packet.length - 1) % packet.mtu + 1;
+}
+
+}  // namespace
+
+Wire::Wire(const sc_core::sc_module_name& name, const LinkParams& params, Probe& probe,
+           std::string_view track)
+    : sc_module(name), params_(params), probe_(probe), track_(probe.track(track)) {
   in.bind(*this);
 }
 
-void Wire::b_transport(Packet& packet, sc_core::sc_time& delay) {
-  const Time now = sim_now();
-  const Time ready = now + from_sc(delay);
-  if (packet.kind == PacketKind::credit) {
-    opposite_->channel_.hold_until(packet.tail - params_.rate.time_for(params_.buffer));
-    return;
-  }
-  Time head = ready + params_.latency;
-  if (packet.kind <= PacketKind::read_response) {
-    head = carry_burst(packet, ready);
-  } else if (packet.kind <= PacketKind::not_ready) {
-    const Time wire = params_.rate.time_for(params_.packet_overhead);
-    head =
-        channel_.book_control(now, ready, wire, params_.rate.time_for(packet.mtu)) + wire + params_.latency;
-    packet.tail = head;
-  }
-  delay = to_sc(head - now);
-  out->b_transport(packet, delay);
+Time Wire::time_of(std::uint32_t length, std::uint32_t mtu) const {
+  const std::uint64_t packets = length <= mtu ? 1 : (length + mtu - 1) / mtu;
+  return params_.rate.time_for(length + packets * params_.packet_overhead);
 }
 
-Time Wire::carry_burst(Packet& packet, Time ready) {
-  const std::uint32_t packets =
-      packet.length <= packet.mtu ? 1 : (packet.length + packet.mtu - 1) / packet.mtu;
-  const auto wire_time = [&](std::uint64_t bytes, std::uint64_t count) {
-    return params_.rate.time_for(bytes + count * params_.packet_overhead);
-  };
-  const Time whole = wire_time(packet.length, packets);
-  const Time last = wire_time(packet.length - (packets - 1) * packet.mtu, 1);
-  packet.packet_time = wire_time(packet.mtu, 1);
+Departure Wire::carry(const Packet& packet, Passage ready) {
+  const Departure departure = send(packet, ready);
+  // An adapter sends one burst at a time, so the wire idles in that burst's gaps.
+  if (packet.is_burst()) channel_.hold_until(departure.end);
+  return departure;
+}
 
-  const Time start = channel_.book_payload(ready, whole);
-  const Time end = std::max(start + whole, packet.tail + last);
-  channel_.hold_until(end);
-  packet.one_packet_left = end - packet.packet_time;
-  packet.tail = end + params_.latency;
+Departure Wire::forward(const Packet& packet, Passage arrival, const Wire& incoming) {
+  // A packet starts to leave while it still arrives, but no sooner than it began to, and ends no sooner
+  // either.
+  const auto overlap = [&](std::uint32_t bytes) {
+    return std::min(time_of(bytes, packet.mtu), incoming.time_of(bytes, packet.mtu));
+  };
+  if (packet.kind >= PacketKind::silence) return send(packet, arrival);
+  return send(packet, {arrival.head - overlap(std::min(packet.length, packet.mtu)),
+                       arrival.tail - overlap(last_packet_length(packet))});
+}
+
+void Wire::withhold_credits(Time emptied) {
+  opposite_->channel_.hold_until(emptied - params_.rate.time_for(params_.buffer));
+}
+
+Departure Wire::send(const Packet& packet, Passage ready) {
+  if (packet.is_burst()) return send_burst(packet, ready);
+  Time end = ready.head;
+  if (packet.kind < PacketKind::silence) {
+    const Time header = params_.rate.time_for(params_.packet_overhead);
+    end = channel_.book_control(sim_now(), ready.head, header, params_.rate.time_for(packet.mtu)) + header;
+  }
+  out->carry(packet, {end + params_.latency, end + params_.latency});
+  return {end};
+}
+
+Departure Wire::send_burst(const Packet& packet, Passage ready) {
+  const Time whole = time_of(packet);
+  const Time packet_time = time_of(packet.mtu, packet.mtu);
+  const Time start = channel_.book_payload(ready.head, whole);
+  const Time end = std::max(start + whole, ready.tail + time_of(last_packet_length(packet), packet.mtu));
 
   static constexpr auto names =
       std::to_array<std::string_view>({"send", "RDMA write", "read request", "read response"});
   probe_.span(track_, names[static_cast<std::size_t>(packet.kind)], start, end, IoId::none, packet.length);
-  return start + std::min(whole, packet.packet_time) + params_.latency;
+  const Passage arrival{start + std::min(whole, packet_time) + params_.latency, end + params_.latency};
+  const Time taken_in = out->carry(packet, arrival).end;
+  return {std::max(end, taken_in), packet_time};
 }
 
 Link::Link(const sc_core::sc_module_name& name, const LinkParams& params, Probe& a, Probe& b)

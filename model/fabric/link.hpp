@@ -14,16 +14,25 @@ class Wire : public sc_core::sc_module, private PacketInterface {
   sc_core::sc_export<PacketInterface> in{"in"};
   sc_core::sc_port<PacketInterface> out{"out"};
 
-  /// `probe` is the sending node's.
-  Wire(const sc_core::sc_module_name& name, const LinkParams& params, Probe& probe);
+  /// Its bursts appear on that track of `probe`.
+  Wire(const sc_core::sc_module_name& name, const LinkParams& params, Probe& probe,
+       std::string_view track = "link");
 
   /// Credits that travel on this wire hold up the other.
   void pair_with(Wire& opposite) { opposite_ = &opposite; }
+  /// For a switch: the burst cuts through, and its gaps are left to bursts from other ports. `incoming` is
+  /// the cable that it arrives by.
+  Departure forward(const Packet& packet, Passage arrival, const Wire& incoming);
+  /// How long a burst's bytes and headers take.
+  Time time_of(const Packet& packet) const { return time_of(packet.length, packet.mtu); }
   Time busy() const { return channel_.busy(sim_now()); }
 
  private:
-  void b_transport(Packet& packet, sc_core::sc_time& delay) override;
-  Time carry_burst(Packet& packet, Time ready);
+  Departure carry(const Packet& packet, Passage ready) override;
+  void withhold_credits(Time emptied) override;
+  Departure send(const Packet& packet, Passage ready);
+  Departure send_burst(const Packet& packet, Passage ready);
+  Time time_of(std::uint32_t length, std::uint32_t mtu) const;
 
   LinkParams params_;
   Probe& probe_;

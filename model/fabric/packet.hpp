@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <tlm>
+#include <systemc>
 
 #include "base/units.hpp"
 #include "firmware_cmds/abi/chip.hpp"
@@ -17,10 +17,9 @@ enum class PacketKind : std::uint8_t {
   ack,
   nak,
   not_ready,
-  // The rest are not on the wire, and stand for something that the other end would notice.
+  // These two take no time on the wire, and stand for packets that the other end waits for in vain.
   silence,  ///< No answer will come, so the requester's retries run out.
   cut,      ///< The responder stopped a read response at `offset`.
-  credit,   ///< The receiver's buffers are full until `tail`.
 };
 
 /// A burst of packets of one RC message, or one packet that answers it.
@@ -29,9 +28,10 @@ struct Packet {
   bool has_immediate = false;
   bool invalidate = false;  ///< `immediate` is a key to invalidate.
   bool solicited = false;
-  bool loopback = false;               ///< It stays within the adapter.
   Syndrome syndrome = Syndrome::none;  ///< Of a NAK.
   std::uint8_t rnr_timer = 0;
+  Lid source_lid = Lid::none;
+  Lid destination_lid = Lid::none;
   Qpn source{};
   Qpn destination{};
   std::uint32_t sequence = 0;  ///< Counts messages, in place of packet sequence numbers.
@@ -44,15 +44,34 @@ struct Packet {
   VirtualAddress address;
   ConstBytes data;  ///< Empty unless payload bytes are moved. Valid only during the call.
 
-  /// The annotated delay times the first packet, and this the last: when it is ready, then when it has
-  /// arrived.
-  Time tail;
-  /// Set by the link, for the sender: when only a full packet's worth is left to send, and how long that
-  /// takes.
-  Time one_packet_left;
-  Time packet_time;
-
+  bool is_request() const { return kind <= PacketKind::read_request; }
+  /// It queues for the wire; the other kinds slip in between two packets.
+  bool is_burst() const { return kind <= PacketKind::read_response; }
   bool is_last() const { return offset + length == message_length; }
+  bool is_loopback() const { return source_lid == destination_lid; }
+  /// What its sender gets if nobody answers it.
+  Packet unanswered() const {
+    return {.kind = PacketKind::silence,
+            .source_lid = destination_lid,
+            .destination_lid = source_lid,
+            .source = destination,
+            .destination = source,
+            .sequence = sequence};
+  }
+};
+
+/// When the first and the last packet of a burst are at some point of their way.
+struct Passage {
+  Time head;
+  Time tail;
+};
+
+/// What the sender of a burst learns.
+struct Departure {
+  Time end;          ///< When its last byte has left.
+  Time packet_time;  ///< Of a full packet.
+
+  Time one_packet_left() const { return end - packet_time; }
 };
 
 /// InfiniBand's encoding of how long to wait after "receiver not ready": 10, 20, 30, 40, 60, 80, 120 us and
@@ -63,6 +82,13 @@ constexpr Time rnr_delay(std::uint8_t code) {
   return Time::from_us((step % 2 == 0 ? 10LL : 15LL) << (step / 2));
 }
 
-using PacketInterface = tlm::tlm_blocking_transport_if<Packet>;
+/// One hop of the fabric.
+class PacketInterface : public virtual sc_core::sc_interface {
+ public:
+  /// Takes a burst that is ready at those times, which may be still to come. It books time, and never waits.
+  virtual Departure carry(const Packet& packet, Passage ready) = 0;
+  /// Flow control: the caller will not have emptied its buffer before then, so what comes to it must wait.
+  virtual void withhold_credits(Time /*emptied*/) {}
+};
 
 }  // namespace hcasim

@@ -24,39 +24,34 @@ Cpu::Context& Cpu::add_context(std::string name) {
 }
 
 void Cpu::start_process(Context& context, std::function<void()> body) {
-  sc_core::sc_spawn_options options;
-  options.set_stack_size(512 * kib);  // Only the pages that are used take memory.
-  options.dont_initialize();
-  options.set_sensitivity(&context.resume);
-  sc_core::sc_spawn(
-      [this, &context, run = std::move(body)] {
-        try {
-          current_ = &context;
-          run();
-          context.state = State::idle;
-          release_core(context);
-        } catch (const sc_core::sc_unwind_exception&) {
-          throw;
-        } catch (...) {
-          if (!failure_) failure_ = std::current_exception();
-          sc_core::sc_pause();
-        }
-        current_ = nullptr;
-      },
-      sc_core::sc_gen_unique_name("thread"), &options);
+  constexpr std::size_t stack_size = 512 * kib;
+  const auto run_to_end = [this, &context, run = std::move(body)] {
+    try {
+      current_ = &context;
+      run();
+      context.state = State::idle;
+      release_core(context);
+    } catch (...) {
+      if (!failure_) failure_ = std::current_exception();
+      Agenda::get().pause();
+    }
+    current_ = nullptr;
+  };
+  context.coroutine.emplace(run_to_end, stack_size);
 }
 
 Cpu::Thread Cpu::spawn(std::string name, std::function<void()> body) {
   Context& thread = add_context(std::move(name));
   start_process(thread, std::move(body));
-  make_ready(thread, now(), true);
+  thread.keeps_context = true;
+  make_ready(thread, now());
   return thread.id;
 }
 
 void Cpu::on_interrupt_edge() {
   interrupt_raised_ = std::min(interrupt_raised_, sim_now() + params_.interrupt_latency);
   if (interrupts_->state == State::idle)
-    interrupts_->resume.notify(to_sc(params_.interrupt_latency + params_.interrupt));
+    interrupts_->coroutine->resume_at(sim_now() + params_.interrupt_latency + params_.interrupt);
 }
 
 void Cpu::serve_interrupts() {
@@ -90,7 +85,7 @@ void Cpu::charge_interrupt(Time from, Time duration) {
 
 void Cpu::block(Context& thread) {
   current_ = nullptr;
-  sc_core::wait();
+  SimThread::suspend();
   current_ = &thread;
 }
 
@@ -98,7 +93,7 @@ void Cpu::settle() {
   Context& self = *current_;
   if (self.core != nullptr) self.clock += std::exchange(self.core->stolen, {});
   if (self.clock <= sim_now()) return;
-  self.resume.notify(delay_until(self.clock));
+  self.coroutine->resume_at(self.clock);
   block(self);
 }
 
@@ -131,22 +126,22 @@ void Cpu::count_polling(Core& core, Time until) {
   core.free_at = until;
 }
 
-void Cpu::assign(Core& core, Context& thread, bool was_polling) {
+void Cpu::assign(Core& core, Context& thread) {
   count_polling(core, thread.clock);
   core.owner = &thread;
   core.since = std::max(thread.clock, core.free_at);
   thread.core = &core;
   thread.state = State::running;
   thread.clock = core.since;
-  if (!was_polling) {
+  if (!std::exchange(thread.keeps_context, false)) {
     thread.clock += params_.context_switch;
     working_ += params_.context_switch;
     probe_.count(Counter::context_switches);
   }
-  thread.resume.notify(delay_until(thread.clock));
+  thread.coroutine->resume_at(thread.clock);
 }
 
-void Cpu::make_ready(Context& thread, Time at, bool was_polling) {
+void Cpu::make_ready(Context& thread, Time at) {
   thread.clock = std::max({thread.clock, at, sim_now()});
   Core* best = nullptr;
   const auto rank = [&](const Core& core) {
@@ -156,9 +151,11 @@ void Cpu::make_ready(Context& thread, Time at, bool was_polling) {
     if (core.owner == nullptr && (best == nullptr || rank(core) < rank(*best))) best = &core;
   }
   if (best != nullptr) {
-    assign(*best, thread, was_polling);
+    assign(*best, thread);
   } else {
     thread.state = State::ready;
+    // Only a task of the polling thread still finds its context in place once it has waited for a core.
+    thread.keeps_context = thread.parked;
     run_queue_.push(&thread);
   }
 }
@@ -173,7 +170,7 @@ void Cpu::release_core(Context& thread) {
   if (run_queue_.empty()) return;
   Context& next = *run_queue_.front();
   run_queue_.pop();
-  assign(core, next, false);
+  assign(core, next);
 }
 
 void Cpu::sleep(const char* waiting_for) {
@@ -184,20 +181,28 @@ void Cpu::sleep(const char* waiting_for) {
   block(self);
 }
 
+void Cpu::park(const char* waiting_for) {
+  Context& self = *current_;
+  self.keeps_context = true;
+  self.parked = true;
+  sleep(waiting_for);
+  self.parked = false;
+}
+
 void Cpu::sleep_for(Time duration) {
   Context& self = *current_;
   self.state = State::idle;
   release_core(self);
   if (duration > max_simulated_time - self.clock) throw SimulationError(run_too_long);
-  self.resume.notify(delay_until(self.clock + duration));
+  self.coroutine->resume_at(self.clock + duration);
   block(self);
-  make_ready(self, sim_now(), false);
+  make_ready(self, sim_now());
   block(self);
 }
 
 void Cpu::wake(Thread thread) {
   Context& target = *threads_[thread];
-  if (target.state == State::sleeping) make_ready(target, now(), false);
+  if (target.state == State::sleeping) make_ready(target, now());
   if (target.state == State::spinning) end_spin(target, now());
 }
 
@@ -219,21 +224,20 @@ void Cpu::spin(Extent watched, Time until, const char* waiting_for) {
   self.clock = sim_now();
   if (core.owner == nullptr) count_polling(core, self.clock);
   if (core.spinner == &self) core.spinner = nullptr;
+  self.keeps_context = true;
   if (core.owner == nullptr) {
-    assign(core, self, true);
+    assign(core, self);
   } else {
-    make_ready(self, self.clock, true);
+    make_ready(self, self.clock);
   }
   if (self.state == State::running && self.clock == sim_now()) {
-    self.resume.cancel();
+    self.coroutine->cancel_resume();
   } else {
     block(self);
   }
 }
 
-void Cpu::end_spin(Context& thread, Time at) {
-  thread.resume.notify(delay_until(std::max(at, thread.clock)));
-}
+void Cpu::end_spin(Context& thread, Time at) { thread.coroutine->resume_at(std::max(at, thread.clock)); }
 
 void Cpu::notice_write(Extent written, Time at) {
   for (Context* thread : spinners_) {

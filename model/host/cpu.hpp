@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,11 @@
 #include "model/fabric/interrupt_target.hpp"
 #include "model/host/host_params.hpp"
 #include "model/host/memory_bus.hpp"
-#include "model/kernel.hpp"
+#include "model/sim_thread.hpp"
 
 namespace hcasim {
 
-/// A host's cores and its scheduler. Software is plain blocking code on SC_THREADs. Each thread has a clock
+/// A host's cores and its scheduler. Software is plain blocking code on SimThreads. Each thread has a clock
 /// that runs ahead of the simulation until it settles, and keeps its core until it sleeps. Interrupts steal
 /// their time from a core without queueing.
 class Cpu : public sc_core::sc_module, public InterruptTarget {
@@ -48,6 +49,8 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   void copy(std::uint64_t bytes, Time alone);
   void settle();
   void sleep(const char* waiting_for);
+  /// As `sleep`, for one of the tasks that a polling thread works on in turn.
+  void park(const char* waiting_for);
   void sleep_for(Time duration);
   /// Polls until `watched` is written, `wake` is called or `until` has come.
   void spin(Extent watched, Time until, const char* waiting_for);
@@ -68,8 +71,7 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   std::vector<std::string> waiting() const;
   /// The threads that have run at or after `time`.
   std::vector<std::string> active_since(Time time) const;
-  /// The first exception that ended a thread; it pauses the simulation. Leaving a process would lose its
-  /// type.
+  /// The first exception that ended a thread; it pauses the simulation.
   std::exception_ptr failure() const { return failure_; }
 
  private:
@@ -91,7 +93,9 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
     Core* core = nullptr;
     const char* waiting_for = nullptr;
     Extent watched;
-    sc_core::sc_event resume;
+    std::optional<SimThread> coroutine;
+    bool parked = false;
+    bool keeps_context = false;     ///< It pays for no context switch when it next runs.
     tlm::tlm_generic_payload read;  ///< Each thread has its own, because the target waits.
   };
 
@@ -100,8 +104,8 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
 
   void serve_interrupts();
   void charge_interrupt(Time from, Time duration);
-  void make_ready(Context& thread, Time at, bool was_polling);
-  void assign(Core& core, Context& thread, bool was_polling);
+  void make_ready(Context& thread, Time at);
+  void assign(Core& core, Context& thread);
   void end_spin(Context& thread, Time at);
   void count_polling(Core& core, Time until);
   void release_core(Context& thread);

@@ -3,18 +3,20 @@
 namespace hcasim {
 
 void Task::join() {
-  if (!finished_) sc_core::wait(ended_);
+  if (!finished_) ended_.wait();
 }
 
-Node::Node(const sc_core::sc_module_name& name, const NodeParams& params)
+Node::Node(const sc_core::sc_module_name& name, const NodeParams& params, Lid own_lid)
     : sc_module(name),
+      lid(own_lid),
       memory("memory", params.host.memory),
       memory_bus(params.host.memory_rate),
       cpu("cpu", params.host, memory_bus, probe),
       bus("bus", params.bus, memory_bus, probe),
       adapter("adapter", params.adapter, probe),
-      platform(cpu, memory.bytes, probe, params.adapter.card.chip, params.adapter.move_payload),
+      platform(cpu, memory.bytes, probe, params.adapter.card.traits, params.adapter.move_payload),
       cores_(params.host.cores) {
+  adapter.assign_lid(lid);
   cpu.mmio(bus.from_cpu);
   bus.to_adapter(adapter.bars);
   adapter.dma(bus.from_adapter);
@@ -30,7 +32,7 @@ std::shared_ptr<Task> Node::start(std::string thread_name, std::function<void()>
     run();
     cpu.settle();
     task->finished_ = true;
-    task->ended_.notify();
+    task->ended_.notify_at(sim_now());
   });
   return task;
 }

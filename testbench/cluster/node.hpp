@@ -22,12 +22,13 @@ class Task {
  private:
   friend class Node;
   bool finished_ = false;
-  sc_core::sc_event ended_;
+  Condition ended_;
 };
 
 /// A host with its adapter.
 class Node : public sc_core::sc_module {
  public:
+  const Lid lid;
   Probe probe;
   HostMemory memory;
   MemoryBus memory_bus;
@@ -36,7 +37,7 @@ class Node : public sc_core::sc_module {
   Adapter adapter;
   NodePlatform platform;
 
-  Node(const sc_core::sc_module_name& name, const NodeParams& params);
+  Node(const sc_core::sc_module_name& name, const NodeParams& params, Lid own_lid);
 
   /// Runs `body` on a new thread of this node, which is where driver code must run.
   std::shared_ptr<Task> start(std::string thread_name, std::function<void()> body);

@@ -7,12 +7,13 @@
 
 namespace hcasim {
 
-/// The hardware of a node and of its cable.
+/// The hardware of a node and of its cable, and the switch if there is one.
 struct NodeParams {
   AdapterParams adapter;
   BusParams bus;
   LinkParams link;
   HostParams host;
+  SwitchParams crossbar;
 };
 
 inline std::uint64_t read_seed(ParamReader& p) {
@@ -20,7 +21,8 @@ inline std::uint64_t read_seed(ParamReader& p) {
 }
 
 inline NodeParams read_node_params(ParamReader& p) {
-  NodeParams node{read_adapter_params(p), read_bus_params(p), read_link_params(p), read_host_params(p)};
+  NodeParams node{read_adapter_params(p), read_bus_params(p), read_link_params(p), read_host_params(p),
+                  read_switch_params(p)};
   node.adapter.seed = read_seed(p);
   return node;
 }

@@ -11,14 +11,14 @@ namespace hcasim {
 /// The driver's platform on a simulated host.
 class NodePlatform final : public Platform {
  public:
-  NodePlatform(Cpu& cpu, SparseMemory& memory, Probe& probe, Chip chip, bool moves_payload)
+  NodePlatform(Cpu& cpu, SparseMemory& memory, Probe& probe, ChipTraits chip, bool moves_payload)
       : cpu_(cpu), memory_(memory), probe_(probe), chip_(chip), moves_payload_(moves_payload) {}
 
   /// Told of every posted write, if set.
   std::function<void(Bar, std::uint64_t, ConstBytes)> on_mmio_write;
 
-  std::uint16_t pci_device() const override { return pci_device_id(chip_); }
-  std::uint64_t memory_size() const override { return memory_.size(); }
+  ChipTraits chip_traits() const override { return chip_; }
+  MemoryMap memory_map() const override { return MemoryMap(memory_.size()); }
   Probe& probe() override { return probe_; }
 
   void mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) override;
@@ -37,6 +37,7 @@ class NodePlatform final : public Platform {
 
   ThreadId this_thread() const override { return ThreadId{cpu_.current()}; }
   void sleep(const char* waiting_for) override { cpu_.sleep(waiting_for); }
+  void park(const char* waiting_for) override { cpu_.park(waiting_for); }
   void wake(ThreadId thread) override { cpu_.wake(raw(thread)); }
   void sleep_for(Time duration) override { cpu_.sleep_for(duration); }
   void spin_on(Extent watched, const char* waiting_for) override;
@@ -52,7 +53,7 @@ class NodePlatform final : public Platform {
   Cpu& cpu_;
   SparseMemory& memory_;
   Probe& probe_;
-  Chip chip_;
+  ChipTraits chip_;
   bool moves_payload_;
 };
 

@@ -18,11 +18,12 @@ BenchHost::BenchHost(Node& own_node, const Config& config)
       pd(expect_made(ProtectionDomain::create(driver), "alloc_pd")) {}
 
 std::vector<Extent> BenchHost::take_pages(std::uint64_t bytes) {
-  const std::uint64_t half = platform.memory_size() / 2;
+  const Extent buffers = platform.memory_map().kernel_buffers();
   std::vector<Extent> pages;
   for (std::uint64_t done = 0; done < bytes; done += page_size, taken_ += 2 * page_size) {
-    if (taken_ + page_size > half) throw InputError({}, "host.memory is too small for buffers of this size");
-    pages.push_back({{half + taken_}, std::min(page_size, bytes - done)});
+    if (taken_ + page_size > buffers.length)
+      throw InputError({}, "host.memory is too small for buffers of this size");
+    pages.push_back({buffers.address + taken_, std::min(page_size, bytes - done)});
   }
   return pages;
 }
@@ -65,28 +66,28 @@ void BenchEnd::await_completion(Cq& cq) const {
   while (!try_completion(cq)) host.platform.spin_on(cq.memory(), "a completion");
 }
 
-NodePair& make_bench_nodes(const Config& config, bool move_payload) {
-  static NodePair* nodes = nullptr;
+Cluster& make_bench_nodes(const Config& config, bool move_payload) {
+  static Cluster* nodes = nullptr;
   invariant(nodes == nullptr, "a process can simulate only once");
   NodeParams params = read_params(config, read_node_params);
   params.adapter.move_payload = move_payload;
-  nodes = new NodePair(params);
+  nodes = new Cluster(params);
   return *nodes;
 }
 
 void BenchPair::run(const Config& config, bool move_payload,
                     const std::function<void(BenchPair&)>& director) {
   static BenchPair* pair = nullptr;
-  NodePair& nodes = make_bench_nodes(config, move_payload);
+  Cluster& nodes = make_bench_nodes(config, move_payload);
   nodes.run([&] {
     pair = new BenchPair(nodes, config);
     director(*pair);
   });
 }
 
-BenchPair::BenchPair(NodePair& nodes, const Config& config) {
-  nodes.client.call([&] { client_ = std::make_unique<BenchHost>(nodes.client, config); });
-  nodes.server.call([&] { server_ = std::make_unique<BenchHost>(nodes.server, config); });
+BenchPair::BenchPair(Cluster& nodes, const Config& config) {
+  nodes.client().call([&] { client_ = std::make_unique<BenchHost>(nodes.client(), config); });
+  nodes.server().call([&] { server_ = std::make_unique<BenchHost>(nodes.server(), config); });
 }
 
 BenchConnection& BenchPair::connect(std::uint64_t buffer_size, std::uint32_t depth) {

@@ -6,7 +6,7 @@
 
 #include "host_driver/verbs/qp.hpp"
 #include "host_driver/verbs/region.hpp"
-#include "testbench/cluster/node_pair.hpp"
+#include "testbench/cluster/cluster.hpp"
 #include "testbench/experiments/experiment.hpp"
 
 namespace hcasim {
@@ -72,7 +72,7 @@ struct BenchConnection {
 };
 
 /// The nodes of this process. They are never destroyed, as their threads are still blocked when it exits.
-NodePair& make_bench_nodes(const Config& config, bool move_payload = false);
+Cluster& make_bench_nodes(const Config& config, bool move_payload = false);
 
 /// Two nodes with their drivers up. Make it, and call it, in the director; it is never destroyed either.
 class BenchPair {
@@ -86,7 +86,7 @@ class BenchPair {
   BenchHost& server() { return *server_; }
 
  private:
-  BenchPair(NodePair& nodes, const Config& config);
+  BenchPair(Cluster& nodes, const Config& config);
 
   std::unique_ptr<BenchHost> client_;
   std::unique_ptr<BenchHost> server_;

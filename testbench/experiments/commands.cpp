@@ -6,6 +6,7 @@
 
 #include "base/params/reader.hpp"
 #include "firmware_cmds/command.hpp"
+#include "host_driver/verbs/srq.hpp"
 #include "testbench/experiments/families.hpp"
 #include "testbench/experiments/spare_qp.hpp"
 
@@ -74,7 +75,7 @@ void time_query(CallBench& bench) {
   bench.timed_ok([&] { return bench.driver.commands().run({Query}, {}, answer).error(); });
 }
 
-/// A CQ's ring is registered first and deregistered last, so these hold more commands than the one.
+/// A CQ's or SRQ's ring is registered first and deregistered last, so these hold more commands than the one.
 void time_sw2hw_cq(CallBench& bench) {
   bench.timed_made([&] { return Cq::create(bench.driver, 64); });
 }
@@ -82,6 +83,15 @@ void time_sw2hw_cq(CallBench& bench) {
 void time_hw2sw_cq(CallBench& bench) {
   std::unique_ptr<Cq> cq = expect_made(Cq::create(bench.driver, 64), "create_cq");
   bench.timed([&] { cq.reset(); });
+}
+
+void time_sw2hw_srq(CallBench& bench) {
+  bench.timed_made([&] { return Srq::create(bench.pd, 64); });
+}
+
+void time_hw2sw_srq(CallBench& bench) {
+  std::unique_ptr<Srq> srq = expect_made(Srq::create(bench.pd, 64), "create_srq");
+  bench.timed([&] { srq.reset(); });
 }
 
 template <QpState From, QpState To>
@@ -100,14 +110,14 @@ class Restarts : public ProbeListener {
   explicit Restarts(const Trial& trial) : name_(trial.experiment->name), samples_(trial) {}
 
   static Observation run(const Trial& trial) {
-    NodePair& nodes = make_bench_nodes(trial.config);
+    Cluster& nodes = make_bench_nodes(trial.config);
     const DriverParams params = read_params(trial.config, read_driver_params);
     Restarts restarts(trial);
-    nodes.client.probe.listen(restarts);
+    nodes.client().probe.listen(restarts);
     nodes.run([&] {
-      nodes.client.call([&] {
+      nodes.client().call([&] {
         while (!restarts.samples_.enough()) {
-          Driver(nodes.client.platform, params).shut_down();
+          Driver(nodes.client().platform, params).shut_down();
           if (!restarts.heard_) broken_invariant(fmt::format("no experiment gives {}", restarts.name_));
         }
       });
@@ -155,6 +165,8 @@ std::vector<Experiment> command_experiments() {
       command_by<time_query<QUERY_ADAPTER, AdapterInfo::size>>(QUERY_ADAPTER),
       command_by<time_sw2hw_cq>(SW2HW_CQ),
       command_by<time_hw2sw_cq>(HW2SW_CQ),
+      command_by<time_sw2hw_srq>(SW2HW_SRQ),
+      command_by<time_hw2sw_srq>(HW2SW_SRQ),
       command_by<time_transition<reset, init>>(RST2INIT),
       command_by<time_transition<init, init>>(INIT2INIT),
       command_by<time_transition<init, rtr>>(INIT2RTR),

@@ -34,13 +34,11 @@ const Experiment& find_experiment(std::string_view name, const Location& where) 
 
 std::optional<std::string> why_adapter_cannot_run(const Experiment& experiment, const Config& config) {
   const CardProfile card = read_params(config, read_card_profile);
-  const bool memfree = is_memfree(card.chip);
   for (const FirmwareCommand& command : firmware_commands()) {
-    if (name_of(command.opcode) == experiment.name &&
-        command.chips == (memfree ? Chips::tavor : Chips::memfree))
+    if (name_of(command.opcode) == experiment.name && !command.exists_on(card.traits))
       return fmt::format("{} has no {} command", config.text("adapter.chip"), experiment.name);
   }
-  if (experiment.name.starts_with("fmr_") && !memfree && card.ddr_hidden)
+  if (experiment.name.starts_with("fmr_") && !card.traits.has_icm() && card.ddr_hidden)
     return "FMRs need tables that the CPU can see, and adapter.ddr_hidden is set";
   return std::nullopt;
 }

@@ -13,7 +13,7 @@ SideTraffic::SideTraffic(BenchPair& pair, const Trial& trial)
   if (depth_ == 0) return;
   ends_ = &pair.connect(footprint_, depth_);
   pair.server().node.start("traffic", [this] { serve(); });
-  NodePair::pass(Time::from_seconds(1));  // Until that thread sleeps.
+  Cluster::pass(Time::from_seconds(1));  // Until that thread sleeps.
 }
 
 void SideTraffic::post_next() {

@@ -17,7 +17,7 @@ constexpr VirtualAddress own_maps_start{(AppMemory::max_processes + 1) * process
 AppMemory::AppMemory(Driver& driver, const ProtocolParams& params)
     : contiguous_(params.contiguous),
       inline_limit_(params.inline_limit),
-      half_(driver.platform().memory_size() / 2),
+      kernel_buffers_(driver.platform().memory_map().kernel_buffers()),
       waiters_(driver.platform()) {
   if (params.user_space) process_.emplace(driver, own_maps_start);
 }
@@ -38,7 +38,8 @@ VirtualAddress AppMemory::named_start(const Event& io) const {
   const VirtualAddress named = io.address.value_or(VirtualAddress{});
   if (process_) return folded(io.process, named);
   // Processes lie apart in physical memory too.
-  return named + (io.process == 0 ? 0 : mix_bits(io.process) / page_size * page_size % half_);
+  return named +
+         (io.process == 0 ? 0 : mix_bits(io.process) / page_size * page_size % kernel_buffers_.length);
 }
 
 void AppMemory::populate(VirtualAddress address, std::uint64_t length) {
@@ -99,10 +100,10 @@ void AppMemory::add_kernel_extents(VirtualAddress address, std::uint64_t length,
   while (length > 0) {
     const std::uint64_t place =
         (contiguous ? address.value : address.page_start().value * scatter + address.page_offset()) &
-        (half_ - 1);
+        (kernel_buffers_.length - 1);
     const std::uint64_t bytes =
-        std::min(length, contiguous ? half_ - place : page_size - address.page_offset());
-    extents.push_back({{half_ + place}, bytes});
+        std::min(length, contiguous ? kernel_buffers_.length - place : page_size - address.page_offset());
+    extents.push_back({kernel_buffers_.address + place, bytes});
     address += bytes;
     length -= bytes;
   }

@@ -13,9 +13,9 @@
 
 namespace hcasim {
 
-/// Where an application's buffers are. In the kernel each page has a fixed frame in the upper half of memory.
-/// In user space they are in an address space, which all of a workload's processes share, each at its own
-/// offset.
+/// Where an application's buffers are. In the kernel each page has a fixed frame among
+/// MemoryMap::kernel_buffers. In user space they are in an address space, which all of a workload's processes
+/// share, each at its own offset.
 class AppMemory {
  public:
   /// Further processes share the addresses of earlier ones.
@@ -66,7 +66,7 @@ class AppMemory {
 
   bool contiguous_;
   std::uint32_t inline_limit_;
-  std::uint64_t half_;
+  Extent kernel_buffers_;
   std::optional<AddressSpace> process_;
   std::vector<Range> in_use_;
   std::vector<Range> changing_;

@@ -12,34 +12,33 @@ BackgroundStream::End BackgroundStream::open(Driver& driver) const {
   return end;
 }
 
-BackgroundStream::BackgroundStream(NodePair& nodes, Side& client, Side& server,
-                                   const BackgroundParams& params)
+BackgroundStream::BackgroundStream(Cluster& nodes, Side& client, Side& server, const BackgroundParams& params)
     : nodes_(nodes),
       params_(params),
-      waker_(nodes.server.platform, "the background stream", 1,
+      waker_(nodes.server().platform, "the background stream", 1,
              [this](std::uint32_t /*number*/) { return wake_up(); }) {
-  nodes.server.call([&] {
+  nodes.server().call([&] {
     server_ = open(server.driver);
     sink_memory_ = server.driver.frames().allocate_dma(params.size);
     if (!sink_memory_) throw InputError({"background.size"}, "the server's memory has no room for it");
     sink_ = {server_.pd->local_key(), {sink_memory_.address().value}, params.size};
   });
-  nodes.client.call([&] {
+  nodes.client().call([&] {
     client_ = open(client.driver);
     // Only read, so it does no harm that the workload may use the same pages.
-    const std::uint64_t half = client.platform.memory_size() / 2;
+    const Extent buffers = client.platform.memory_map().kernel_buffers();
     std::vector<Extent> pages;
     for (std::uint64_t offset = 0; offset < params.footprint; offset += page_size)
-      pages.push_back({{half + 2 * offset % half}, page_size});
+      pages.push_back({buffers.address + 2 * offset % buffers.length, page_size});
     source_ = needed(reg_phys_mr(*client_.pd, pages, {}, Access::remote_read), "background.footprint");
     client_.endpoint->connect(server_.endpoint->number());
   });
-  nodes.server.call([&] { server_.endpoint->connect(client_.endpoint->number()); });
+  nodes.server().call([&] { server_.endpoint->connect(client_.endpoint->number()); });
 
   // Once round to fill the caches, then long enough for the start and the end not to matter.
   for (const std::uint64_t reads : {one_round(), std::uint64_t{200} * params.depth}) {
     run_until(posted_ + reads);
-    if (completed_ != posted_) sc_core::wait(idle_);
+    if (completed_ != posted_) idle_.wait();
   }
   alone_mb_s_ = throughput();
 }
@@ -81,7 +80,7 @@ void BackgroundStream::post_read() {
     invariant(completion.ok(), "a read of the background stream failed");
     ++stream.completed_;
     stream.post_read();
-    if (stream.completed_ == stream.posted_) stream.idle_.notify();
+    if (stream.completed_ == stream.posted_) stream.idle_.notify_at(sim_now());
   };
   server_.endpoint->post_or_queue({&read, 1}, {completed, this});
 }
@@ -89,7 +88,7 @@ void BackgroundStream::post_read() {
 void BackgroundStream::run_until(std::uint64_t last) {
   last_to_post_ = last;
   start_measuring();
-  nodes_.server.call([&] {
+  nodes_.server().call([&] {
     for (std::uint32_t i = 0; i < params_.depth; ++i) post_read();
   });
 }

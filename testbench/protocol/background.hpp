@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "host_driver/verbs/region.hpp"
-#include "testbench/cluster/node_pair.hpp"
+#include "testbench/cluster/cluster.hpp"
 #include "testbench/protocol/side.hpp"
 #include "testbench/protocol/workers.hpp"
 #include "testbench/results/result.hpp"
@@ -17,7 +17,7 @@ namespace hcasim {
 class BackgroundStream {
  public:
   /// Connects, and measures the stream while nothing else runs.
-  BackgroundStream(NodePair& nodes, Side& client, Side& server, const BackgroundParams& params);
+  BackgroundStream(Cluster& nodes, Side& client, Side& server, const BackgroundParams& params);
 
   /// `idle_until` says when the workload next does something.
   void start(std::function<Time()> idle_until);
@@ -41,7 +41,7 @@ class BackgroundStream {
   bool wake_up();
   double throughput() const;
 
-  NodePair& nodes_;
+  Cluster& nodes_;
   BackgroundParams params_;
   End client_;
   End server_;
@@ -54,7 +54,7 @@ class BackgroundStream {
   std::uint64_t completed_at_start_ = 0;
   Time started_;
   double alone_mb_s_ = 0;
-  sc_core::sc_event idle_;
+  Condition idle_;
 
   // While the workload is idle the stream runs as it does alone, so a long idle time is not simulated.
   std::function<Time()> idle_until_;

@@ -34,8 +34,8 @@ Client::Client(Side& side, Side& server_side, const RunParams& params, Verifier*
 
 void Client::run(EventSource& events) {
   pacer_ = make_pacer(replay_, events, *this, sim_now());
-  advance(sim_now());
-  sc_core::wait(finished_);
+  timer_.run_at(sim_now());
+  finished_.wait();
   if (failure_) std::rethrow_exception(failure_);
 }
 
@@ -49,7 +49,7 @@ void Client::advance(Time now) {
   if (on_program_waits) on_program_waits(pacer_->program_waits());
   // A thread whose clock is further ahead may have ended its I/O first.
   latest_end_ = std::max(latest_end_, now);
-  if (pacer_->done() || failure_) finished_.notify(delay_until(latest_end_));
+  if (pacer_->done() || failure_) finished_.notify_at(latest_end_);
 }
 
 void Client::issue(Event& event, Time due) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/flat_map.hpp"
-#include "model/kernel.hpp"
+#include "model/sim_thread.hpp"
 #include "testbench/protocol/pacer.hpp"
 #include "testbench/protocol/server.hpp"
 
@@ -71,7 +71,7 @@ class Client final : private EventSink {
   Timer timer_{[this] { advance(sim_now()); }};
   Time next_due_;
   Time latest_end_;
-  sc_core::sc_event finished_;
+  Condition finished_;
   std::exception_ptr failure_;
 
   std::deque<Io> ios_;

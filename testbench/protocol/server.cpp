@@ -55,7 +55,7 @@ bool Server::serve_next(std::uint32_t number) {
 
 /// Each slot has its own part of the memory that was registered once.
 Extent Server::pool_buffer(const Request& request) const {
-  const std::uint64_t half = platform_.memory_size() / 2;
+  const std::uint64_t half = platform_.memory_map().kernel_buffers().length;
   const std::uint64_t stride = std::min<std::uint64_t>(params_.protocol.max_transfer, half);
   return {{half + request.exposure.slot % (half / stride) * stride}, request.length};
 }

@@ -36,32 +36,38 @@ std::uint64_t first_timed_io(const MeasuredIos& plan) {
 
 }  // namespace
 
-Metrics::Metrics(NodePair& nodes, MeasuredIos plan, ExtraResources extra)
+Metrics::Metrics(Cluster& nodes, MeasuredIos plan, ExtraResources extra)
     : nodes_(nodes),
       extra_(std::move(extra)),
       plan_(plan),
       first_timed_(first_timed_io(plan)),
       first_sample_(plan.before + (plan.count - std::min(plan.count, sampled_ios)) / 2 + 1),
-      polled_at_last_wait_(nodes.client.cpu.polling()),
+      polled_at_last_wait_(nodes.client().cpu.polling()),
       start_(read()) {
-  nodes.client.probe.listen(*this);
+  nodes.client().probe.listen(*this);
 }
 
 void Metrics::set_program_waits(bool waits) {
   if (std::exchange(program_waits_, waits) == waits) return;
-  const Time polled = nodes_.client.cpu.polling();
+  const Time polled = nodes_.client().cpu.polling();
   if (waits) polled_meanwhile_ += polled - polled_at_last_wait_;
   polled_at_last_wait_ = polled;
 }
 
 Metrics::Reading Metrics::read() const {
-  const Cpu& cpu = nodes_.client.cpu;
+  const Cpu& cpu = nodes_.client().cpu;
   const Time not_for_io =
       polled_meanwhile_ + (program_waits_ ? Time{} : cpu.polling() - polled_at_last_wait_);
-  Reading reading{cpu.now(), cpu.busy() - not_for_io, nodes_.resources()};
+  Reading reading{cpu.now(), cpu.busy() - not_for_io, {}};
+  for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
+    for (const ResourceUse& use : nodes_.resources(node)) {
+      const std::string name = fmt::format("{}_{}", nodes_.node(node).basename(), use.name);
+      reading.resources.push_back({use.name == "link" ? use.name : name, use.busy});
+    }
+  }
   for (const ResourceUse& use : extra_()) reading.resources.push_back(use);
   for (std::size_t i = 0; i < reading.counters.size(); ++i)
-    reading.counters[i] = nodes_.client.probe.counted(static_cast<Counter>(i));
+    reading.counters[i] = nodes_.client().probe.counted(static_cast<Counter>(i));
   return reading;
 }
 

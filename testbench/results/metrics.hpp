@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "testbench/cluster/node_pair.hpp"
+#include "testbench/cluster/cluster.hpp"
 #include "testbench/results/latency_histogram.hpp"
 #include "testbench/results/result.hpp"
 
@@ -22,7 +22,7 @@ class Metrics final : public ProbeListener {
   using ExtraResources = std::function<std::vector<ResourceUse>()>;
 
   /// Measuring starts now, when no I/O is under way.
-  Metrics(NodePair& nodes, MeasuredIos plan, ExtraResources extra);
+  Metrics(Cluster& nodes, MeasuredIos plan, ExtraResources extra);
 
   /// Polling counts as the cost of I/O only while the program waits, and not while it computes.
   void set_program_waits(bool waits);
@@ -46,7 +46,7 @@ class Metrics final : public ProbeListener {
   Reading read() const;
   bool is_too_short(const RunResult& result) const;
 
-  NodePair& nodes_;
+  Cluster& nodes_;
   ExtraResources extra_;
   MeasuredIos plan_;
   std::uint64_t first_timed_;

@@ -38,7 +38,8 @@ class Simulation {
                                   server_mode_ != nullptr ? *server_mode_ : mode_)),
         nodes_(hardware_of(config_, job.verify)) {
     if (job.verify)
-      verifier_.emplace(run_.protocol.user_space ? 0 : nodes_.client.platform.memory_size() / 2);
+      verifier_.emplace(
+          run_.protocol.user_space ? 0 : nodes_.client().platform.memory_map().kernel_buffers().length);
     if (job.make_recorder) recorder_ = job.make_recorder();
   }
 
@@ -68,12 +69,12 @@ class Simulation {
     const auto bring_up = [&](Node& node, std::optional<Side>& side, SideShape shape) {
       node.call([&] { side.emplace(node.platform, config_, protocol, shape); });
     };
-    bring_up(nodes_.client, client_side_,
+    bring_up(nodes_.client(), client_side_,
              {1 + mode_.wqes_per_chunk * protocol.max_chunks, 1, inline_capacity});
-    bring_up(nodes_.server, server_side_,
+    bring_up(nodes_.server(), server_side_,
              {2 * (protocol.max_chunks + 2), server_max_gather, inline_capacity});
-    nodes_.client.call([&] { client_side_->connect(*server_side_); });
-    nodes_.server.call([&] { server_side_->connect(*client_side_); });
+    nodes_.client().call([&] { client_side_->connect(*server_side_); });
+    nodes_.server().call([&] { server_side_->connect(*client_side_); });
     if (run_.background.depth != 0)
       background_.emplace(nodes_, *client_side_, *server_side_, run_.background);
   }
@@ -82,13 +83,13 @@ class Simulation {
     const auto populate = [&](Side& side) {
       if (assumes_buffers()) side.memory.populate(AssumedBuffers::base, run_.buffers.footprint);
     };
-    nodes_.server.call([&] {
+    nodes_.server().call([&] {
       if (server_mode_ == nullptr) return;
       populate(*server_side_);
       server_side_->start_mode(*server_mode_, ModeRole::local, run_.server.threads);
     });
-    nodes_.client.call([&] {
-      Node& node = nodes_.client;
+    nodes_.client().call([&] {
+      Node& node = nodes_.client();
       populate(*client_side_);
       node.cpu.settle();
       for (const Gauge gauge : {Gauge::pinned_bytes, Gauge::mtt_entries}) node.probe.start_peak(gauge);
@@ -114,8 +115,8 @@ class Simulation {
     Client& client = client_.emplace(*client_side_, *server_side_, run_, verifier_ ? &*verifier_ : nullptr);
     if (background_) background_->start([&client] { return client.idle_until(); });
     if (recorder_) {
-      recorder_->attach("client", nodes_.client.probe, sim_now());
-      recorder_->attach("server", nodes_.server.probe, sim_now());
+      recorder_->attach("client", nodes_.client().probe, sim_now());
+      recorder_->attach("server", nodes_.server().probe, sim_now());
     }
     nodes_.watch([this] { return progress(); }, patience());
     if (run_.replay.warmup != 0) client.run(events);
@@ -135,13 +136,13 @@ class Simulation {
     if (background_) result_.background = background_->stop();
 
     // Releases that were launched in time count as they land, and not as open to the end.
-    nodes_.client.call([&] { client_side_->mode->drain(); });
+    nodes_.client().call([&] { client_side_->mode->drain(); });
     describe();
   }
 
   /// Grows as long as the workload gets on.
-  std::uint64_t progress() const {
-    const Probe& probe = nodes_.client.probe;
+  std::uint64_t progress() {
+    const Probe& probe = nodes_.client().probe;
     return client_->events_ended() + probe.counted(Counter::requests) + probe.counted(Counter::pinned_pages);
   }
   /// Far more simulation steps than the largest request needs in the smallest packets.
@@ -155,7 +156,7 @@ class Simulation {
   }
 
   void describe() {
-    const Probe& probe = nodes_.client.probe;
+    const Probe& probe = nodes_.client().probe;
     result_.mode = job_.label.empty() ? job_.mode : job_.label;
     result_.config = job_.config_name;
     result_.what_if_reason = what_if_reason();
@@ -195,9 +196,9 @@ class Simulation {
   const ModeInfo& mode_;
   const ModeInfo* server_mode_;
   Config config_;
-  NodePair nodes_;
-  Audit client_audit_{nodes_.client.probe};
-  Audit server_audit_{nodes_.server.probe};
+  Cluster nodes_;
+  Audit client_audit_{nodes_.client().probe};
+  Audit server_audit_{nodes_.server().probe};
   std::optional<Verifier> verifier_;
   std::unique_ptr<Recorder> recorder_;
   std::optional<Side> client_side_;

@@ -8,7 +8,7 @@
 #include "base/params/config_file.hpp"
 #include "base/params/reader.hpp"
 #include "base/text.hpp"
-#include "testbench/cluster/node_pair.hpp"
+#include "testbench/cluster/cluster.hpp"
 #include "testbench/script/judge.hpp"
 #include "testbench/script/verbs/verbs.hpp"
 
@@ -47,21 +47,21 @@ class Interpreter {
 
  private:
   void direct() {
-    nodes_.client.call([this] { client_.emplace(nodes_.client.platform, config_, script_.user_space); });
-    nodes_.server.call([this] { peer_.emplace(nodes_.server.platform, config_, false); });
+    nodes_.client().call([this] { client_.emplace(nodes_.client().platform, config_, script_.user_space); });
+    nodes_.server().call([this] { peer_.emplace(nodes_.server().platform, config_, false); });
     Stage& stage = stage_.emplace(Stage{
-        config_, *client_, *peer_, [this](const auto& body) { nodes_.client.call(body); },
-        [this](const auto& body) { nodes_.server.call(body); }, std::vector<Object>(script_.steps.size())});
+        config_, *client_, *peer_, [this](const auto& body) { nodes_.client().call(body); },
+        [this](const auto& body) { nodes_.server().call(body); }, std::vector<Object>(script_.steps.size())});
     if (client_->process)
       stage.shared_addresses = std::make_unique<SharedAddresses>(audit_, *client_->process);
     perform(stage, {.verb = Verb::reconnect}, stage.objects.front());
 
     start_ = sim_now();
     Judge& judge = judge_.emplace(script_, stage, audit_);
-    track_ = nodes_.client.probe.track("script");
+    track_ = nodes_.client().probe.track("script");
     if (recorder_) {
-      recorder_->attach("client", nodes_.client.probe, start_);
-      recorder_->attach("server", nodes_.server.probe, start_);
+      recorder_->attach("client", nodes_.client().probe, start_);
+      recorder_->attach("server", nodes_.server().probe, start_);
     }
     for (StepId id = 0; id < script_.steps.size() && has_its_objects(script_.steps[id], stage); ++id)
       run_step(id, stage, judge);
@@ -96,7 +96,7 @@ class Interpreter {
       record.detail = std::move(ending.detail);
       record.elapsed_us = (sim_now() - begin).us();
       judge.after_step(record, sim_now());
-      nodes_.client.probe.span(track_, step.text, begin, sim_now());
+      nodes_.client().probe.span(track_, step.text, begin, sim_now());
     } else if (step.expects()) {
       judge.decide(id, transcript_.steps, begin, record);
     }
@@ -121,8 +121,8 @@ class Interpreter {
   const Config& config_;
   Transcript transcript_;
   std::unique_ptr<Recorder> recorder_;
-  NodePair nodes_;
-  Audit audit_{nodes_.client.probe};
+  Cluster nodes_;
+  Audit audit_{nodes_.client().probe};
   std::optional<Party> client_;
   std::optional<Party> peer_;
   std::optional<Stage> stage_;

@@ -5,12 +5,12 @@
 namespace hcasim::test {
 namespace {
 
-std::function<void(NodePair&)> bench_director(const Config& config, const BenchOptions& options,
-                                              const std::function<void(Bench&)>& body) {
-  return [&](NodePair& nodes) {
+std::function<void(Cluster&)> bench_director(const Config& config, const BenchOptions& options,
+                                             const std::function<void(Bench&)>& body) {
+  return [&](Cluster& nodes) {
     // It outlives the thread, because interrupts and the probe still refer to it.
     static std::optional<Bench> bench;
-    nodes.client.call([&] { body(bench.emplace(nodes, config, options)); });
+    nodes.client().call([&] { body(bench.emplace(nodes, config, options)); });
   };
 }
 
@@ -34,15 +34,15 @@ BenchSide::BenchSide(Platform& platform, const Config& config, const BenchOption
     endpoints.push_back(std::make_unique<Endpoint>(*progress, *pd, capacity));
 }
 
-Bench::Bench(NodePair& nodes, const Config& settings, const BenchOptions& options)
+Bench::Bench(Cluster& nodes, const Config& settings, const BenchOptions& options)
     : config(settings), nodes_(nodes) {
-  nodes.client.probe.listen(*this);
-  nodes.client.platform.on_mmio_write = [this](Bar bar, std::uint64_t offset, ConstBytes data) {
+  nodes.client().probe.listen(*this);
+  nodes.client().platform.on_mmio_write = [this](Bar bar, std::uint64_t offset, ConstBytes data) {
     writes_.push_back({bar, offset, {data.begin(), data.end()}});
   };
   client.emplace(platform(), config, options);
   on_server([&] {
-    server.emplace(nodes.server.platform, config, BenchOptions{.connections = options.connections});
+    server.emplace(nodes.server().platform, config, BenchOptions{.connections = options.connections});
   });
   for (std::size_t i = 0; i < options.connections; ++i) reconnect(i);
 }
@@ -69,9 +69,9 @@ void Bench::on_server(const std::function<void()>& body) {
   platform().settle();
   const ThreadId caller = platform().this_thread();
   bool done = false;
-  nodes_.server.start("peer", [&] {
+  nodes_.server().start("peer", [&] {
     body();
-    nodes_.server.platform.settle();
+    nodes_.server().platform.settle();
     done = true;
     platform().wake(caller);
   });
@@ -100,14 +100,14 @@ Syndrome Bench::peer_rdma(WqeOpcode opcode, Key key, VirtualAddress iova, Data& 
   Syndrome status = Syndrome::none;
   on_server([&] {
     const DmaMemory memory = server->driver.frames().allocate_dma(data.size());
-    nodes_.server.platform.store(memory.address(), data);
+    nodes_.server().platform.store(memory.address(), data);
     const Chunk own{
         server->pd->local_key(), {memory.address().value}, static_cast<std::uint32_t>(data.size())};
     const SendCallback note{
         [](void* into, const Completion& done) { *static_cast<Syndrome*>(into) = done.status; }, &status};
     Endpoint& peer = *server->endpoints[connection];
     peer.wait(peer.post({.opcode = opcode, .gather = {&own, 1}, .key = key, .address = iova}, note));
-    nodes_.server.platform.load(memory.address(), data);
+    nodes_.server().platform.load(memory.address(), data);
   });
   if (status != Syndrome::none) reconnect(connection);
   return status;

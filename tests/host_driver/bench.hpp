@@ -57,15 +57,15 @@ class Bench : private ProbeListener {
     Data data;
   };
 
-  Bench(NodePair& nodes, const Config& settings, const BenchOptions& options);
+  Bench(Cluster& nodes, const Config& settings, const BenchOptions& options);
 
   Driver& driver() { return client->driver; }
   ProtectionDomain& pd() { return *client->pd; }
   AddressSpace& process() { return *client->process; }
   Endpoint& endpoint(std::size_t connection = 0) { return *client->endpoints[connection]; }
-  Platform& platform() { return nodes_.client.platform; }
-  std::uint64_t counted(Counter counter) const { return nodes_.client.probe.counted(counter); }
-  std::int64_t level(Gauge gauge) const { return nodes_.client.probe.level(gauge); }
+  Platform& platform() { return nodes_.client().platform; }
+  std::uint64_t counted(Counter counter) const { return nodes_.client().probe.counted(counter); }
+  std::int64_t level(Gauge gauge) const { return nodes_.client().probe.level(gauge); }
 
   /// What the client has done since the last call, or since it began.
   Names take_commands() { return std::exchange(commands_, {}); }
@@ -74,7 +74,9 @@ class Bench : private ProbeListener {
   Names commands_of(const std::function<void()>& action);
 
   /// A page where kernel I/O buffers lie. No two are neighbours.
-  BusAddress page(std::uint64_t number) { return {platform().memory_size() / 2 + 2 * number * page_size}; }
+  BusAddress page(std::uint64_t number) {
+    return platform().memory_map().kernel_buffers().address + 2 * number * page_size;
+  }
   Data load(BusAddress address, std::size_t length);
 
   /// These block the calling thread of the client.
@@ -98,7 +100,7 @@ class Bench : private ProbeListener {
   void on_command(const CommandRecord& command) override { commands_.emplace_back(command.name); }
   Syndrome peer_rdma(WqeOpcode opcode, Key key, VirtualAddress iova, Data& data, std::size_t connection);
 
-  NodePair& nodes_;
+  Cluster& nodes_;
   Names commands_;
   std::vector<Write> writes_;
 };

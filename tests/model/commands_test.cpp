@@ -78,7 +78,7 @@ TEST_CASE("a polled command takes no interrupt") {
   const bool polled = GENERATE(false, true);
   on_wired("arbel", {polled ? "driver.poll_commands=true" : "driver.poll_commands=false"},
            [&](WiredEnd& a, WiredEnd& /*b*/) {
-             NodePair::pass(Time::from_us(100));
+             Cluster::pass(Time::from_us(100));
              const std::uint64_t before = a.node.probe.counted(Counter::interrupts);
              SIM_EQUAL(a.command({Opcode::SYNC_TPT}), Status::ok);
              SIM_EQUAL(a.node.probe.counted(Counter::interrupts) - before, polled ? 0U : 1U);

@@ -13,10 +13,11 @@ class CommandingHost : public sc_core::sc_module {
   CommandingHost(const sc_core::sc_module_name& name, const NodeParams& params, bool by_signal)
       : sc_module(name),
         memory_("memory", params.host.memory),
-        cpu_("cpu", params.host, probe_),
-        bus_("bus", params.bus, probe_),
+        memory_bus_(params.host.memory_rate),
+        cpu_("cpu", params.host, memory_bus_, probe_),
+        bus_("bus", params.bus, memory_bus_, probe_),
         adapter_("adapter", params.adapter, probe_),
-        platform_(cpu_, memory_.bytes, probe_, params.adapter.card.chip, false) {
+        platform_(cpu_, memory_.bytes, probe_, params.adapter.card.traits, false) {
     cpu_.mmio(bus_.from_cpu);
     bus_.to_adapter(adapter_.bars);
     adapter_.dma(bus_.from_adapter);
@@ -53,6 +54,7 @@ class CommandingHost : public sc_core::sc_module {
  private:
   Probe probe_;
   HostMemory memory_;
+  MemoryBus memory_bus_;
   Cpu cpu_;
   Bus bus_;
   Adapter adapter_;

@@ -113,7 +113,7 @@ TEST_CASE("unmap in the middle of a burst stops it at a packet boundary, before 
 
     const Chunk local = a.chunk(0, length);
     a.post({{.opcode = opcode, .gather = {&local, 1}, .key = key}});
-    NodePair::pass(Time::from_us(300));
+    Cluster::pass(Time::from_us(300));
     b.on([&] { fmr.unmap(); });
     const Time returned = sim_now();
     SIM_EQUAL(a.next().status, Syndrome::remote_access);

@@ -34,7 +34,7 @@ TEST_CASE("a send is retried until the receiver is ready, and what follows it ke
              .gather = {&data, 1},
              .key = b.region.key(),
              .address = b.chunk(4096, 64).iova}});
-    NodePair::pass(Time::from_us(1000));
+    Cluster::pass(Time::from_us(1000));
     SIM_CHECK(a.node.probe.counted(Counter::rnr_retries) >= 2);
     SIM_EQUAL(b.count(4096, 64, 1), 0U);
     b.receive(b.chunk(0, 64));
@@ -74,7 +74,7 @@ TEST_CASE("a bad rkey puts both QPs in the error state, and flushes what follows
     SIM_EQUAL(a.next().status, Syndrome::flushed);
     SIM_EQUAL(b.next().status, Syndrome::flushed);
     SIM_EQUAL(a.rdma(rdma_write, b.chunk(0, 8)), Syndrome::flushed);
-    NodePair::pass(Time::from_us(100));
+    Cluster::pass(Time::from_us(100));
     SIM_CHECK(b.events == std::vector{EventType::access_violation});
     rewire(a, b);
     SIM_EQUAL(a.rdma(rdma_write, b.chunk(0, 8)), Syndrome::none);

@@ -73,10 +73,10 @@ void rewire(WiredEnd& a, WiredEnd& b, const std::function<void(QpAttributes&)>& 
 void on_wired(const std::string& adapter, const std::vector<std::string>& overrides,
               const std::function<void(WiredEnd&, WiredEnd&)>& body) {
   const Config config = config_of(adapter, overrides);
-  on_nodes(config, [&](NodePair& nodes) {
+  on_nodes(config, [&](Cluster& nodes) {
     // Left to the end of the process: a verb's object can be destroyed only on its own node.
-    auto* a = new WiredEnd(nodes.client, config);
-    auto* b = new WiredEnd(nodes.server, config);
+    auto* a = new WiredEnd(nodes.client(), config);
+    auto* b = new WiredEnd(nodes.server(), config);
     rewire(*a, *b);
     body(*a, *b);
   });

@@ -17,10 +17,10 @@ std::vector<std::string>& noted_checks() {
 }
 
 std::vector<std::string> checks_on_nodes(const Config& config,
-                                         const std::function<void(NodePair&)>& director) {
+                                         const std::function<void(Cluster&)>& director) {
   const std::string lines = run_in_child([&] {
     // Never destroyed: its threads are still blocked when the child exits.
-    auto* pair = new NodePair(read_params(config, read_node_params));
+    auto* pair = new Cluster(read_params(config, read_node_params));
     try {
       pair->run([&] { director(*pair); });
     } catch (const std::exception& error) {
@@ -46,7 +46,7 @@ void note_check(bool passed, const std::string& text, std::source_location where
   noted_checks().push_back(std::move(line));
 }
 
-void on_nodes(const Config& config, const std::function<void(NodePair&)>& director) {
+void on_nodes(const Config& config, const std::function<void(Cluster&)>& director) {
   for (const std::string& check : checks_on_nodes(config, director)) {
     INFO(check);
     CHECK(check.front() == '+');
@@ -54,7 +54,7 @@ void on_nodes(const Config& config, const std::function<void(NodePair&)>& direct
 }
 
 std::vector<std::string> failures_on_nodes(const Config& config,
-                                           const std::function<void(NodePair&)>& director) {
+                                           const std::function<void(Cluster&)>& director) {
   std::vector<std::string> checks = checks_on_nodes(config, director);
   std::erase_if(checks, [](const std::string& check) { return check.front() == '+'; });
   return checks;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "testbench/cluster/node_pair.hpp"
+#include "testbench/cluster/cluster.hpp"
 #include "testbench/configure.hpp"
 #include "tests/support/catch.hpp"
 
@@ -18,11 +18,11 @@ Config config_of(const std::string& adapter, const std::vector<std::string>& ove
 /// Runs `director` on a pair of nodes that move payload, in a child process. Check things there with
 /// SIM_CHECK and SIM_EQUAL, from any thread; the parent asserts each of them. An exception or a deadlock
 /// fails the test.
-void on_nodes(const Config& config, const std::function<void(NodePair&)>& director);
+void on_nodes(const Config& config, const std::function<void(Cluster&)>& director);
 
 /// The same, without asserting: for property tests. Returns the checks that failed.
 std::vector<std::string> failures_on_nodes(const Config& config,
-                                           const std::function<void(NodePair&)>& director);
+                                           const std::function<void(Cluster&)>& director);
 
 void note_check(bool passed, const std::string& text,
                 std::source_location where = std::source_location::current());

@@ -163,10 +163,10 @@ TEST_CASE("bursts of one packet change the presets by less than 5%") {
 }
 
 TEST_CASE("a run stops with an error at 100 simulated days") {
-  const std::vector<std::string> failures = failures_on_nodes(config_of("tavor"), [](NodePair& /*nodes*/) {
-    NodePair::pass(max_simulated_time - Time::from_seconds(1));
+  const std::vector<std::string> failures = failures_on_nodes(config_of("tavor"), [](Cluster& /*nodes*/) {
+    Cluster::pass(max_simulated_time - Time::from_seconds(1));
     note_check(false, "the last second was reached");
-    NodePair::pass(Time::from_seconds(2));
+    Cluster::pass(Time::from_seconds(2));
     note_check(false, "the run went on");
   });
   REQUIRE(failures.size() == 2);
@@ -174,8 +174,8 @@ TEST_CASE("a run stops with an error at 100 simulated days") {
 }
 
 TEST_CASE("a deadlock is an error that says who waits for what") {
-  const std::vector<std::string> failures = failures_on_nodes(config_of("tavor"), [](NodePair& nodes) {
-    nodes.server.start("janitor", [&] { nodes.server.platform.sleep("a bucket"); })->join();
+  const std::vector<std::string> failures = failures_on_nodes(config_of("tavor"), [](Cluster& nodes) {
+    nodes.server().start("janitor", [&] { nodes.server().platform.sleep("a bucket"); })->join();
   });
   CHECK_THAT(failures.at(0), ContainsSubstring("on the server, janitor waits for a bucket"));
 }

@@ -28,10 +28,10 @@ ibv_device_attr describe_device(Driver& driver, std::uint32_t index) {
   ibv_device_attr attributes{
       .node_guid = htobe64(node_guid(index)),
       .sys_image_guid = htobe64(node_guid(index)),
-      .max_mr_size = driver.platform().memory_size() / 2,
+      .max_mr_size = driver.platform().memory_map().allocatable().length,
       .page_size_cap = ~(page_size - 1),
       .vendor_id = static_cast<std::uint32_t>(node_guid(index) >> 40),
-      .vendor_part_id = pci_device_id(device.chip),
+      .vendor_part_id = driver.adapter_info().device,
       .max_qp = qps,
       .max_qp_wr = 1 << limits.log_max_queue_depth,
       .device_cap_flags = static_cast<unsigned>(IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN |

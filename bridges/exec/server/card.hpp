@@ -6,7 +6,7 @@
 #include "bridges/exec/protocol.hpp"
 #include "bridges/exec/server/account.hpp"
 #include "host_driver/driver.hpp"
-#include "testbench/cluster/node_pair.hpp"
+#include "testbench/cluster/cluster.hpp"
 
 namespace hcasim::exec {
 

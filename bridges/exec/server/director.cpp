@@ -15,12 +15,6 @@ constexpr Time shortest_timer = Time::from_us(100);
 /// more.
 constexpr std::chrono::seconds disconnect_delay{1};
 
-void finish_this_instant() {
-  do {
-    sc_core::wait(sc_core::SC_ZERO_TIME);
-  } while (sc_core::sc_pending_activity_at_current_time());
-}
-
 }  // namespace
 
 void Director::run(const std::function<bool()>& finished) {
@@ -34,7 +28,7 @@ void Director::run(const std::function<bool()>& finished) {
 }
 
 void Director::step() {
-  finish_this_instant();
+  Cluster::pass({});  // All else that is due now comes first.
   const Time event = next_event();
   alert_callers();
   callers_.remove_if([](const Caller& caller) { return caller.is_finished(); });
@@ -47,8 +41,8 @@ void Director::step() {
     was_expected = was_expected || caller.is_expected();
     held = caller.holds_time() || held;
   }
-  disconnect_bereaved(now);
-  if (sc_core::sc_pending_activity_at_current_time()) return;
+  disconnect_survivors(now);
+  if (Agenda::get().next() <= sim_now()) return;
   if (held) return void(listen(ThreadWatch::interval));
 
   // A thread that was found asleep may be waiting for the answer to a call.
@@ -60,13 +54,11 @@ void Director::step() {
   if (must_wait_for(event))
     return void(listen(std::min<WallClock::duration>(timer_due_ - now, idle_interval)));
   if (event > max_simulated_time) throw SimulationError(run_too_long);
-  NodePair::pass(event - sim_now());
+  Cluster::pass(event - sim_now());
 }
 
 Time Director::next_event() const {
-  Time next = sc_core::sc_pending_activity_at_future_time()
-                  ? sim_now() + from_sc(sc_core::sc_time_to_pending_activity())
-                  : Time::never();
+  Time next = Agenda::get().next();
   for (const std::unique_ptr<Card>& card : machine_.cards) next = std::min(next, card->next_dma_write());
   return next;
 }
@@ -137,7 +129,7 @@ void Director::release(Handle context) {
       std::make_shared<std::shared_ptr<UserContext>>(std::move(machine_.contexts.extract(context).mapped()));
   Card& card = (*doomed)->card();
   for (const std::shared_ptr<QueuePair>& qp : (*doomed)->peers())
-    bereaved_.push_back({WallClock::now() + disconnect_delay, &qp->card().node, qp});
+    survivors_.push_back({WallClock::now() + disconnect_delay, &qp->card().node, qp});
   ++released_contexts_;
   ++releasing_;
   card.node.start("exit", [this, doomed] {
@@ -146,10 +138,10 @@ void Director::release(Handle context) {
   });
 }
 
-void Director::disconnect_bereaved(WallClock::time_point now) {
-  for (; !bereaved_.empty() && bereaved_.front().due <= now; bereaved_.pop_front()) {
-    if (bereaved_.front().qp.expired()) continue;
-    bereaved_.front().node->start("disconnect", [survivor = bereaved_.front().qp] {
+void Director::disconnect_survivors(WallClock::time_point now) {
+  for (; !survivors_.empty() && survivors_.front().due <= now; survivors_.pop_front()) {
+    if (survivors_.front().qp.expired()) continue;
+    survivors_.front().node->start("disconnect", [survivor = survivors_.front().qp] {
       // It may have been connected anew in the meantime.
       const std::shared_ptr<QueuePair> qp = survivor.lock();
       if (qp && !(qp->target() && qp->target()->target() == qp)) qp->disconnect();

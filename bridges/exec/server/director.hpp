@@ -21,7 +21,7 @@ class Director {
 
  private:
   /// A QP whose other end was in a process that died.
-  struct Bereaved {
+  struct Survivor {
     WallClock::time_point due;
     Node* node = nullptr;
     std::weak_ptr<QueuePair> qp;
@@ -36,12 +36,12 @@ class Director {
   void accept_callers();
   void hear(Caller& caller);
   void release(Handle context);
-  void disconnect_bereaved(WallClock::time_point now);
+  void disconnect_survivors(WallClock::time_point now);
 
   Machine& machine_;
   int listener_;
   std::list<Caller> callers_;
-  std::deque<Bereaved> bereaved_;
+  std::deque<Survivor> survivors_;
   std::uint64_t released_contexts_ = 0;
   std::uint32_t releasing_ = 0;
   WallClock::time_point listened_;

@@ -38,21 +38,22 @@ Time QueuePair::patience() const {
 }
 
 int QueuePair::modify(const ModifyArguments& change) {
-  // The model has no addresses, so what is sent to a wrong LID goes to a QP that cannot exist.
-  constexpr Qpn nobody{0xFF'FFFF};
+  // What has no address, or leaves by the port that has no cable, is sent to a LID that no port has.
+  constexpr Lid nowhere{0xBFFF};
   attributes_.qp_state = verbs_state(qp_->state());
   const std::optional<ibv_qp_attr> next = modified(attributes_, change, card_.description);
   if (!next) return EINVAL;
-  const QpAttributes attributes{.rights = static_cast<Access>(next->qp_access_flags & raw(remote_rights)),
-                                .remote = destination(*next) != nullptr ? Qpn{next->dest_qp_num} : nobody,
-                                .loopback = destination(*next) == &card_,
-                                .mtu = 128U << next->path_mtu,
-                                .responder_reads = next->max_dest_rd_atomic,
-                                .rnr_timer = next->min_rnr_timer,
-                                .requester_reads = next->max_rd_atomic,
-                                .rnr_retries = next->rnr_retry,
-                                .retries = next->retry_cnt,
-                                .ack_timeout = next->timeout};
+  const QpAttributes attributes{
+      .rights = static_cast<Access>(next->qp_access_flags & raw(remote_rights)),
+      .remote = Qpn{next->dest_qp_num},
+      .remote_lid = destination(*next) != nullptr ? Lid{next->ah_attr.dlid} : nowhere,
+      .mtu = 128U << next->path_mtu,
+      .responder_reads = next->max_dest_rd_atomic,
+      .rnr_timer = next->min_rnr_timer,
+      .requester_reads = next->max_rd_atomic,
+      .rnr_retries = next->rnr_retry,
+      .retries = next->retry_cnt,
+      .ack_timeout = next->timeout};
   if (const Errno error = qp_->modify(driver_state(next->qp_state), attributes); error != Errno::ok)
     return static_cast<int>(error);
   attributes_ = *next;

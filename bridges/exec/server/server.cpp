@@ -15,14 +15,14 @@ struct Session {
         machine{RunTrace(options.trace)},
         director(machine, listener) {}
 
-  NodePair nodes;
+  Cluster nodes;
   Machine machine;
   Director director;
 };
 
 void bring_up(Session& session, const Config& config) {
   auto& cards = session.machine.cards;
-  const std::array nodes{&session.nodes.client, &session.nodes.server};
+  const std::array nodes{&session.nodes.client(), &session.nodes.server()};
   for (std::uint32_t index = 0; index < cards.size(); ++index) {
     nodes[index]->call([&] { cards[index] = std::make_unique<Card>(*nodes[index], index, config); });
   }

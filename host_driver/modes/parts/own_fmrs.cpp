@@ -70,7 +70,7 @@ std::uint32_t read_fmr_count(ParamReader& p) {
 
 std::uint32_t pages_per_fmr(const ModeSetup& setup) {
   return pages_per_key(setup.driver, setup.max_pages(),
-                       setup.driver.device().memfree() ? Fmr::memfree_max_pages : setup.max_pages());
+                       setup.driver.device().chip.has_icm() ? Fmr::memfree_max_pages : setup.max_pages());
 }
 
 std::unique_ptr<Mode> make_own_fmrs(const ModeSetup& setup, FmrTeardown teardown) {

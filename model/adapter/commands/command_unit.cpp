@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "model/adapter/core.hpp"
-
 namespace hcasim {
 namespace {
 
@@ -11,18 +9,22 @@ constexpr std::size_t control_word = reg::hcr_control - reg::hcr;
 
 }  // namespace
 
-CommandUnit::Processor::Processor(CommandUnit& unit, TrackId own_track)
-    : timer([this, &unit] {
-        unit.core_.registers.catch_up();
-        unit.advance(*this);
-      }),
-      track(own_track) {}
+CommandUnit::Processor::Processor(CommandUnit& unit, PostedWrites& posted, TrackId own_track)
+    : timer(posted, [this, &unit] { unit.advance(*this); }), track(own_track) {}
 
-CommandUnit::CommandUnit(AdapterCore& core) : core_(core), random_(core.params.seed, "command tails") {
-  const std::uint32_t count = core.params.firmware_processors;
+CommandUnit::CommandUnit(const AdapterParams& params, PostedWrites& posted, FirmwareCard& card, DmaPort& dma,
+                         DmaFlush& flush, EventUnit& events, Probe& probe)
+    : params_(params),
+      card_(card),
+      dma_(dma),
+      flush_(flush),
+      events_(events),
+      probe_(probe),
+      random_(params.seed, "command tails") {
+  const std::uint32_t count = params.firmware_processors;
   for (std::uint32_t i = 0; i < count; ++i) {
-    processors_.push_back(std::make_unique<Processor>(
-        *this, core.probe.track(count == 1 ? "commands" : fmt::format("commands {}", i))));
+    const TrackId track = probe.track(count == 1 ? "commands" : fmt::format("commands {}", i));
+    processors_.push_back(std::make_unique<Processor>(*this, posted, track));
   }
 }
 
@@ -36,7 +38,7 @@ void CommandUnit::write(std::size_t offset, std::uint32_t word) {
 
 void CommandUnit::accept() {
   const auto hcr = decode<Hcr>(hcr_);
-  if (!hcr.go || accepted_ || outstanding_ == core_.params.card.max_commands) return;
+  if (!hcr.go || accepted_ || outstanding_ == params_.card.max_commands) return;
   accepted_ = true;
   ++outstanding_;
   waiting_.push({hcr, {.token = hcr.token, .accepted = sim_now()}});
@@ -56,7 +58,7 @@ void CommandUnit::advance(Processor& processor) {
       execute(processor);
     } else if (processor.stage == Stage::draining) {
       processor.stage = Stage::completing;
-      processor.until = core_.dma_flush.apply(flush_for(processor));
+      processor.until = flush_.apply(flush_for(processor));
     } else {
       complete(processor);
     }
@@ -76,20 +78,22 @@ void CommandUnit::begin(Processor& processor) {
   processor.stage = Stage::executing;
 
   const Hcr& hcr = processor.job.hcr;
-  Admission& admission = processor.admission = admit(core_.device, hcr);
+  Admission& admission = processor.admission = admit(card_, hcr);
   Time time = sim_now();
   if (admission.input_size != 0 &&
-      !core_.dma.read({hcr.in_param}, Bytes(processor.input).first(admission.input_size), time)) {
+      !dma_.read({hcr.in_param}, Bytes(processor.input).first(admission.input_size), time)) {
     admission = {Status::internal_error};
   }
   // Turning a command down takes firmware as long as a NOP.
   const FirmwareCommand* command =
-      admission.command != nullptr ? admission.command : admit(core_.device, {.opcode = Opcode::NOP}).command;
-  core_.tables.clock = time;
-  const std::uint64_t entries =
-      command->entries != nullptr ? command->entries(core_.device, call_of(processor)) : 0;
+      admission.command != nullptr ? admission.command : admit(card_, {.opcode = Opcode::NOP}).command;
+  // Looking up how much there is to do is part of the command's cost, so its table accesses add no time.
+  Time lookups = time;
+  const std::uint64_t entries = card_.run_step(lookups, [&](Card& card) {
+    return command->entries != nullptr ? command->entries(card, call_of(processor)) : 0;
+  });
   const CommandCost& cost =
-      core_.params.command_costs[static_cast<std::size_t>(command - firmware_commands().data())];
+      params_.command_costs[static_cast<std::size_t>(command - firmware_commands().data())];
   processor.until = time + cost.draw(entries, random_);
 }
 
@@ -97,25 +101,25 @@ void CommandUnit::execute(Processor& processor) {
   const Hcr& hcr = processor.job.hcr;
   Admission& admission = processor.admission;
   if (admission.status == Status::ok)
-    admission = admit(core_.device, hcr);  // Another processor may have changed the state.
+    admission = admit(card_, hcr);  // Another processor may have changed the state.
   Reply& reply = processor.reply;
-  core_.tables.clock = sim_now();
-  reply = admission.status == Status::ok ? admission.command->execute(core_.device, call_of(processor))
-                                         : Reply{admission.status};
-
-  Time time = std::max(core_.tables.clock, sim_now());
+  Time time = sim_now();
+  reply = card_.run_step(time, [&](Card& card) {
+    return admission.status == Status::ok ? admission.command->execute(card, call_of(processor))
+                                          : Reply{admission.status};
+  });
   if (reply.output_size != 0 &&
-      !core_.dma.write({hcr.out_param}, ConstBytes(processor.output).first(reply.output_size), time)) {
+      !dma_.write({hcr.out_param}, ConstBytes(processor.output).first(reply.output_size), time)) {
     reply.status = Status::internal_error;
   }
   processor.job.times.executed = time;
   const bool flushes = reply.flush != CacheFlush::none;
   processor.stage = flushes ? Stage::draining : Stage::completing;
-  processor.until = flushes ? std::max(time, core_.dma_flush.drained_at(flush_for(processor))) : time;
+  processor.until = flushes ? std::max(time, flush_.drained_at(flush_for(processor))) : time;
 }
 
 Flush CommandUnit::flush_for(const Processor& processor) const {
-  const TptParams& tpt = core_.params.tpt;
+  const TptParams& tpt = params_.tpt;
   const Hcr& hcr = processor.job.hcr;
   if (processor.reply.flush == CacheFlush::everything) return {.hold = tpt.sync_stall};
   return {MptIndex{hcr.in_modifier},
@@ -128,17 +132,17 @@ void CommandUnit::complete(Processor& processor) {
   CommandExecution& times = processor.job.times;
   times.flushed = sim_now();
   busy_ += times.flushed - times.started;
-  core_.probe.command_executed(times);
-  core_.probe.span(processor.track, name_of(hcr.opcode), times.started, times.flushed);
+  probe_.command_executed(times);
+  probe_.span(processor.track, name_of(hcr.opcode), times.started, times.flushed);
   if (times.flushed > times.executed)
-    core_.probe.span(processor.track, "DMA flush", times.executed, times.flushed);
+    probe_.span(processor.track, "DMA flush", times.executed, times.flushed);
 
   if (hcr.event) {
-    core_.events.post({.type = EventType::command,
-                       .token = hcr.token,
-                       .status = reply.status,
-                       .out_param = reply.out_param},
-                      sim_now());
+    events_.post({.type = EventType::command,
+                  .token = hcr.token,
+                  .status = reply.status,
+                  .out_param = reply.out_param},
+                 sim_now());
   } else {
     Hcr result = hcr;
     result.go = false;
@@ -151,7 +155,8 @@ void CommandUnit::complete(Processor& processor) {
   processor.stage = Stage::idle;
 }
 
-void CommandUnit::reset() {
+void CommandUnit::reset_card() {
+  card_.reset();
   hcr_ = {};
   outstanding_ = 0;
   waiting_.clear();

@@ -6,6 +6,7 @@
 
 #include "base/fifo.hpp"
 #include "firmware_cmds/command.hpp"
+#include "model/adapter/commands/firmware_card.hpp"
 #include "model/adapter/translation/dma_flush.hpp"
 
 namespace hcasim {
@@ -13,12 +14,13 @@ namespace hcasim {
 /// The HCR and the firmware processors behind it.
 class CommandUnit {
  public:
-  explicit CommandUnit(AdapterCore& core);
+  CommandUnit(const AdapterParams& params, PostedWrites& posted, FirmwareCard& card, DmaPort& dma,
+              DmaFlush& flush, EventUnit& events, Probe& probe);
 
   /// `offset` is that of a word within the HCR.
   void write(std::size_t offset, std::uint32_t word);
   std::uint32_t read(std::size_t offset) const { return load_be32(hcr_, offset); }
-  void reset();
+  void reset_card();
 
   /// The mean over the processors.
   Time busy() const;
@@ -30,9 +32,9 @@ class CommandUnit {
   };
   enum class Stage : std::uint8_t { idle, executing, draining, completing };
   struct Processor {
-    Processor(CommandUnit& unit, TrackId own_track);
+    Processor(CommandUnit& unit, PostedWrites& posted, TrackId own_track);
 
-    Timer timer;
+    BlockTimer timer;
     TrackId track;
     Stage stage = Stage::idle;
     Time until;
@@ -51,7 +53,12 @@ class CommandUnit {
   void complete(Processor& processor);
   static Call call_of(Processor& processor);
 
-  AdapterCore& core_;
+  const AdapterParams& params_;
+  FirmwareCard& card_;
+  DmaPort& dma_;
+  DmaFlush& flush_;
+  EventUnit& events_;
+  Probe& probe_;
   Random random_;
   Encoded<Hcr> hcr_{};
   bool accepted_ = false;  ///< Whether the command that holds the go bit has been queued.

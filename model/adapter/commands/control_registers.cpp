@@ -1,12 +1,14 @@
-// The registers of BAR 0.
+#include "model/adapter/commands/control_registers.hpp"
 
-#include "model/adapter/commands/registers.hpp"
-#include "model/adapter/core.hpp"
+#include <bit>
 
 namespace hcasim {
 namespace {
 
 constexpr std::size_t word_size = 4;
+constexpr std::size_t interrupt_clear_size = 8;
+constexpr std::size_t consumer_index_size = 8;
+constexpr std::uint64_t eq_arm_mask = memfree_eq_arm + word_size;
 
 bool is_within(std::uint64_t offset, std::uint64_t first, std::uint64_t size) {
   return offset - first < size;
@@ -14,44 +16,54 @@ bool is_within(std::uint64_t offset, std::uint64_t first, std::uint64_t size) {
 
 }  // namespace
 
-void RegisterFile::post_to_registers(std::uint64_t offset, ConstBytes data) {
+void ControlRegisters::post(std::uint64_t offset, ConstBytes data) {
   if (offset % word_size != 0 || data.size() % word_size != 0) return;
   for (std::size_t done = 0; done < data.size(); done += word_size)
     post_word(offset + done, load_be32(data, done));
 }
 
-void RegisterFile::post_word(std::uint64_t offset, std::uint32_t word) {
+void ControlRegisters::post_word(std::uint64_t offset, std::uint32_t word) {
+  using Timing = PostedWrites::Timing;
   // A consumer index says only what software has already done, so it can be believed before it arrives.
-  const std::uint64_t into = offset - memfree_eq_consumer_index;
-  if (core_.memfree && into < 8ULL * EventUnit::max_eqs && into % 8 == 0) {
-    return core_.events.set_consumer(static_cast<Eqn>(into / 8), word);
+  if (chip_.has_records() && offset % consumer_index_size == 0 &&
+      is_within(offset, memfree_eq_consumer_index, consumer_index_size * EventUnit::max_eqs)) {
+    const auto eqn = static_cast<Eqn>((offset - memfree_eq_consumer_index) / consumer_index_size);
+    return events_.set_consumer(eqn, word);
   }
-  Urgency urgency = offset == reg::hcr_control || offset == reg::reset ? Urgency::on_time : Urgency::none;
-  if (offset == memfree_eq_arm + word_size) urgency = arming(core_.events.any_unconsumed(word));
-  Payload data{};
-  store_be32(data, 0, word);
-  queue(Bar::control, offset, data, urgency);
-  if (is_within(offset, reg::interrupt_clear, 8)) core_.events.expect_clear(last_arrival_);
+  Timing timing = Timing::lazy;
+  if (offset == reg::hcr_control || offset == reg::reset) timing = Timing::on_time;
+  if (offset == eq_arm_mask) timing = PostedWrites::timing_of_arming(events_.any_unconsumed(word));
+  PostedWrites::Write write{Bar::control, static_cast<std::uint32_t>(offset)};
+  store_be32(write.data, 0, word);
+  posted_.push(write, timing);
+  if (is_within(offset, reg::interrupt_clear, interrupt_clear_size))
+    events_.expect_clear(posted_.last_arrival());
 }
 
-void RegisterFile::write_control(std::uint64_t offset, std::uint32_t word) {
-  EventUnit& events = core_.events;
+void ControlRegisters::apply(std::uint64_t offset, std::uint32_t word) {
   if (is_within(offset, reg::hcr, Hcr::size)) {
-    core_.commands.write(offset - reg::hcr, word);
-  } else if (is_within(offset, reg::interrupt_clear, 8)) {
-    events.lower_line();
-  } else if (offset == reg::reset) {
-    if (word != 0) core_.reset();
-  } else if (!core_.memfree) {
-    if (offset == reg::event_cause_clear) events.clear_cause(word);
-  } else if (offset == memfree_eq_arm + word_size) {
-    for (; word != 0; word &= word - 1) events.arm(static_cast<Eqn>(std::countr_zero(word)));
+    commands_.write(offset - reg::hcr, word);
+  } else if (is_within(offset, reg::interrupt_clear, interrupt_clear_size)) {
+    events_.lower_line();
+  } else if (offset == reg::reset && word != 0) {
+    commands_.reset_card();
+    events_.lower_line();
+  } else if (offset == reg::event_cause_clear && !chip_.has_records()) {
+    events_.clear_cause(word);
+  } else if (offset == eq_arm_mask && chip_.has_records()) {
+    for (; word != 0; word &= word - 1) events_.arm(static_cast<Eqn>(std::countr_zero(word)));
   }
 }
 
-std::uint32_t RegisterFile::read_control(std::uint64_t offset) const {
-  if (is_within(offset, reg::hcr, Hcr::size)) return core_.commands.read(offset - reg::hcr);
-  return offset == reg::event_cause && !core_.memfree ? core_.events.cause() : 0;
+void ControlRegisters::read(std::uint64_t offset, Bytes into) const {
+  if (offset % word_size != 0) return;
+  for (std::size_t done = 0; done + word_size <= into.size(); done += word_size)
+    store_be32(into, done, read_word(offset + done));
+}
+
+std::uint32_t ControlRegisters::read_word(std::uint64_t offset) const {
+  if (is_within(offset, reg::hcr, Hcr::size)) return commands_.read(offset - reg::hcr);
+  return offset == reg::event_cause && !chip_.has_records() ? events_.cause() : 0;
 }
 
 }  // namespace hcasim

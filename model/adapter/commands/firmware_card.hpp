@@ -1,34 +1,66 @@
 #pragma once
 
 #include "firmware_cmds/card.hpp"
+#include "model/adapter/queues/completion_unit.hpp"
+#include "model/adapter/queues/qp_table.hpp"
 
 namespace hcasim {
-
-struct AdapterCore;
 
 /// The adapter as firmware commands see it.
 class FirmwareCard final : public Card {
  public:
-  explicit FirmwareCard(AdapterCore& core) : core_(core) {}
+  FirmwareCard(const CardProfile& profile, TableStore& store, Tpt& tpt, EventUnit& events,
+               CompletionUnit& completions, QpTable& qps)
+      : profile_(profile),
+        store_(store),
+        tables_(store, {}),
+        tpt_(tpt),
+        events_(events),
+        completions_(completions),
+        qps_(qps) {}
 
-  const CardProfile& profile() const override;
-  Tables& tables() override;
-  std::uint64_t cached_lines() const override;
+  /// Runs a step of a command, whose table accesses start at `time`. Moves `time` to when they are done.
+  auto run_step(Time& time, auto step) {
+    tables_.time = time;
+    const auto result = step(*this);
+    time = tables_.time;
+    return result;
+  }
+  /// As after power-on.
+  void reset();
+
+  const CardProfile& profile() const override { return profile_; }
+  Tables& tables() override { return tables_; }
+  std::uint64_t cached_lines() const override { return tpt_.cached_lines(); }
   void close() override;
-  bool map_icm(CardAddress icm, Extent host) override;
-  bool unmap_icm(CardAddress icm, std::uint64_t length) override;
-  bool has_eq(Eqn eqn) const override;
-  void open_eq(Eqn eqn, const EqContext& context) override;
-  void close_eq(Eqn eqn) override;
-  void route_events(std::uint64_t mask, Eqn eqn, bool unmap) override;
-  bool has_cq(Cqn cqn) const override;
-  void open_cq(Cqn cqn, const CqContext& context) override;
-  void close_cq(Cqn cqn) override;
+
+  bool map_icm(CardAddress icm, Extent host) override { return store_.map_icm(icm, host); }
+  bool unmap_icm(CardAddress icm, std::uint64_t length) override { return store_.unmap_icm(icm, length); }
+
+  bool has_eq(Eqn eqn) const override { return events_.is_open(eqn); }
+  void open_eq(Eqn eqn, const EqContext& context) override { events_.open(eqn, context); }
+  void close_eq(Eqn eqn) override { events_.close(eqn); }
+  void route_events(std::uint64_t mask, Eqn eqn, bool unmap) override { events_.route(mask, eqn, unmap); }
+
+  bool has_cq(Cqn cqn) const override { return completions_.is_open(cqn); }
+  void open_cq(Cqn cqn, const CqContext& context) override { completions_.open(cqn, context); }
+  void close_cq(Cqn cqn) override { completions_.close(cqn); }
+
+  bool has_srq(Srqn srqn) const override { return qps_.find_srq(srqn) != nullptr; }
+  void open_srq(Srqn srqn, const SrqContext& context) override { qps_.open_srq(srqn, context); }
+  void close_srq(Srqn srqn) override { qps_.close_srq(srqn); }
+
   QpContext qp(Qpn qpn) const override;
-  void set_qp(Qpn qpn, const QpContext& context) override;
+  void set_qp(Qpn qpn, const QpContext& context) override { qps_.set_context(qpn, context); }
 
  private:
-  AdapterCore& core_;
+  const CardProfile& profile_;
+  TableStore& store_;
+  TimedTables tables_;
+  Tpt& tpt_;
+  EventUnit& events_;
+  CompletionUnit& completions_;
+  QpTable& qps_;
 };
 
 }  // namespace hcasim

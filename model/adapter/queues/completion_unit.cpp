@@ -2,20 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "firmware_cmds/abi/doorbells.hpp"
-
 namespace hcasim {
-
-std::optional<std::uint32_t> read_doorbell_record(TableStore& tables, std::uint32_t uar, std::uint32_t record,
-                                                  Time& time) {
-  const std::uint64_t context_size = page_size << tables.layout.log_uar_context_pages;
-  std::array<std::byte, doorbell_record_size> bytes{};
-  tables.clock = time;
-  const bool found =
-      tables.read(tables.layout.uar_context_base + uar * context_size + record * doorbell_record_size, bytes);
-  time = tables.clock;
-  return found ? std::optional(load_be32(bytes)) : std::nullopt;
-}
 
 void CompletionUnit::open(Cqn cqn, const CqContext& context) {
   if (raw(cqn) >= queues_.size()) queues_.resize(raw(cqn) + 1);
@@ -25,9 +12,9 @@ void CompletionUnit::open(Cqn cqn, const CqContext& context) {
 }
 
 bool CompletionUnit::has_room(Queue& queue, Time& time) {
-  const auto fits = [&] { return (queue.producer - queue.consumer) >> queue.context.log_size == 0; };
-  if (!fits() && is_memfree(params_.card.chip)) {
-    queue.consumer = read_doorbell_record(tables_, queue.context.uar, queue.context.consumer_record, time)
+  const auto fits = [&] { return queue.producer - queue.consumer < 1U << queue.context.log_size; };
+  if (!fits() && params_.card.traits.has_records()) {
+    queue.consumer = tables_.read_doorbell_record(queue.context.uar, queue.context.consumer_record, time)
                          .value_or(queue.consumer);
   }
   return fits();
@@ -49,7 +36,7 @@ void CompletionUnit::post(Cqn cqn, const Cqe& entry, bool solicited, Time ready)
   ++queue.producer;
   if (solicited || entry.failed()) queue.last_solicited = queue.producer;
   queue.last_written = std::max(queue.last_written, time);
-  if (queue.armed != Armed::for_any) events_.note_unannounced();
+  if (queue.armed != Armed::for_any) posted_.note_unannounced_entry();
   notify_if_due(queue);
 }
 

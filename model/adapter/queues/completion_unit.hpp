@@ -6,15 +6,12 @@
 
 namespace hcasim {
 
-/// The counter in a mem-free doorbell record; nothing if its ICM is not mapped.
-std::optional<std::uint32_t> read_doorbell_record(TableStore& tables, std::uint32_t uar, std::uint32_t record,
-                                                  Time& time);
-
+/// The CQs.
 class CompletionUnit {
  public:
-  CompletionUnit(const AdapterParams& params, TableStore& tables, HostAccess& host, EventUnit& events,
-                 Probe& probe)
-      : params_(params), tables_(tables), host_(host), events_(events), probe_(probe) {}
+  CompletionUnit(const AdapterParams& params, PostedWrites& posted, TableStore& tables, HostAccess& host,
+                 EventUnit& events, Probe& probe)
+      : params_(params), posted_(posted), tables_(tables), host_(host), events_(events), probe_(probe) {}
 
   bool is_open(Cqn cqn) const { return raw(cqn) < queues_.size() && queues_[raw(cqn)].open; }
   void open(Cqn cqn, const CqContext& context);
@@ -50,6 +47,7 @@ class CompletionUnit {
   void notify_if_due(Queue& queue);
 
   const AdapterParams& params_;
+  PostedWrites& posted_;
   TableStore& tables_;
   HostAccess& host_;
   EventUnit& events_;

@@ -4,9 +4,8 @@
 
 namespace hcasim {
 
-EventUnit::EventUnit(const AdapterParams& params, HostAccess& host, RegisterFile& registers,
-                     InterruptPins pins)
-    : params_(params.engines), host_(host), registers_(registers), pins_(pins) {}
+EventUnit::EventUnit(const AdapterParams& params, HostAccess& host, PostedWrites& posted, InterruptPins pins)
+    : params_(params.engines), host_(host), posted_(posted), pins_(pins) {}
 
 void EventUnit::open(Eqn eqn, const EqContext& context) {
   queues_[raw(eqn)] = {.context = context, .open = true};
@@ -52,7 +51,11 @@ void EventUnit::post_to(Eqn eqn, const Eqe& event, Time ready) {
   host_.write_ring({queue.context.lkey, queue.context.pd}, queue.context.start + slot * Eqe::size,
                    encode(event), time);
   queue.last_written = std::max(queue.last_written, time);
-  queue.context.armed ? fire(queue) : note_unannounced();
+  if (queue.context.armed) {
+    fire(queue);
+  } else {
+    posted_.note_unannounced_entry();
+  }
 }
 
 void EventUnit::fire(Queue& queue) {
@@ -111,21 +114,29 @@ void EventUnit::raise_due() {
   }
 }
 
-// Only this process writes the signal. It never lowers and raises it in one delta cycle, which would hide the
-// edge.
+void EventUnit::drive_interrupt() {
+  if (drives_signal()) {
+    drive_signal();
+  } else {
+    drive_edges();
+  }
+}
+
+// The signal is never lowered and raised in one delta cycle, which would hide the edge.
 void EventUnit::drive_signal() {
   driving_ = true;
-  registers_.catch_up();
+  posted_.catch_up();
   driving_ = false;
   if (last_clear_ > sim_now()) timer_.run_at(last_clear_);
   const bool lowering = !raised_ && pins_.line.read();
   if (!lowering) raise_due();
   if (lowering && firing_ != 0) timer_.run_at(sim_now());
   pins_.line.write(raised_);
+  Agenda::get().end_delta_cycle();
 }
 
 void EventUnit::drive_edges() {
-  registers_.catch_up();
+  posted_.catch_up();
   const bool was_raised = raised_;
   raise_due();
   if (raised_ && !was_raised) pins_.edges->on_interrupt_edge();

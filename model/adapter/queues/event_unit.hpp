@@ -5,7 +5,7 @@
 
 #include "firmware_cmds/abi/completions.hpp"
 #include "firmware_cmds/abi/contexts.hpp"
-#include "model/adapter/commands/registers.hpp"
+#include "model/adapter/commands/posted_writes.hpp"
 #include "model/adapter/translation/host_access.hpp"
 #include "model/fabric/interrupt_target.hpp"
 
@@ -21,7 +21,7 @@ class EventUnit {
  public:
   static constexpr std::uint32_t max_eqs = 32;
 
-  EventUnit(const AdapterParams& params, HostAccess& host, RegisterFile& registers, InterruptPins pins);
+  EventUnit(const AdapterParams& params, HostAccess& host, PostedWrites& posted, InterruptPins pins);
 
   bool is_open(Eqn eqn) const { return raw(eqn) < max_eqs && queues_[raw(eqn)].open; }
   void open(Eqn eqn, const EqContext& context);
@@ -45,8 +45,6 @@ class EventUnit {
   void expect_clear(Time due);
   /// Of the EQs whose bits are set.
   bool any_unconsumed(std::uint32_t eqs) const;
-  /// An entry has gone to a queue that is not armed.
-  void note_unannounced() { registers_.expect_news(); }
 
  private:
   struct Queue {
@@ -65,12 +63,13 @@ class EventUnit {
   void fire(Queue& queue);
   bool drives_signal() const { return pins_.edges.get_interface() == nullptr; }
   void raise_due();
+  void drive_interrupt();
   void drive_signal();
   void drive_edges();
 
   const EngineParams& params_;
   HostAccess& host_;
-  RegisterFile& registers_;
+  PostedWrites& posted_;
   InterruptPins pins_;
   std::array<Queue, max_eqs> queues_;
   std::array<std::optional<Eqn>, 64> routes_;
@@ -80,7 +79,7 @@ class EventUnit {
   bool raised_ = false;
   Time last_clear_;
   bool driving_ = false;
-  Timer timer_{[this] { drives_signal() ? drive_signal() : drive_edges(); }};
+  Timer timer_{[this] { drive_interrupt(); }};
 };
 
 }  // namespace hcasim

@@ -1,11 +1,19 @@
 #include "model/adapter/queues/hardware_qp.hpp"
 
-#include "model/adapter/core.hpp"
-
 namespace hcasim {
 
-HardwareQp::HardwareQp(AdapterCore& adapter, Qpn qpn)
-    : core(adapter), context{.local_qpn = qpn}, send_queue(adapter, *this), receive_queue(adapter, *this) {}
+HardwareQp::HardwareQp(const QpServices& services, Qpn qpn)
+    : context{.local_qpn = qpn},
+      send_queue(services, *this),
+      receive_queue(services, context),
+      posted_(services.posted),
+      events_(services.events),
+      port_(services.port) {}
+
+bool HardwareQp::is_from_peer(const Packet& packet) const {
+  if (packet.source != context.remote_qpn) return false;
+  return peer_lid() == Lid::none ? !packet.is_loopback() : packet.source_lid == peer_lid();
+}
 
 void HardwareQp::set_context(const QpContext& next) {
   if (next.state == QpState::error) {
@@ -24,8 +32,7 @@ void HardwareQp::set_context(const QpContext& next) {
 
 void HardwareQp::stop_responding() {
   ++epoch;
-  if (!responses.empty())
-    core.sender.transmit(packet(PacketKind::silence, responses.front().sequence), sim_now());
+  if (!responses.empty()) port_.transmit(packet(PacketKind::silence, responses.front().sequence), sim_now());
   responses.clear();
   intake = Intake::open;
   expected_sequence = expected_offset = 0;
@@ -37,18 +44,18 @@ void HardwareQp::enter_error() {
   stop_responding();
   send_queue.flush();
   receive_queue.flush();
-  core.registers.wake_all();
+  posted_.apply_all_on_time();  // A receive on its way must be flushed when it arrives.
 }
 
 void HardwareQp::refuse(std::uint32_t sequence, Syndrome syndrome) {
   Packet nak = packet(PacketKind::nak, sequence);
   nak.syndrome = syndrome;
-  core.sender.transmit(nak, sim_now());
+  port_.transmit(nak, sim_now());
   // A remote operation error is one that a receive's own CQE has reported.
   if (syndrome != Syndrome::remote_operation) {
     const EventType type =
         syndrome == Syndrome::remote_access ? EventType::access_violation : EventType::invalid_request;
-    core.events.post({.type = type, .queue = raw(context.local_qpn)}, sim_now());
+    events_.post({.type = type, .queue = raw(context.local_qpn)}, sim_now());
   }
   enter_error();
 }

@@ -16,19 +16,21 @@ struct Response {
 };
 
 /// An RC queue pair. Its context stays on chip.
-struct HardwareQp {
-  HardwareQp(AdapterCore& adapter, Qpn qpn);
+class HardwareQp {
+ public:
+  HardwareQp(const QpServices& services, Qpn qpn);
 
   RingRegion ring() const { return {context.ring_lkey, context.pd}; }
   std::uint32_t mtu() const { return 128U << context.mtu_code; }
   bool can_receive() const { return context.state == QpState::rtr || context.state == QpState::rts; }
-  bool is_from_peer(const Packet& packet) const {
-    return context.remote_qpn == packet.source && context.loopback == packet.loopback;
-  }
+  std::uint32_t max_requester_reads() const { return 1U << context.log_requester_reads; }
+  std::uint32_t max_responder_reads() const { return 1U << context.log_responder_reads; }
+  bool is_from_peer(const Packet& packet) const;
   /// A packet to the peer.
   Packet packet(PacketKind kind, std::uint32_t sequence) const {
     return {.kind = kind,
-            .loopback = context.loopback,
+            .source_lid = port_.lid(),
+            .destination_lid = peer_lid(),
             .source = context.local_qpn,
             .destination = context.remote_qpn,
             .sequence = sequence,
@@ -41,7 +43,6 @@ struct HardwareQp {
   /// Tells the peer that its request failed, tells the host, and enters the error state.
   void refuse(std::uint32_t sequence, Syndrome syndrome);
 
-  AdapterCore& core;
   QpContext context;
   HardwareSq send_queue;
   HardwareRq receive_queue;
@@ -58,7 +59,12 @@ struct HardwareQp {
   std::array<bool, 2> queued{};
 
  private:
+  Lid peer_lid() const { return context.loopback ? port_.lid() : context.remote_lid; }
   void stop_responding();
+
+  PostedWrites& posted_;
+  EventUnit& events_;
+  Port& port_;
 };
 
 }  // namespace hcasim

@@ -1,54 +1,43 @@
 #pragma once
 
-#include <vector>
+#include <memory>
 
-#include "base/fifo.hpp"
-#include "base/probe_listener.hpp"
-#include "firmware_cmds/abi/completions.hpp"
-#include "firmware_cmds/abi/doorbells.hpp"
+#include "model/adapter/queues/receive_ring.hpp"
 
 namespace hcasim {
 
-struct AdapterCore;
-struct HardwareQp;
-
-/// A QP's receive WQEs. One is fetched when a message needs it.
+/// The receive WQEs that a QP has taken from its ring, until they complete.
 class HardwareRq {
  public:
-  enum class Claim : std::uint8_t { ready, empty, unreadable };
+  HardwareRq(const QpServices& services, const QpContext& context);
 
-  HardwareRq(AdapterCore& core, HardwareQp& qp);
-
+  /// Takes WQEs from there until the next reset.
+  void attach(std::shared_ptr<ReceiveRing> ring) { ring_ = std::move(ring); }
   void ring(const ReceiveDoorbell& doorbell);
 
   /// Makes `segments` those of the next WQE, unless a message that had to be retried holds one already.
-  Claim claim(Time& time);
-  const std::vector<DataSegment>& segments() const { return segments_; }
+  ReceiveRing::Fetch claim(Time& time);
+  const std::vector<DataSegment>& segments() const { return wqe_.segments; }
+  /// That of the keys in `segments`.
+  Pd pd() const { return ring_->pd(); }
   /// The message has all been accepted, so the next one needs another WQE.
   void release() { holding_ = false; }
 
   /// Both complete the oldest WQE that was claimed.
   void complete(Cqe entry, bool solicited, Time ready);
   void fail(Syndrome syndrome);
+  /// What is still on an SRQ stays there for other QPs.
   void flush();
   void reset();
 
  private:
-  struct Batch {
-    std::uint32_t address = 0;
-    std::uint8_t units = 0;
-    std::uint32_t remaining = 0;
-  };
-
-  bool find_memfree_batch(Time& time);
-
-  AdapterCore& core_;
-  HardwareQp& qp_;
+  const QpContext& context_;
+  CompletionUnit& completions_;
+  Probe& probe_;
   TrackId track_;
-  Fifo<Batch> batches_;
-  std::uint16_t seen_posted_ = 0;  ///< Mem-free: the doorbell record when it was last read.
-  Fifo<std::uint32_t> claimed_;    ///< Addresses of the WQEs whose messages are still being placed.
-  std::vector<DataSegment> segments_;
+  std::shared_ptr<ReceiveRing> ring_;
+  Fifo<std::uint32_t> claimed_;  ///< Addresses of the WQEs whose messages are still being placed.
+  ReceiveRing::Wqe wqe_;
   bool holding_ = false;
 };
 

@@ -2,31 +2,37 @@
 
 #include <fmt/core.h>
 
-#include "model/adapter/core.hpp"
+#include "model/adapter/transport/sender.hpp"
 
 namespace hcasim {
 
-HardwareSq::HardwareSq(AdapterCore& core, HardwareQp& qp)
-    : core_(core),
+HardwareSq::HardwareSq(const QpServices& services, HardwareQp& qp)
+    : params_(services.params),
+      host_(services.host),
+      completions_(services.completions),
+      key_unit_(services.key_unit),
+      sender_(services.sender),
+      probe_(services.probe),
       qp_(qp),
-      track_(core.probe.track(fmt::format("send queue {}", raw(qp.context.local_qpn)))),
-      timer_([this] {
-        core_.registers.catch_up();
-        step();
-      }) {}
+      track_(probe_.track(fmt::format("send queue {}", raw(qp.context.local_qpn)))),
+      timer_(services.posted, [this] { step(); }) {}
 
 void HardwareSq::ring(const SendDoorbell& doorbell) {
   const QpContext& context = qp_.context;
   if (context.state != QpState::rts && context.state != QpState::error) return;
   Batch batch{{doorbell.address, doorbell.opcode, true, doorbell.fence, doorbell.units},
-              1U << core_.params.card.limits.log_max_queue_depth};
-  if (core_.memfree) {
+              1U << params_.card.limits.log_max_queue_depth};
+  if (params_.card.traits.has_records()) {
     const std::uint32_t slot = doorbell.posted_before & ((1U << context.log_send_depth) - 1);
     batch.first.address = context.send_ring_offset + (slot << (context.send_stride_code + 4));
     batch.remaining = doorbell.count == 0 ? SendDoorbell::max_count + 1 : doorbell.count;
   }
   batches_.push(batch);
-  context.state == QpState::error ? flush() : step();
+  if (context.state == QpState::error) {
+    flush();
+  } else {
+    step();
+  }
 }
 
 bool HardwareSq::fetch(Time ready) {
@@ -40,18 +46,19 @@ bool HardwareSq::fetch(Time ready) {
 
   std::array<std::byte, max_wqe_size> buffer;
   const Bytes bytes = Bytes(buffer).first(wqe.self.units * wqe_unit);
-  const bool readable =
-      !bytes.empty() && core_.host.read_ring(qp_.ring(), {wqe.self.address}, bytes, wqe.fetched);
+  const bool readable = !bytes.empty() && host_.read_ring(qp_.ring(), {wqe.self.address}, bytes, wqe.fetched);
   if (!readable) wqe.control = {};
-  wqe.syndrome = readable ? wqe.parse(bytes, core_.params.card.limits) : Syndrome::local_qp_operation;
+  wqe.syndrome = readable ? wqe.parse(bytes, params_.card.limits) : Syndrome::local_qp_operation;
   wqe.control.signalled |= qp_.context.signal_every_send;
   signalled_ += wqe.control.signalled ? 1 : 0;
   wqe.sequence = next_sequence_;
   if (wqe.uses_link()) ++next_sequence_;
-  core_.probe.count(Counter::wqes);
+  probe_.count(Counter::wqes);
 
-  // Tavor follows the chain to the next doorbell's WQE; mem-free chips are told how many there are.
-  const bool chained = readable && wqe.next.units != 0 && (core_.memfree || !wqe.next.has_doorbell);
+  // A chip with doorbell records is told how many WQEs there are. Any other follows the chain up to the WQE
+  // of the next doorbell.
+  const bool chained =
+      readable && wqe.next.units != 0 && (params_.card.traits.has_records() || !wqe.next.has_doorbell);
   batch = {wqe.next, batch.remaining - 1, true};
   if (!chained || batch.remaining == 0) batches_.pop();
   return true;
@@ -92,21 +99,21 @@ void HardwareSq::complete(const FetchedWqe& wqe) {
                   wqe.self.address,
                   static_cast<std::uint8_t>(wqe.self.opcode),
                   true};
-  core_.completions.post(qp_.context.send_cq, entry, false, sim_now());
+  completions_.post(qp_.context.send_cq, entry, false, sim_now());
 }
 
 bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
   const ImplicitFence implicit =
-      wqe.self.opcode == WqeOpcode::bind ? core_.params.keys.bind_fence : ImplicitFence::none;
+      wqe.self.opcode == WqeOpcode::bind ? params_.keys.bind_fence : ImplicitFence::none;
   const bool after_reads = wqe.self.fence || wqe.control.strong_order || implicit != ImplicitFence::none;
   const bool fenced =
       (after_reads && reads_in_flight_ != 0) || (implicit == ImplicitFence::all && started_ != 0);
   if (fenced && fenced_since_ == Time::never()) {
     fenced_since_ = std::max(sim_now(), resume_at_);
-    core_.probe.count(Counter::fence_stalls);
+    probe_.count(Counter::fence_stalls);
   } else if (!fenced && fenced_since_ != Time::never()) {
     const Time since = std::min(std::exchange(fenced_since_, Time::never()), sim_now());
-    core_.probe.span(track_, "fence stall", since, sim_now());
+    probe_.span(track_, "fence stall", since, sim_now());
     held_ += sim_now() - since;
   }
   return fenced;
@@ -137,36 +144,35 @@ bool HardwareSq::start_next() {
     wqe.done = std::max(wqe.fetched, sim_now());
     return true;
   }
-  if (wqe.is_read() && reads_in_flight_ >> qp_.context.log_requester_reads != 0) return false;
+  if (wqe.is_read() && reads_in_flight_ >= qp_.max_requester_reads()) return false;
   wants_engine_ = true;
-  core_.sender.request(qp_, Sender::Role::requester);
+  sender_.request(qp_, Sender::Role::requester);
   return false;
 }
 
 // Execute, drain DMA to a packet boundary, clean the caches, and wait out the flush. Nothing behind it
 // starts.
 bool HardwareSq::change_key(FetchedWqe& wqe) {
-  KeyUnit& unit = core_.key_unit;
   const Time now = sim_now();
   const Time began = std::exchange(key_step_began_, now);
   switch (key_step_) {
     case KeyStep::none:
       key_step_ = KeyStep::executing;
       key_step_began_ = std::max(now, resume_at_);
-      resume_at_ = unit.book(wqe, key_step_began_);
+      resume_at_ = key_unit_.book(wqe, key_step_began_);
       break;
     case KeyStep::executing:
       held_ += now - began;
-      core_.probe.span(track_, KeyUnit::name_of(wqe), began, now);
+      probe_.span(track_, KeyUnit::name_of(wqe), began, now);
       key_step_ = KeyStep::draining;
-      resume_at_ = core_.dma_flush.drained_at(unit.flush_for(qp_, wqe));
+      resume_at_ = key_unit_.drained_at(qp_.context, wqe);
       break;
     case KeyStep::draining:
       key_step_ = KeyStep::flushing;
-      resume_at_ = unit.carry_out(qp_, wqe);
+      resume_at_ = key_unit_.carry_out(qp_.context, wqe);
       held_ += resume_at_ - began;
       held_until_ = resume_at_;
-      core_.probe.span(track_, "DMA flush", began, resume_at_);
+      probe_.span(track_, "DMA flush", began, resume_at_);
       break;
     case KeyStep::flushing:
       break;
@@ -188,7 +194,7 @@ void HardwareSq::burst_sent(std::uint32_t bytes, Time left) {
   offset_ += bytes;
   wants_engine_ = false;
   if (wqe.is_read() || offset_ == wqe.length) {
-    core_.probe.span(track_, "WQE", std::max(wqe.requested, engine_left_), left, IoId::none, wqe.length);
+    probe_.span(track_, "WQE", std::max(wqe.requested, engine_left_), left, IoId::none, wqe.length);
     engine_left_ = left;
     reads_in_flight_ += wqe.is_read() ? 1 : 0;
     offset_ = 0;
@@ -223,7 +229,7 @@ void HardwareSq::flush() {
     blamed = true;
     const Cqe entry = Cqe::error(qp_.context.local_qpn, wqe.self.address, true,
                                  finished ? wqe.syndrome : Syndrome::flushed);
-    core_.completions.post(qp_.context.send_cq, entry, false, sim_now());
+    completions_.post(qp_.context.send_cq, entry, false, sim_now());
   }
   reset();
 }

@@ -4,18 +4,16 @@
 #include "base/probe_listener.hpp"
 #include "firmware_cmds/abi/doorbells.hpp"
 #include "model/adapter/queues/fetched_wqe.hpp"
-#include "model/fabric/packet.hpp"
-#include "model/kernel.hpp"
+#include "model/adapter/queues/qp_services.hpp"
 
 namespace hcasim {
 
-struct AdapterCore;
-struct HardwareQp;
+class HardwareQp;
 
 /// A QP as requester: it fetches WQEs, starts each when its fences allow, and completes them in order.
 class HardwareSq {
  public:
-  HardwareSq(AdapterCore& core, HardwareQp& qp);
+  HardwareSq(const QpServices& services, HardwareQp& qp);
 
   void ring(const SendDoorbell& doorbell);
   /// Completes everything that is posted with an error.
@@ -59,10 +57,15 @@ class HardwareSq {
   void complete(const FetchedWqe& wqe);
   std::size_t position_of(std::uint32_t sequence) const;
 
-  AdapterCore& core_;
+  const AdapterParams& params_;
+  HostAccess& host_;
+  CompletionUnit& completions_;
+  KeyUnit& key_unit_;
+  Sender& sender_;
+  Probe& probe_;
   HardwareQp& qp_;
   TrackId track_;
-  Timer timer_;
+  BlockTimer timer_;
 
   Fifo<Batch> batches_;
   Fifo<FetchedWqe> wqes_;    ///< Fetched and not yet completed.

@@ -1,7 +1,6 @@
 // What a send queue does with the ACKs, NAKs and read responses that come for it.
 
-#include "model/adapter/core.hpp"
-#include "model/adapter/queues/hardware_sq.hpp"
+#include "model/adapter/queues/hardware_qp.hpp"
 
 namespace hcasim {
 
@@ -56,7 +55,7 @@ void HardwareSq::not_ready(std::uint32_t sequence, std::uint8_t rnr_timer) {
     return;
   }
   // Go back to it: the responder drops all that follows it.
-  core_.probe.count(Counter::rnr_retries);
+  probe_.count(Counter::rnr_retries);
   for (; started_ > position; --started_) {
     const FetchedWqe& undone = wqes_[started_ - 1];
     if (undone.is_read() && undone.done == Time::never()) --reads_in_flight_;
@@ -64,7 +63,7 @@ void HardwareSq::not_ready(std::uint32_t sequence, std::uint8_t rnr_timer) {
   offset_ = 0;
   stopped_ = false;
   key_step_ = KeyStep::none;
-  core_.probe.span(track_, "receiver not ready", sim_now(), sim_now() + rnr_delay(rnr_timer));
+  probe_.span(track_, "receiver not ready", sim_now(), sim_now() + rnr_delay(rnr_timer));
   retry_current_at(std::max(resume_at_, sim_now() + rnr_delay(rnr_timer)));
 }
 

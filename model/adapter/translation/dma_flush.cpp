@@ -1,28 +1,28 @@
 #include "model/adapter/translation/dma_flush.hpp"
 
-#include "model/adapter/core.hpp"
-
 namespace hcasim {
 
-DmaFlush::DmaFlush(AdapterCore& core) : core_(core), track_(core.probe.track("TPT")) {}
+DmaFlush::DmaFlush(const TptParams& params, Tpt& tpt, Probe& probe)
+    : params_(params), tpt_(tpt), probe_(probe), track_(probe.track("TPT")) {}
 
 Time DmaFlush::drained_at(const Flush& flush) const {
-  return std::max(core_.sender.drained_at(flush), core_.receiver.drained_at(flush));
+  Time drained = sim_now();
+  for (const DmaEngine* engine : engines_) drained = std::max(drained, engine->drained_at(flush));
+  return drained;
 }
 
 Time DmaFlush::apply(const Flush& flush) {
   const Time resumes = sim_now() + flush.hold;
-  core_.probe.count(Counter::dma_flushes);
+  probe_.count(Counter::dma_flushes);
   if (flush.index) {
-    core_.tpt.clean(*flush.index);
+    tpt_.clean(*flush.index);
   } else {
-    if (!core_.params.tpt.broken_sync) core_.tpt.wipe();
-    core_.probe.count(Counter::cache_wipes);
-    core_.probe.span(track_, "cache wipe", sim_now(), resumes);
+    if (!params_.broken_sync) tpt_.wipe();
+    probe_.count(Counter::cache_wipes);
+    probe_.span(track_, "cache wipe", sim_now(), resumes);
   }
 
-  core_.receiver.recheck(flush);
-  core_.sender.recheck(flush);
+  for (DmaEngine* engine : engines_) engine->recheck(flush);
   return resumes;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "base/probe_listener.hpp"
 #include "model/adapter/adapter_params.hpp"
@@ -8,14 +9,11 @@
 
 namespace hcasim {
 
-struct AdapterCore;
-struct HardwareQp;
-
 /// A key is being revoked, or all keys are.
 struct Flush {
   std::optional<MptIndex> index;  ///< Whose cache lines go; none for all.
   FlushScope scope = FlushScope::adapter;
-  HardwareQp* qp = nullptr;
+  Qpn qp{};   ///< Whose DMA it waits for, if that is its scope.
   Time hold;  ///< How long whatever asked for the flush waits after the drain.
 
   /// How long all DMA stands still.
@@ -24,25 +22,41 @@ struct Flush {
   bool revokes(const Transfer& transfer, const HostAccess& host) const {
     return !index || host.uses(transfer, *index);
   }
-  bool drains(const Transfer& transfer, const HardwareQp* owner, const HostAccess& host) const {
+  bool drains(const Transfer& transfer, Qpn owner, const HostAccess& host) const {
     return scope == FlushScope::adapter || (scope == FlushScope::qp && owner == qp) ||
            revokes(transfer, host);
   }
+};
+
+/// A block that moves payload, and so takes part in flushes.
+class DmaEngine {
+ public:
+  virtual ~DmaEngine() = default;
+
+  /// When its packets now moving within the flush's scope will have finished.
+  virtual Time drained_at(const Flush& flush) const = 0;
+  /// Translates the rest of its bursts in flight again, and stands still for the flush's stall.
+  virtual void recheck(const Flush& flush) = 0;
 };
 
 /// Why nothing gets through after a revocation: DMA drains to a packet boundary, the caches are cleaned, and
 /// the rest of every burst in flight is checked again.
 class DmaFlush {
  public:
-  explicit DmaFlush(AdapterCore& core);
+  DmaFlush(const TptParams& params, Tpt& tpt, Probe& probe);
 
+  /// Engines check their bursts again in the order in which they were added.
+  void add(DmaEngine& engine) { engines_.push_back(&engine); }
   /// When the packets now moving within the scope will have finished.
   Time drained_at(const Flush& flush) const;
   /// To be called at that time. Returns when DMA goes on.
   Time apply(const Flush& flush);
 
  private:
-  AdapterCore& core_;
+  const TptParams& params_;
+  Tpt& tpt_;
+  Probe& probe_;
+  std::vector<DmaEngine*> engines_;
   TrackId track_;
 };
 

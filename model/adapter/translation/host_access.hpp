@@ -24,6 +24,7 @@ class HostAccess {
   /// Checks every piece and finds its pages. After a fault, `faulted` is what could not be reached.
   Translation translate(Transfer& transfer, Time start);
   const TptAccess& faulted() const { return faulted_; }
+  Time hit_time() const { return tpt_.hit_time(); }
   bool uses(const Transfer& transfer, MptIndex index) const;
 
   /// Touches the first `length` bytes of a translated transfer. `data` is empty if payload is not moved.

@@ -1,38 +1,40 @@
 #include "model/adapter/translation/table_store.hpp"
 
+#include "firmware_cmds/abi/doorbells.hpp"
+
 namespace hcasim {
 
 TableStore::TableStore(const AdapterParams& params, DmaPort& dma)
     : params_(params.tpt),
-      memfree_(is_memfree(params.card.chip)),
+      in_icm_(params.card.traits.has_icm()),
       dma_(dma),
-      ddr_(memfree_ ? 0 : params.card.ddr_size) {}
+      ddr_(in_icm_ ? 0 : params.card.ddr_size) {}
 
-std::optional<std::uint64_t> TableStore::access_ddr(CardAddress address, std::size_t length) {
+std::optional<std::uint64_t> TableStore::access_ddr(CardAddress address, std::size_t length, Time& time) {
   if (!ddr_.contains(address - ddr_base, length)) return std::nullopt;
   const Time transfer = params_.ddr_rate.time_for(length);
-  clock = ddr_port_.book_ahead(sim_now(), clock, transfer) + params_.ddr_latency + transfer;
+  time = ddr_port_.book_ahead(sim_now(), time, transfer) + params_.ddr_latency + transfer;
   return address - ddr_base;
 }
 
-bool TableStore::read(CardAddress address, Bytes into) {
-  if (!memfree_) {
-    const std::optional<std::uint64_t> offset = access_ddr(address, into.size());
+bool TableStore::read(CardAddress address, Bytes into, Time& time) {
+  if (!in_icm_) {
+    const std::optional<std::uint64_t> offset = access_ddr(address, into.size(), time);
     if (offset) ddr_.read(sim_now(), *offset, into);
     return offset.has_value();
   }
   while (!into.empty()) {
     const Extent piece = host_piece(address, into.size());
-    if (piece.length == 0 || !dma_.read(piece.address, into.first(piece.length), clock)) return false;
+    if (piece.length == 0 || !dma_.read(piece.address, into.first(piece.length), time)) return false;
     address += piece.length;
     into = into.subspan(piece.length);
   }
   return true;
 }
 
-bool TableStore::write(CardAddress address, ConstBytes data) {
-  if (!memfree_) {
-    const std::optional<std::uint64_t> offset = access_ddr(address, data.size());
+bool TableStore::write(CardAddress address, ConstBytes data, Time& time) {
+  if (!in_icm_) {
+    const std::optional<std::uint64_t> offset = access_ddr(address, data.size(), time);
     if (offset) ddr_.write(sim_now(), *offset, data);
     return offset.has_value();
   }
@@ -40,12 +42,21 @@ bool TableStore::write(CardAddress address, ConstBytes data) {
   while (!data.empty()) {
     // A read never passes an earlier write on the bus, so the adapter sees its own at once.
     const Extent piece = host_piece(address, data.size());
-    clock = dma_.book(true, piece, 0, mailbox_size, clock).done;
+    time = dma_.book(true, piece, 0, mailbox_size, time).done;
     if (!dma_.write_booked(piece.address, data.first(piece.length))) return false;
     address += piece.length;
     data = data.subspan(piece.length);
   }
   return true;
+}
+
+std::optional<std::uint32_t> TableStore::read_doorbell_record(std::uint32_t uar, std::uint32_t record,
+                                                              Time& time) {
+  const std::uint64_t context_size = page_size << layout.log_uar_context_pages;
+  std::array<std::byte, doorbell_record_size> bytes{};
+  if (!read(layout.uar_context_base + uar * context_size + record * doorbell_record_size, bytes, time))
+    return std::nullopt;
+  return load_be32(bytes);
 }
 
 Extent TableStore::host_piece(CardAddress address, std::uint64_t length) const {
@@ -98,8 +109,8 @@ bool TableStore::post_write(std::uint64_t offset, ConstBytes data, Time arrival)
 }
 
 bool TableStore::read_for_host(std::uint64_t offset, Bytes into) {
-  clock = sim_now();
-  return !memfree_ && read(ddr_base + offset, into);
+  Time time = sim_now();
+  return !in_icm_ && read(ddr_base + offset, into, time);
 }
 
 }  // namespace hcasim

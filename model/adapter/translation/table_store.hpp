@@ -11,14 +11,17 @@
 namespace hcasim {
 
 /// Where the tables live: Tavor's DDR, or ICM, which is reached by DMA.
-class TableStore final : public Tables {
+class TableStore {
  public:
   TableStore(const AdapterParams& params, DmaPort& dma);
 
-  /// An access starts at `clock`, and moves it to when the access is done.
-  bool read(CardAddress address, Bytes into) override;
-  bool write(CardAddress address, ConstBytes data) override;
-  Time clock;
+  /// An access starts at `time`, and moves it to when the access is done.
+  bool read(CardAddress address, Bytes into, Time& time);
+  bool write(CardAddress address, ConstBytes data, Time& time);
+  /// The counter in a doorbell record; nothing if its ICM is not mapped.
+  std::optional<std::uint32_t> read_doorbell_record(std::uint32_t uar, std::uint32_t record, Time& time);
+
+  HcaLayout layout;  ///< From INIT_HCA.
 
   bool map_icm(CardAddress icm, Extent host);
   bool unmap_icm(CardAddress icm, std::uint64_t length);
@@ -36,18 +39,32 @@ class TableStore final : public Tables {
 
  private:
   /// Books an access, and gives its offset in the DDR.
-  std::optional<std::uint64_t> access_ddr(CardAddress address, std::size_t length);
+  std::optional<std::uint64_t> access_ddr(CardAddress address, std::size_t length, Time& time);
   /// The host memory behind the start of an ICM range; of length 0 if it is not mapped.
   Extent host_piece(CardAddress address, std::uint64_t length) const;
   bool is_mapped(CardAddress address, std::uint64_t length) const;
   void split_at(CardAddress address);
 
   const TptParams& params_;
-  bool memfree_;
+  bool in_icm_;
   DmaPort& dma_;
   SparseMemory ddr_;
   SerialUnit ddr_port_;
   std::map<CardAddress, Extent> icm_;
+};
+
+/// The tables for one piece of work, whose accesses follow each other from `time` on.
+class TimedTables final : public Tables {
+ public:
+  TimedTables(TableStore& store, Time start) : Tables(store.layout), time(start), store_(store) {}
+
+  bool read(CardAddress address, Bytes into) override { return store_.read(address, into, time); }
+  bool write(CardAddress address, ConstBytes data) override { return store_.write(address, data, time); }
+
+  Time time;
+
+ private:
+  TableStore& store_;
 };
 
 }  // namespace hcasim

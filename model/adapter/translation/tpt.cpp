@@ -25,7 +25,7 @@ bool grants(const Mpt& entry, Need need) {
 
 Tpt::Tpt(const AdapterParams& params, TableStore& tables, Probe& probe)
     : params_(params.tpt),
-      chip_(params.card.chip),
+      chip_(params.card.traits),
       tables_(tables),
       probe_(probe),
       track_(probe.track("TPT")),
@@ -51,7 +51,7 @@ inline Time Tpt::occupy_alongside(std::uint64_t lookups, Time ready) {
 }
 
 inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Time time) {
-  const MptIndex index = key.index(tables_.mpt_entries());
+  const MptIndex index = index_of(key);
   const TptCache::Tag tag{key, index, raw(index)};
   time = occupy(params_.lookup, time);
   const TptCache::Line line = mpt_tags_.find(tag);
@@ -61,9 +61,9 @@ inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Time time) {
 
 [[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(TptCache::Tag tag, Time begin) {
   count_miss(mpt_tally_);
-  tables_.clock = occupy(params_.mpt_cache.miss, begin);
-  const std::optional<Mpt> entry = tables_.read_mpt(tag.index);
-  const Time time = tables_.clock;
+  TimedTables tables(tables_, occupy(params_.mpt_cache.miss, begin));
+  const std::optional<Mpt> entry = tables.read_mpt(tag.index);
+  const Time time = tables.time;
   probe_.span(track_, "MPT miss", begin, time);
   if (!entry || !is_valid(*entry) || entry->key != tag.key || entry->page_code > max_page_code)
     return {nullptr, time};
@@ -88,9 +88,8 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
   count_miss(mtt_tally_);
   std::array<std::byte, 64 * mtt_entry_size> buffer;
   const Bytes bytes = Bytes(buffer).first(entries * mtt_entry_size);
-  tables_.clock = occupy(params_.mtt_cache.miss, begin);
-  const bool fetched = tables_.read({tag.address * bytes.size()}, bytes);
-  const Time time = tables_.clock;
+  Time time = occupy(params_.mtt_cache.miss, begin);
+  const bool fetched = tables_.read({tag.address * bytes.size()}, bytes, time);
   probe_.span(track_, "MTT miss", begin, time);
   if (!fetched || !MttEntry{load_be64(bytes, needed * mtt_entry_size)}.present()) return {nullptr, time};
 
@@ -108,11 +107,12 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
   const unsigned shift = entry.shift();
   const std::uint64_t page_bytes = std::uint64_t{1} << shift;
   const std::uint32_t line_entries = mtt_tags_.line_entries();
-  const std::uint64_t first = tables_.mtt_address(entry.mtt_address).value / mtt_entry_size +
-                              (access.address.value >> shift) - (entry.start.value >> shift);
+  const std::uint64_t first =
+      TimedTables(tables_, time).mtt_address(entry.mtt_address).value / mtt_entry_size +
+      (access.address.value >> shift) - (entry.start.value >> shift);
   const auto find_line = [&](std::uint64_t number, Time ready) {
-    return find_mtt_line({entry.key, entry.key.index(tables_.mpt_entries()), number >> line_shift_},
-                         number & (line_entries - 1), ready);
+    return find_mtt_line({entry.key, index_of(entry.key), number >> line_shift_}, number & (line_entries - 1),
+                         ready);
   };
 
   Found<MttEntry> line{nullptr, occupy(params_.lookup, time)};

@@ -62,7 +62,7 @@ class Tpt {
   /// page.
   Time hit_time() const { return params_.lookup * 2; }
 
-  MptIndex index_of(Key key) const { return hardware_form(key, chip_).index(tables_.mpt_entries()); }
+  MptIndex index_of(Key key) const { return index_of(hardware_form(key, chip_)); }
   void clean(MptIndex index);
   void wipe();
 
@@ -85,6 +85,7 @@ class Tpt {
     std::uint64_t unmatched_misses = 0;
   };
 
+  MptIndex index_of(HardwareKey key) const { return key.index(1U << tables_.layout.log_mpts); }
   void count_miss(Tally& tally);
   void count_lookups(Tally& tally, std::uint64_t lookups);
   Found<Mpt> find_mpt(HardwareKey key, Time time);
@@ -105,7 +106,7 @@ class Tpt {
   void report_occupancy();
 
   const TptParams& params_;
-  Chip chip_;
+  ChipTraits chip_;
   TableStore& tables_;
   Probe& probe_;
   TrackId track_;

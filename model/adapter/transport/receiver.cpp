@@ -1,7 +1,5 @@
 #include "model/adapter/transport/receiver.hpp"
 
-#include "model/adapter/core.hpp"
-
 namespace hcasim {
 namespace {
 
@@ -20,17 +18,23 @@ Time time_to_give_up(const QpContext& context) {
 
 }  // namespace
 
-Receiver::Receiver(AdapterCore& core)
-    : core_(core), track_(core.probe.track("DMA in")), timer_([this] {
-        core_.registers.catch_up();
-        run();
-      }) {}
+Receiver::Receiver(const QpServices& services, QpTable& qps, DmaPort& dma)
+    : costs_(services.params.engines),
+      qps_(qps),
+      host_(services.host),
+      dma_(dma),
+      events_(services.events),
+      key_unit_(services.key_unit),
+      sender_(services.sender),
+      port_(services.port),
+      probe_(services.probe),
+      track_(probe_.track("DMA in")),
+      timer_(services.posted, [this] { run(); }) {}
 
-void Receiver::b_transport(Packet& packet, sc_core::sc_time& delay) {
-  const Time head = time_after(delay);
+void Receiver::receive(const Packet& packet, Passage arrival) {
   if (packet.kind == PacketKind::ack) {
-    HardwareQp* qp = core_.find_qp(packet.destination);
-    if (qp != nullptr) qp->send_queue.acknowledge(packet.sequence, head);
+    HardwareQp* qp = qps_.find(packet.destination);
+    if (qp != nullptr && qp->is_from_peer(packet)) qp->send_queue.acknowledge(packet.sequence, arrival.head);
   } else if (packet.kind == PacketKind::cut) {
     cut_short(packet);
   } else {
@@ -38,11 +42,11 @@ void Receiver::b_transport(Packet& packet, sc_core::sc_time& delay) {
     if (!spare) spare = std::make_unique<Inbound>();
     Inbound& burst = *spare;
     burst.packet = packet;
-    burst.head = head;
+    burst.arrival = arrival;
     burst.data.assign(packet.data.begin(), packet.data.end());
     burst.placed = 0;
     burst.limit = packet.length;
-    timer_.run_at(bursts_[checked_]->head);
+    timer_.run_at(bursts_[checked_]->arrival.head);
   }
 }
 
@@ -52,8 +56,8 @@ void Receiver::cut_short(const Packet& cut) {
     const Packet& packet = burst.packet;
     const bool same_role =
         (packet.kind == PacketKind::read_response) == (cut.syndrome == Syndrome::remote_access);
-    if (packet.source != cut.source || packet.loopback != cut.loopback || packet.sequence != cut.sequence ||
-        !same_role)
+    if (packet.source != cut.source || packet.source_lid != cut.source_lid ||
+        packet.destination_lid != cut.destination_lid || packet.sequence != cut.sequence || !same_role)
       continue;
     burst.limit = std::min(burst.limit, cut.offset > packet.offset ? cut.offset - packet.offset : 0);
   }
@@ -67,11 +71,12 @@ void Receiver::run() {
       bursts_.pop();
       --checked_;
       finish(*finishing_);
-    } else if (checked_ < bursts_.size() && bursts_[checked_]->head <= sim_now()) {
+    } else if (checked_ < bursts_.size() && bursts_[checked_]->arrival.head <= sim_now()) {
       check(*bursts_[checked_++]);
     } else {
       const Time next_end = checked_ > 0 ? bursts_.front()->transfer.end : Time::never();
-      timer_.run_at(std::min(next_end, checked_ < bursts_.size() ? bursts_[checked_]->head : Time::never()));
+      timer_.run_at(
+          std::min(next_end, checked_ < bursts_.size() ? bursts_[checked_]->arrival.head : Time::never()));
       return;
     }
   }
@@ -79,27 +84,26 @@ void Receiver::run() {
 
 void Receiver::place(Inbound& burst, std::uint32_t bytes) {
   const std::uint32_t allowed = std::min(bytes, burst.limit - std::min(burst.limit, burst.placed));
-  core_.host.move(burst.transfer, allowed,
-                  burst.data.empty() ? Bytes{} : Bytes(burst.data).subspan(burst.placed));
+  host_.move(burst.transfer, allowed, burst.data.empty() ? Bytes{} : Bytes(burst.data).subspan(burst.placed));
   burst.placed += bytes;
 }
 
 void Receiver::finish(Inbound& burst) {
   const Packet& packet = burst.packet;
-  const bool is_request = packet.kind <= PacketKind::read_request;
+  const bool is_request = packet.is_request();
   const bool stopped_since = burst.qp != nullptr && burst.qp->epoch != burst.epoch;
   if (burst.verdict == Verdict::stay_silent || (stopped_since && is_request)) {
-    core_.sender.transmit({.kind = PacketKind::silence,
-                           .loopback = packet.loopback,
-                           .source = packet.destination,
-                           .destination = packet.source,
-                           .sequence = packet.sequence},
-                          sim_now());
+    port_.transmit(packet.unanswered(), sim_now());
     return;
   }
   if (burst.verdict == Verdict::drop || stopped_since) return;
   if (burst.verdict == Verdict::accept) place(burst, burst.transfer.length);
-  if (burst.limit == packet.length) is_request ? finish_request(burst) : finish_answer(burst);
+  if (burst.limit != packet.length) return;
+  if (is_request) {
+    finish_request(burst);
+  } else {
+    finish_answer(burst);
+  }
 }
 
 void Receiver::finish_request(Inbound& burst) {
@@ -109,18 +113,19 @@ void Receiver::finish_request(Inbound& burst) {
   if (burst.verdict == Verdict::not_ready) {
     Packet nak = qp.packet(PacketKind::not_ready, packet.sequence);
     nak.rnr_timer = qp.context.rnr_timer;
-    return core_.sender.transmit(nak, sim_now());
+    port_.transmit(nak, sim_now());
+    return;
   }
   if (packet.kind == PacketKind::read_request) {
     burst.nak = Syndrome::remote_invalid_request;
-    if (qp.responses.size() >> qp.context.log_responder_reads != 0) return refuse(burst);
+    if (qp.responses.size() >= qp.max_responder_reads()) return refuse(burst);
     qp.responses.push({packet.sequence, {packet.address, packet.message_length, packet.rkey}});
-    return core_.sender.request(qp, Sender::Role::responder);
+    return sender_.request(qp, Sender::Role::responder);
   }
   if (!packet.is_last()) return;
 
   Time time = sim_now();
-  if (packet.invalidate && !core_.key_unit.invalidate_for_peer(qp, {packet.immediate}, time)) {
+  if (packet.invalidate && !key_unit_.invalidate_for_peer(qp.context.pd, {packet.immediate}, time)) {
     burst.nak = Syndrome::remote_access;
     burst.local = Syndrome::local_access;
     return refuse(burst);
@@ -131,15 +136,14 @@ void Receiver::finish_request(Inbound& burst) {
                     .opcode = static_cast<std::uint8_t>(last_opcode(packet))};
     qp.receive_queue.complete(entry, packet.solicited, time);
   }
-  core_.sender.transmit(qp.packet(PacketKind::ack, packet.sequence), sim_now());
+  port_.transmit(qp.packet(PacketKind::ack, packet.sequence), sim_now());
 }
 
 void Receiver::refuse(Inbound& burst) {
   HardwareQp& qp = *burst.qp;
   qp.intake = HardwareQp::Intake::closed;
   for (std::size_t i = 0; i < checked_; ++i) {
-    if (bursts_[i]->qp == &qp && bursts_[i]->packet.kind <= PacketKind::read_request)
-      bursts_[i]->verdict = Verdict::drop;
+    if (bursts_[i]->qp == &qp && bursts_[i]->packet.is_request()) bursts_[i]->verdict = Verdict::drop;
   }
   if (burst.local != Syndrome::none) qp.receive_queue.fail(burst.local);
   if (qp.responses.empty()) return qp.refuse(burst.packet.sequence, burst.nak);
@@ -166,7 +170,7 @@ Time Receiver::drained_at(const Flush& flush) const {
   Time drained = sim_now();
   for (std::size_t i = 0; i < checked_; ++i) {
     const Inbound& burst = *bursts_[i];
-    if (flush.drains(burst.transfer, burst.qp, core_.host))
+    if (flush.drains(burst.transfer, burst.packet.destination, host_))
       drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
   }
   return drained;
@@ -180,11 +184,11 @@ void Receiver::recheck(const Flush& flush) {
     Transfer& transfer = burst.transfer;
     if (burst.verdict != Verdict::accept || burst.epoch != burst.qp->epoch) continue;
 
-    if (transfer.length != 0 && flush.revokes(transfer, core_.host)) {
+    if (transfer.length != 0 && flush.revokes(transfer, host_)) {
       const std::uint32_t done = transfer.bytes_done(now);
       place(burst, done);
       transfer.drop_front(done, now);
-      const Translation found = core_.host.translate(transfer, now);
+      const Translation found = host_.translate(transfer, now);
       delay += found.done - now;
       // A page that goes while it is being written cannot be retried: later messages have been accepted.
       burst.verdict = verdict_on(found.fault == Fault::none ? Fault::none : Fault::protection, burst, now);
@@ -196,8 +200,8 @@ void Receiver::recheck(const Flush& flush) {
   engine_.book(now, delay);
   // The sender is kept waiting for as long, or the stall would vanish in the length of a burst.
   Time resumes = engine_.free_at();
-  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back()->packet.tail + delay);
-  core_.sender.transmit({.kind = PacketKind::credit, .tail = resumes}, now);
+  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back()->arrival.tail + delay);
+  port_.report_backlog(resumes);
 }
 
 }  // namespace hcasim

@@ -3,28 +3,28 @@
 #include <vector>
 
 #include "base/fifo.hpp"
-#include "model/adapter/translation/dma_flush.hpp"
-#include "model/fabric/packet.hpp"
+#include "model/adapter/queues/qp_table.hpp"
+#include "model/adapter/transport/sender.hpp"
 
 namespace hcasim {
 
 /// The receive engine. A burst is checked when its first packet arrives, and takes effect (bytes, CQE, ACK)
 /// when its last has been written to the host. Bursts take effect in the order of their arrival.
-class Receiver : public PacketInterface {
+class Receiver final : public PacketSink, public DmaEngine {
  public:
-  explicit Receiver(AdapterCore& core);
+  Receiver(const QpServices& services, QpTable& qps, DmaPort& dma);
 
-  void b_transport(Packet& packet, sc_core::sc_time& delay) override;
+  void receive(const Packet& packet, Passage arrival) override;
 
-  Time drained_at(const Flush& flush) const;
-  void recheck(const Flush& flush);
+  Time drained_at(const Flush& flush) const override;
+  void recheck(const Flush& flush) override;
   Time busy() const { return engine_.busy(sim_now()); }
 
  private:
   enum class Verdict : std::uint8_t { accept, drop, stay_silent, not_ready, refuse };
   struct Inbound {
     Packet packet;
-    Time head;
+    Passage arrival;
     std::vector<std::byte> data;
     HardwareQp* qp = nullptr;
     std::uint32_t epoch = 0;
@@ -53,9 +53,17 @@ class Receiver : public PacketInterface {
   void finish_answer(Inbound& burst);
   void refuse(Inbound& burst);
 
-  AdapterCore& core_;
+  const EngineParams& costs_;
+  QpTable& qps_;
+  HostAccess& host_;
+  DmaPort& dma_;
+  EventUnit& events_;
+  KeyUnit& key_unit_;
+  Sender& sender_;
+  Port& port_;
+  Probe& probe_;
   TrackId track_;
-  Timer timer_;
+  BlockTimer timer_;
   Fifo<std::unique_ptr<Inbound>> bursts_;
   std::size_t checked_ = 0;  ///< How many of `bursts_` have arrived.
   std::unique_ptr<Inbound> finishing_;

@@ -2,23 +2,22 @@
 
 #include <numeric>
 
-#include "model/adapter/core.hpp"
 #include "model/adapter/transport/receiver.hpp"
 
 namespace hcasim {
 
 void Receiver::check(Inbound& burst) {
   const Packet& packet = burst.packet;
-  burst.qp = core_.find_qp(packet.destination);
+  burst.qp = qps_.find(packet.destination);
   burst.epoch = burst.qp != nullptr ? burst.qp->epoch : 0;
   burst.nak = burst.local = Syndrome::none;
   burst.transfer.clear();
   burst.transfer.mtu = packet.mtu;
 
   const Time start = std::max(sim_now(), engine_.free_at());
-  Time time = packet.offset == 0 ? start + core_.params.engines.receive_message : start;
+  Time time = packet.offset == 0 ? start + costs_.receive_message : start;
   translation_ = {};
-  if (packet.kind <= PacketKind::read_request) {
+  if (packet.is_request()) {
     burst.verdict = check_request(burst, time);
   } else if (burst.qp == nullptr || burst.qp->context.state != QpState::rts ||
              !burst.qp->is_from_peer(packet)) {
@@ -66,9 +65,9 @@ Receiver::Verdict Receiver::check_target(Inbound& burst, Time& time) {
   };
 
   if (packet.kind == PacketKind::send || packet.has_immediate) {
-    const HardwareRq::Claim claim = qp.receive_queue.claim(time);
-    if (claim == HardwareRq::Claim::empty) return Verdict::not_ready;
-    if (claim == HardwareRq::Claim::unreadable)
+    const ReceiveRing::Fetch claim = qp.receive_queue.claim(time);
+    if (claim == ReceiveRing::Fetch::empty) return Verdict::not_ready;
+    if (claim == ReceiveRing::Fetch::unreadable)
       return refuse_with(Syndrome::remote_operation, Syndrome::local_qp_operation);
   }
   if (packet.kind == PacketKind::send) {
@@ -78,7 +77,7 @@ Receiver::Verdict Receiver::check_target(Inbound& burst, Time& time) {
                         [](std::uint64_t sum, const DataSegment& segment) { return sum + segment.length; });
     if (packet.message_length > room)
       return refuse_with(Syndrome::remote_invalid_request, Syndrome::local_length);
-    burst.transfer.select(segments, packet.offset, packet.length, qp.context.pd, Need::local_write);
+    burst.transfer.select(segments, packet.offset, packet.length, qp.receive_queue.pd(), Need::local_write);
   } else if (packet.kind == PacketKind::write) {
     if (!qp.context.allow_remote_write) return refuse_with(Syndrome::remote_access);
     const DataSegment target{packet.address, packet.message_length, packet.rkey};
@@ -90,7 +89,7 @@ Receiver::Verdict Receiver::check_target(Inbound& burst, Time& time) {
           {{packet.rkey, qp.context.pd, Need::remote_read, packet.address, 0, packet.message_length}});
     }
   }
-  translation_ = core_.host.translate(burst.transfer, time);
+  translation_ = host_.translate(burst.transfer, time);
   return verdict_on(translation_.fault, burst, translation_.done);
 }
 
@@ -100,7 +99,7 @@ Receiver::Verdict Receiver::check_response(Inbound& burst, Time& time) {
   if (read == nullptr || read->length != packet.message_length) return Verdict::drop;
   burst.transfer.select(read->segments, packet.offset, packet.length, burst.qp->context.pd,
                         Need::local_write);
-  translation_ = core_.host.translate(burst.transfer, time);
+  translation_ = host_.translate(burst.transfer, time);
   return verdict_on(translation_.fault, burst, translation_.done);
 }
 
@@ -108,7 +107,7 @@ Receiver::Verdict Receiver::verdict_on(Fault fault, Inbound& burst, Time time) {
   if (fault == Fault::none) return Verdict::accept;
   const PacketKind kind = burst.packet.kind;
   if (fault == Fault::absent_page && kind != PacketKind::read_response) {
-    core_.events.post_page_fault(core_.host.faulted(), time);
+    events_.post_page_fault(host_.faulted(), time);
     return Verdict::not_ready;
   }
   const bool own_key = kind == PacketKind::send || kind == PacketKind::read_response;
@@ -123,24 +122,23 @@ void Receiver::book(Inbound& burst, Time start, Translation found) {
   transfer.begin = transfer.end = found.done;
   Time released = found.done;
   if (burst.verdict == Verdict::accept && transfer.length != 0) {
-    const DmaPort::Booking dma = core_.dma.book(true, {transfer.ranges.front().address, packet.length},
-                                                packet.offset, packet.mtu, found.first_page);
+    const DmaPort::Booking dma = dma_.book(true, {transfer.ranges.front().address, packet.length},
+                                           packet.offset, packet.mtu, found.first_page);
     const Time later_misses = found.done - found.first_page;
     // The last packet cannot be written before it has arrived.
     const Time last_packet = dma.first_packet - dma.started;
-    const Time pipeline = std::min(found.first_page - start, core_.params.engines.receive_message);
+    const Time pipeline = std::min(found.first_page - start, costs_.receive_message);
     transfer.begin = dma.started;
     transfer.end =
-        std::max({dma.done + later_misses, found.last_lookup, packet.tail + pipeline + last_packet});
+        std::max({dma.done + later_misses, found.last_lookup, burst.arrival.tail + pipeline + last_packet});
     released = std::max(dma.released + later_misses, found.last_lookup);
-    core_.probe.span(track_, packet.kind == PacketKind::write ? "RDMA write" : "scatter", start, transfer.end,
-                     IoId::none, packet.length);
+    probe_.span(track_, packet.kind == PacketKind::write ? "RDMA write" : "scatter", start, transfer.end,
+                IoId::none, packet.length);
   } else {
     transfer.clear();
   }
   engine_.book(start, released - start);
-  if (released > packet.tail && !packet.loopback)
-    core_.sender.transmit({.kind = PacketKind::credit, .tail = released}, sim_now());
+  if (released > burst.arrival.tail && !packet.is_loopback()) port_.report_backlog(released);
 }
 
 }  // namespace hcasim

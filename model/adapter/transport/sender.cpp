@@ -1,7 +1,5 @@
 #include "model/adapter/transport/sender.hpp"
 
-#include "model/adapter/core.hpp"
-
 namespace hcasim {
 namespace {
 
@@ -24,11 +22,16 @@ Packet request_header(const HardwareQp& qp, const FetchedWqe& wqe, std::uint32_t
 
 }  // namespace
 
-Sender::Sender(AdapterCore& core, sc_core::sc_port<PacketInterface>& link)
-    : core_(core), link_(link), track_(core.probe.track("DMA out")), timer_([this] {
-        core_.registers.catch_up();
-        run();
-      }) {}
+Sender::Sender(const AdapterParams& params, PostedWrites& posted, HostAccess& host, DmaPort& dma,
+               EventUnit& events, Port& port, Probe& probe)
+    : params_(params),
+      host_(host),
+      dma_(dma),
+      events_(events),
+      port_(port),
+      probe_(probe),
+      track_(probe.track("DMA out")),
+      timer_(posted, [this] { run(); }) {}
 
 void Sender::request(HardwareQp& qp, Role role) {
   if (std::exchange(qp.queued[static_cast<std::size_t>(role)], true)) return;
@@ -36,24 +39,36 @@ void Sender::request(HardwareQp& qp, Role role) {
   if (!running_) run();
 }
 
+void Sender::resume_due_retries() {
+  for (const Turn& turn : retries_) {
+    if (turn.not_before <= sim_now()) {
+      turns_.push(turn);
+    } else {
+      timer_.run_at(turn.not_before);
+    }
+  }
+  std::erase_if(retries_, [](const Turn& turn) { return turn.not_before <= sim_now(); });
+}
+
 void Sender::run() {
   running_ = true;
-  std::erase_if(retries_, [&](const Turn& turn) {
-    turn.not_before <= sim_now() ? turns_.push(turn) : timer_.run_at(turn.not_before);
-    return turn.not_before <= sim_now();
-  });
+  if (!retries_.empty()) resume_due_retries();
   while (!turns_.empty() && free_at_ <= sim_now()) {
     const Turn turn = turns_.front();
     turns_.pop();
     turn.qp->queued[static_cast<std::size_t>(turn.role)] = false;
-    turn.role == Role::requester ? send_request(*turn.qp) : send_response(*turn.qp);
+    if (turn.role == Role::requester) {
+      send_request(*turn.qp);
+    } else {
+      send_response(*turn.qp);
+    }
   }
   if (!turns_.empty()) timer_.run_at(free_at_);
   running_ = false;
 }
 
 std::uint32_t Sender::burst_of(const HardwareQp& qp, std::uint32_t remaining) const {
-  return std::min(remaining, std::max(core_.params.burst, qp.mtu()));
+  return std::min(remaining, std::max(params_.burst, qp.mtu()));
 }
 
 void Sender::send_request(HardwareQp& qp) {
@@ -61,7 +76,7 @@ void Sender::send_request(HardwareQp& qp) {
   FetchedWqe* wqe = queue.sending();
   if (wqe == nullptr) return;
 
-  const EngineParams& costs = core_.params.engines;
+  const EngineParams& costs = params_.engines;
   Packet packet = request_header(qp, *wqe, queue.bytes_sent());
   Time start = std::max(sim_now(), wqe->fetched);
   if (packet.offset == 0) start += costs.send_wqe + (wqe->follows_doorbell ? costs.doorbell : Time{});
@@ -71,7 +86,7 @@ void Sender::send_request(HardwareQp& qp) {
     if (!can_scatter(qp, *wqe, start)) fault = Fault::absent_page;
   } else if (wqe->segments.empty() || wqe->length == 0) {
     packet.length = wqe->length;
-    if (core_.params.move_payload) packet.data = wqe->inline_data;
+    if (params_.move_payload) packet.data = wqe->inline_data;
   } else {
     packet.length = burst_of(qp, wqe->length - packet.offset);
     fault = send_payload(qp, packet, wqe->segments, Need::local_read, start);
@@ -83,12 +98,12 @@ void Sender::send_request(HardwareQp& qp) {
 }
 
 bool Sender::can_scatter(HardwareQp& qp, const FetchedWqe& read, Time& time) {
-  if (!core_.params.card.limits.on_demand_paging) return true;
+  if (!params_.card.limits.on_demand_paging) return true;
   scatter_check_.mtu = qp.mtu();
   scatter_check_.select(read.segments, 0, read.length, qp.context.pd, Need::local_write);
-  const Translation found = core_.host.translate(scatter_check_, time);
+  const Translation found = host_.translate(scatter_check_, time);
   time = found.done;
-  if (found.fault == Fault::absent_page) core_.events.post_page_fault(core_.host.faulted(), time);
+  if (found.fault == Fault::absent_page) events_.post_page_fault(host_.faulted(), time);
   return found.fault != Fault::absent_page;
 }
 
@@ -102,7 +117,7 @@ void Sender::send_response(HardwareQp& qp) {
   packet.offset = response.offset;
   packet.length = burst_of(qp, packet.message_length - packet.offset);
   Time start = sim_now();
-  if (packet.offset == 0) start += core_.params.engines.read_response;
+  if (packet.offset == 0) start += params_.engines.read_response;
 
   Fault fault = Fault::none;
   if (packet.length == 0) {
@@ -130,52 +145,42 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   transfer.select(source, packet.offset, packet.length, qp.context.pd, need);
   transfer.mtu = packet.mtu;
   transfer.end = {};
-  const Translation found = core_.host.translate(transfer, start);
+  const Translation found = host_.translate(transfer, start);
   if (found.fault != Fault::none) {
-    if (found.fault == Fault::absent_page) core_.events.post_page_fault(core_.host.faulted(), found.done);
+    if (found.fault == Fault::absent_page) events_.post_page_fault(host_.faulted(), found.done);
     occupy_until(found.done);
     return found.fault;
   }
 
-  data_.resize(core_.params.move_payload ? packet.length : 0);
-  core_.host.move(transfer, packet.length, data_);
+  data_.resize(params_.move_payload ? packet.length : 0);
+  host_.move(transfer, packet.length, data_);
   packet.data = data_;
-  const DmaPort::Booking dma = core_.dma.book(false, {transfer.ranges.front().address, packet.length},
-                                              packet.offset, packet.mtu, found.first_page);
+  const DmaPort::Booking dma = dma_.book(false, {transfer.ranges.front().address, packet.length},
+                                         packet.offset, packet.mtu, found.first_page);
   const Time later_misses = found.done - found.first_page;
   const Time fetched = std::max(dma.done + later_misses, found.last_lookup);
-  packet.tail = fetched;
   transfer.begin = dma.started;
 
   burst.qp = &qp;
   burst.epoch = qp.epoch;
   burst.packet = packet;
-  core_.probe.span(track_, need == Need::remote_read ? "read response" : "gather", start, packet.tail,
-                   IoId::none, packet.length);
+  probe_.span(track_, need == Need::remote_read ? "read response" : "gather", start, fetched, IoId::none,
+              packet.length);
 
-  put_on_link(packet, dma.first_packet);
+  const Departure departure = port_.send(packet, {dma.first_packet, fetched});
   // Where the link is slower than the bus, it paces the DMA.
-  transfer.end = std::max(fetched, packet.one_packet_left);
+  transfer.end = std::max(fetched, departure.one_packet_left());
   const Time buffer_has_room =
-      packet.one_packet_left - packet.packet_time * (core_.params.engines.prefetch_packets - 1);
+      departure.one_packet_left() - departure.packet_time * (params_.engines.prefetch_packets - 1);
   // The next burst is looked up while this one still has the bus, so only its misses leave a gap there.
-  const Time bus_is_free = std::max(dma.released + later_misses - core_.tpt.hit_time(), found.last_lookup);
+  const Time bus_is_free = std::max(dma.released + later_misses - host_.hit_time(), found.last_lookup);
   // The next message starts once this one is fetched and no more than a full packet is left to send.
   occupy_until(packet.is_last() ? transfer.end : std::max(bus_is_free, buffer_has_room));
   return Fault::none;
 }
 
-void Sender::send_without_dma(Packet& packet, Time ready) {
-  packet.tail = ready;
-  put_on_link(packet, ready);
-  occupy_until(std::max(ready, packet.one_packet_left));
-}
-
-void Sender::put_on_link(Packet& packet, Time ready) {
-  sc_core::sc_time delay = delay_until(ready);
-  if (!packet.loopback) return link_->b_transport(packet, delay);
-  packet.one_packet_left = packet.tail = std::max(packet.tail, ready);
-  core_.receiver.b_transport(packet, delay);
+void Sender::send_without_dma(const Packet& packet, Time ready) {
+  occupy_until(std::max(ready, port_.transmit(packet, ready).one_packet_left()));
 }
 
 void Sender::occupy_until(Time time) {
@@ -188,7 +193,7 @@ Time Sender::drained_at(const Flush& flush) const {
   Time drained = sim_now();
   for (std::size_t i = 0; i < in_flight_.size(); ++i) {
     const Outbound& burst = in_flight_[i];
-    if (burst.transfer.end > sim_now() && flush.drains(burst.transfer, burst.qp, core_.host)) {
+    if (burst.transfer.end > sim_now() && flush.drains(burst.transfer, burst.packet.source, host_)) {
       drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
     }
   }
@@ -203,20 +208,22 @@ void Sender::recheck(const Flush& flush) {
   for (std::size_t i = 0; i < in_flight_.size(); ++i) {
     Outbound& burst = in_flight_[i];
     Transfer& transfer = burst.transfer;
-    if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.revokes(transfer, core_.host))
-      continue;
+    if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.revokes(transfer, host_)) continue;
 
     transfer.drop_front(transfer.bytes_done(now), now);
-    const Translation found = core_.host.translate(transfer, now);
+    const Translation found = host_.translate(transfer, now);
     delay += found.done - now;
     if (found.fault != Fault::protection) continue;
     Packet cut = burst.qp->packet(PacketKind::cut, burst.packet.sequence);
     cut.offset = burst.packet.offset + burst.packet.length - transfer.length;
     cut.syndrome =
         burst.packet.kind == PacketKind::read_response ? Syndrome::remote_access : Syndrome::local_protection;
-    put_on_link(cut, now);
-    cut.syndrome == Syndrome::remote_access ? burst.qp->refuse(cut.sequence, cut.syndrome)
-                                            : burst.qp->send_queue.fail(cut.sequence, cut.syndrome, now);
+    port_.transmit(cut, now);
+    if (cut.syndrome == Syndrome::remote_access) {
+      burst.qp->refuse(cut.sequence, cut.syndrome);
+    } else {
+      burst.qp->send_queue.fail(cut.sequence, cut.syndrome, now);
+    }
   }
   occupy_until(std::max(free_at_, now) + delay);
 }

@@ -3,27 +3,24 @@
 #include <vector>
 
 #include "base/fifo.hpp"
-#include "model/adapter/queues/fetched_wqe.hpp"
-#include "model/adapter/translation/dma_flush.hpp"
-#include "model/fabric/packet.hpp"
+#include "model/adapter/queues/hardware_qp.hpp"
 
 namespace hcasim {
 
 /// The send engine. It takes a burst in turn from each QP that has one, reads it from the host and puts it on
 /// the link. Within a message it reads ahead; the next message starts when the last packet has begun to
 /// leave.
-class Sender {
+class Sender final : public DmaEngine {
  public:
   enum class Role : std::uint8_t { requester, responder };
 
-  Sender(AdapterCore& core, sc_core::sc_port<PacketInterface>& link);
+  Sender(const AdapterParams& params, PostedWrites& posted, HostAccess& host, DmaPort& dma, EventUnit& events,
+         Port& port, Probe& probe);
 
   void request(HardwareQp& qp, Role role);
-  /// For packets without payload, which do not wait for the engine.
-  void transmit(Packet packet, Time ready) { put_on_link(packet, ready); }
 
-  Time drained_at(const Flush& flush) const;
-  void recheck(const Flush& flush);
+  Time drained_at(const Flush& flush) const override;
+  void recheck(const Flush& flush) override;
   Time busy() const { return std::max(busy_ - std::max(free_at_ - sim_now(), Time{}), Time{}); }
 
  private:
@@ -41,21 +38,25 @@ class Sender {
   };
 
   void run();
+  void resume_due_retries();
   void send_request(HardwareQp& qp);
   void send_response(HardwareQp& qp);
   /// Whether the pages that a read will scatter into are there. If not, the host is asked for them.
   bool can_scatter(HardwareQp& qp, const FetchedWqe& read, Time& time);
   Fault send_payload(HardwareQp& qp, Packet& packet, std::span<const DataSegment> source, Need need,
                      Time start);
-  void send_without_dma(Packet& packet, Time ready);
-  void put_on_link(Packet& packet, Time ready);
+  void send_without_dma(const Packet& packet, Time ready);
   void occupy_until(Time time);
   std::uint32_t burst_of(const HardwareQp& qp, std::uint32_t remaining) const;
 
-  AdapterCore& core_;
-  sc_core::sc_port<PacketInterface>& link_;
+  const AdapterParams& params_;
+  HostAccess& host_;
+  DmaPort& dma_;
+  EventUnit& events_;
+  Port& port_;
+  Probe& probe_;
   TrackId track_;
-  Timer timer_;
+  BlockTimer timer_;
   Fifo<Turn> turns_;
   std::vector<Turn> retries_;  ///< Responses that wait for a page.
   Fifo<Outbound> in_flight_;

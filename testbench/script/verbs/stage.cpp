@@ -27,7 +27,7 @@ Party::Party(Platform& host, const Config& config, bool user_space)
       progress(driver, ProgressKind::interrupt, script_queues.send_depth + script_queues.receive_depth),
       endpoint(progress, *pd, script_queues),
       local_region_(for_connection(install_physical_region(driver, pd->number(), Access::local_write))),
-      unused_{host.memory_size() / 2} {}
+      unused_(host.memory_map().kernel_buffers().address) {}
 
 std::vector<Extent> Party::allocate(std::span<const Extent> layout, bool contiguous) {
   std::vector<Extent> pieces;
@@ -40,7 +40,7 @@ std::vector<Extent> Party::allocate(std::span<const Extent> layout, bool contigu
       next = (pieces.back().end() + (2 * page_size - 1)).page_start();
     }
   }
-  if (next.value > platform.memory_size()) return {};
+  if (next > platform.memory_map().kernel_buffers().end()) return {};
   unused_ = next;
   return pieces;
 }

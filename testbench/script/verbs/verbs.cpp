@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "testbench/cluster/node_pair.hpp"
+#include "testbench/cluster/cluster.hpp"
 
 namespace hcasim::script {
 namespace {
@@ -15,7 +15,7 @@ Ending by_client(Stage& stage, const Step& step, Object& made) {
 }
 
 Ending do_wait(Stage& /*stage*/, const Step& step, Object& /*made*/) {
-  NodePair::pass({static_cast<std::int64_t>(step.value(Field::time))});
+  Cluster::pass({static_cast<std::int64_t>(step.value(Field::time))});
   return {};
 }
 

@@ -1,0 +1,79 @@
+#include "model/adapter/queues/receive_ring.hpp"
+
+namespace hcasim {
+namespace {
+
+constexpr unsigned log_wqe_unit = 4;
+
+std::uint8_t units_in_stride(std::uint8_t stride_code) {
+  return static_cast<std::uint8_t>(std::min<std::size_t>(1U << stride_code, max_wqe_size / wqe_unit));
+}
+
+}  // namespace
+
+ReceiveRing::Shape ReceiveRing::shape_of(const QpContext& context) {
+  return {.region = {context.ring_lkey, context.pd},
+          .uar = context.uar,
+          .record = context.receive_record,
+          .log_depth = context.log_receive_depth,
+          .log_stride = static_cast<std::uint8_t>(context.receive_stride_code + log_wqe_unit),
+          .units = units_in_stride(context.receive_stride_code)};
+}
+
+ReceiveRing::Shape ReceiveRing::shape_of(const SrqContext& context, ChipTraits chip) {
+  return {.region = {context.lkey, context.pd},
+          .uar = context.uar,
+          .record = context.record,
+          .units = chip.has_records() ? units_in_stride(context.stride_code) : context.units,
+          .shared = true};
+}
+
+void ReceiveRing::ring(const ReceiveDoorbell& doorbell) {
+  batches_.push({doorbell.address, shape_.shared ? shape_.units : doorbell.units,
+                 doorbell.count == 0 ? ReceiveDoorbell::max_count : doorbell.count});
+}
+
+bool ReceiveRing::read_record(Time& time) {
+  const auto posted = static_cast<std::uint16_t>(
+      tables_.read_doorbell_record(shape_.uar, shape_.record, time).value_or(seen_posted_));
+  if (posted == seen_posted_) return false;
+  batches_.push({next_address_, shape_.units, static_cast<std::uint16_t>(posted - seen_posted_)});
+  seen_posted_ = posted;
+  return true;
+}
+
+ReceiveRing::Fetch ReceiveRing::fetch(Wqe& wqe, Time& time) {
+  if (batches_.empty() && !(has_records_ && read_record(time))) return Fetch::empty;
+
+  Batch& batch = batches_.front();
+  wqe.address = batch.address;
+  std::array<std::byte, max_wqe_size> buffer;
+  const Bytes bytes = Bytes(buffer).first(batch.units * wqe_unit);
+  if (bytes.empty() || !host_.read_ring(shape_.region, {batch.address}, bytes, time)) {
+    batches_.pop();
+    return Fetch::unreadable;
+  }
+
+  // Where all WQEs have one size, a short scatter list marks its end.
+  const bool fixed_size = has_records_ || shape_.shared;
+  wqe.segments.clear();
+  for (std::size_t offset = next_segment_size; offset < bytes.size(); offset += DataSegment::size) {
+    const auto segment = decode<DataSegment>(bytes.subspan(offset));
+    if (fixed_size && segment.length == 0 && segment.lkey == end_of_list_key) break;
+    wqe.segments.push_back(segment);
+  }
+
+  if (has_records_ && !shape_.shared) {
+    const std::uint64_t ring_size = std::uint64_t{1} << (shape_.log_stride + shape_.log_depth);
+    batch.address = static_cast<std::uint32_t>((batch.address + (1U << shape_.log_stride)) & (ring_size - 1));
+  } else {
+    const auto next = decode<WqeLink>(bytes);
+    batch.address = next.address;
+    if (!fixed_size) batch.units = next.units;
+  }
+  next_address_ = batch.address;
+  if (--batch.remaining == 0) batches_.pop();
+  return Fetch::ready;
+}
+
+}  // namespace hcasim

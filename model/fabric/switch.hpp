@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/fifo.hpp"
+#include "model/fabric/link.hpp"
+
+namespace hcasim {
+
+/// One crossbar. Bursts for one output leave in the order of their arrival, and wait meanwhile in the buffer
+/// of the port that they came in by. A full buffer stops that port's sender, so nothing is lost.
+class Switch : public sc_core::sc_module {
+ public:
+  Switch(const sc_core::sc_module_name& name, const SwitchParams& params);
+
+  /// Cables anything with `link_out` and `link_in` to a new port. Ports have the LIDs 1, 2 and so on. `link`
+  /// describes a whole path, so its latency is split between the cables in and out.
+  void connect(auto& adapter, const LinkParams& link, Probe& probe) {
+    SwitchPort& port = add_port(link, probe);
+    adapter.link_out(port.cable_in.in);
+    port.cable_out.out(adapter.link_in);
+  }
+
+  /// Of the busier direction of that port's cable.
+  Time busy(Lid lid) const;
+
+ private:
+  class SwitchPort : public PacketInterface {
+   public:
+    SwitchPort(Switch& crossbar, const LinkParams& link, Probe& probe);
+    Departure carry(const Packet& packet, Passage arrival) override;
+
+    Wire cable_in;
+    Wire cable_out;
+
+   private:
+    /// A burst in the buffer, and the time over which it leaves.
+    struct Buffered {
+      std::uint64_t bytes = 0;
+      Time begin;
+      Time end;
+    };
+
+    /// Returns when the burst's last byte finds room.
+    Time buffer(const Buffered& burst);
+
+    Switch& crossbar_;
+    Fifo<Buffered> buffered_;  ///< The latest bursts, as far back as fills the buffer.
+    std::uint64_t buffered_bytes_ = 0;
+  };
+
+  SwitchPort& add_port(LinkParams link, Probe& probe);
+  /// Null if no port has that LID.
+  SwitchPort* find_port(Lid lid) const;
+
+  SwitchParams params_;
+  std::vector<std::unique_ptr<SwitchPort>> ports_;
+};
+
+}  // namespace hcasim
