@@ -66,7 +66,7 @@ std::span<const MetricSpec> gauge_specs() {
 
 std::span<const MetricSpec> phase_specs() {
   static constexpr auto specs = std::to_array<MetricSpec>({
-      {"queue", "us", "Waiting for a request slot and a core"},
+      {"queue", "us", "Waiting for a request slot and a core; between ranks, also for the other rank"},
       {"client", "us", "The client's own software"},
       {"register", "us", "Exposing the buffer, or copying out of it"},
       {"request", "us",

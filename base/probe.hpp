@@ -80,6 +80,9 @@ class Probe {
   void command_executed(const CommandExecution& execution);
   void command_returned(const CommandCall& call);
   void io_finished(const IoRecord& io) const;
+  void served(const ServiceRecord& service) const {
+    for (ProbeListener* listener : listeners_) listener->on_service(service);
+  }
 
   void share(IoId io, Key key, std::span<const Extent> pages) const {
     if (audit_ != nullptr) audit_->on_share(io, key, pages);

@@ -13,6 +13,8 @@ namespace hcasim {
 
 /// Numbers the I/Os of a run from 1.
 enum class IoId : std::uint64_t { none = 0 };
+/// Names an I/O alike at both of its ends.
+enum class TransferId : std::uint64_t {};
 /// A row of a timeline, numbered from 0 on each node.
 enum class TrackId : std::uint32_t {};
 /// A region, FMR or window: whatever has keys that are revoked together. The driver uses its MPT index.
@@ -47,6 +49,18 @@ struct IoRecord {
   bool failed = false;
 };
 
+/// The far end's share in one request of an I/O.
+struct ServiceRecord {
+  TransferId transfer{};
+  std::uint32_t offset = 0;
+  std::uint32_t length = 0;
+  bool is_last = false;  ///< No other request of the I/O is still to come.
+  Time arrived;
+  Time transfer_began;
+  Time transfer_ended;  ///< Not known for data that the reply follows on the wire.
+  bool failed = false;
+};
+
 /// Hears what one node does and when. Listening changes no result.
 class ProbeListener {
  public:
@@ -59,6 +73,7 @@ class ProbeListener {
   virtual void on_level(Gauge /*gauge*/, Time /*at*/, std::int64_t /*level*/) {}
   virtual void on_command(const CommandRecord& /*command*/) {}
   virtual void on_io(const IoRecord& /*io*/) {}
+  virtual void on_service(const ServiceRecord& /*service*/) {}
 };
 
 /// A key that starts to work.

@@ -29,13 +29,8 @@ install(FILES ${PROJECT_BINARY_DIR}/hcasim.1 DESTINATION ${CMAKE_INSTALL_MANDIR}
 
 get_property(libraries GLOBAL PROPERTY HCASIM_LIBRARIES)
 install(TARGETS ${libraries} EXPORT hcasim ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR})
-foreach(folder base firmware_cmds model host_driver traces testbench studies report bridges)
-  file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${folder}/*.hpp)
-  foreach(header ${headers})
-    get_filename_component(place ${header} DIRECTORY)
-    install(FILES ${header} DESTINATION include/hcasim/${place})
-  endforeach()
-endforeach()
+install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])")
+install(SCRIPT cmake/InstallHeaders.cmake)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hcasim)
 install(EXPORT hcasim NAMESPACE hcasim:: FILE hcasimTargets.cmake DESTINATION ${package_folder})

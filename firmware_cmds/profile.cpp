@@ -68,17 +68,18 @@ CardProfile read_card_profile(ParamReader& p) {
       .ddr_hidden = p.flag("adapter.ddr_hidden", "The host cannot reach Tavor's DDR, so there are no FMRs"),
       .max_commands = p.count32("firmware.max_commands", "Commands that may be outstanding", {1, 256, true})};
   card.traits = read_chip_traits(p);
-  card.pci_device =
-      static_cast<std::uint16_t>(p.count("adapter.pci_device", "Its PCI device number", {0, 0xFFFF}));
+  card.pci_device = static_cast<std::uint16_t>(
+      p.as(ParamKind::choice).count("adapter.pci_device", "Its PCI device number", {0, 0xFFFF}));
   card.firmware_major = static_cast<std::uint16_t>(
-      p.count("adapter.firmware_major", "The version that QUERY_FW reports", {0, 0xFFFF}));
-  card.firmware_minor =
-      static_cast<std::uint16_t>(p.count("adapter.firmware_minor", "Its second part", {0, 0xFFFF}));
+      p.as(ParamKind::choice)
+          .count("adapter.firmware_major", "The version that QUERY_FW reports", {0, 0xFFFF}));
+  card.firmware_minor = static_cast<std::uint16_t>(
+      p.as(ParamKind::choice).count("adapter.firmware_minor", "Its second part", {0, 0xFFFF}));
   card.limits = common_limits();
-  card.limits.ports =
-      static_cast<std::uint8_t>(p.count("adapter.ports", "Ports; only the first has a cable", {1, 2}));
-  card.limits.reserved_pds =
-      static_cast<std::uint8_t>(p.count("adapter.reserved_pds", "PD numbers that firmware keeps", {0, 15}));
+  card.limits.ports = static_cast<std::uint8_t>(
+      p.as(ParamKind::choice).count("adapter.ports", "Ports; only the first has a cable", {1, 2}));
+  card.limits.reserved_pds = static_cast<std::uint8_t>(
+      p.as(ParamKind::choice).count("adapter.reserved_pds", "PD numbers that firmware keeps", {0, 15}));
   card.limits.log_max_queue_depth =
       log2_of(p.count("adapter.max_wqes", "WQEs in one queue", {1024, 65536, true}));
   card.limits.max_sge =

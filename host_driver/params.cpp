@@ -77,10 +77,11 @@ DriverParams read_driver_params(ParamReader& p) {
       .mtu = p.size32("link.mtu", "Path MTU of a connection", {256, 2048, true}),
       .rdma_reads =
           p.count32("driver.rdma_reads", "RDMA reads that a connection may have outstanding", {1, 128, true}),
-      .rnr_timer = static_cast<std::uint8_t>(p.count(
-          "driver.rnr_timer",
-          "InfiniBand's code for the pause after a not-ready NAK: 1 is 10 us, 8 is 160 us, 12 is 640 us",
-          {1, 31})),
+      .rnr_timer = static_cast<std::uint8_t>(p.as(ParamKind::choice)
+                                                 .count("driver.rnr_timer",
+                                                        "InfiniBand's code for the pause after a not-ready "
+                                                        "NAK: 1 is 10 us, 8 is 160 us, 12 is 640 us",
+                                                        {1, 31})),
       .costs = read_costs(p),
       .bugs = read_bugs(p),
       .os = read_os(p),

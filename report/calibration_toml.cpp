@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <set>
 
 #include "base/params/config_file.hpp"
 #include "base/text_file.hpp"
 #include "report/check_output.hpp"
 #include "report/text_table.hpp"
+#include "testbench/protocol/run_params.hpp"
 
 namespace hcasim {
 namespace {
@@ -19,19 +21,14 @@ std::string toml_string(const std::string& text) {
   return quoted + '"';
 }
 
-/// Rows measure these under the nfs preset alone, so they say nothing of any other.
-bool belongs_to_preset(std::string_view name) {
-  return name.starts_with("protocol.") || name.starts_with("server.") || name.starts_with("workload.");
-}
-
 std::string calibrated_settings(const Calibration& calibration, bool of_preset) {
   const std::string table = std::filesystem::path(calibration.table).filename();
   std::string text;
   for (const auto& [name, value] : calibration.fixed) {
-    if (belongs_to_preset(name) == of_preset) text += fmt::format("{} = {}\n", name, toml_string(value));
+    if (is_run_parameter(name) == of_preset) text += fmt::format("{} = {}\n", name, toml_string(value));
   }
   for (const FittedParameter& parameter : calibration.parameters) {
-    if (belongs_to_preset(parameter.name) != of_preset) continue;
+    if (is_run_parameter(parameter.name) != of_preset) continue;
     text += fmt::format(
         "{} = {{ value = {}, basis = \"fitted\", range = [{}, {}], source = {} }}\n", parameter.name,
         toml_string(parameter.after), toml_string(parameter.range.low), toml_string(parameter.range.high),
@@ -50,8 +47,17 @@ std::string calibration_toml(const Calibration& calibration, const std::string& 
   text += fmt::format("format = {}\nextends = {}\n", config_format, toml_string(base));
   if (const std::string general = calibrated_settings(calibration, false); !general.empty())
     text += "\n" + general;
-  const std::string preset = calibrated_settings(calibration, true);
-  return preset.empty() ? text : text + "\n[preset.nfs]\n" + preset;
+  // The rows say nothing of any preset but their own.
+  const std::string settings = calibrated_settings(calibration, true);
+  if (settings.empty()) return text;
+  std::set<std::string_view> presets;
+  for (const CheckedRow& row : calibration.after) {
+    if (row.measurement.experiment->kind == ExperimentKind::workload)
+      presets.insert(row.measurement.experiment->preset);
+  }
+  if (presets.empty()) presets.insert(Experiment{}.preset);
+  for (const std::string_view preset : presets) text += fmt::format("\n[preset.{}]\n{}", preset, settings);
+  return text;
 }
 
 }  // namespace hcasim

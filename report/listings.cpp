@@ -67,13 +67,14 @@ std::string limits_of(const ParamSpec& spec) {
 }
 
 Listing list_params(const Config& config) {
-  Listing listing{.columns = {"name", "value", "unit", "basis", "meaning", "range", "limits", "source"}};
+  Listing listing{
+      .columns = {"name", "value", "unit", "basis", "meaning", "range", "limits", "source", "kind"}};
   for (const ParamSpec& spec : config.schema().specs()) {
     const Setting& setting = config.setting(spec.name);
     listing.rows.push_back(
         {spec.name, setting.text, spec.unit(), std::string(name_of(setting.basis)), spec.meaning,
          setting.range ? fmt::format("{} to {}", setting.range->low, setting.range->high) : "",
-         limits_of(spec), setting.source});
+         limits_of(spec), setting.source, std::string(name_of(spec.kind))});
   }
   std::sort(listing.rows.begin(), listing.rows.end());
   return listing;

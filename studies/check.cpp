@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "testbench/runner/known_modes.hpp"
+
 namespace hcasim {
 namespace {
 
@@ -39,8 +41,10 @@ std::vector<UncoveredCommands> find_uncovered(std::span<const CheckedRow> rows, 
 
 RowGroup group_of(const Measurement& row) {
   const ExperimentKind kind = row.experiment->kind;
-  return kind == ExperimentKind::latency || kind == ExperimentKind::bandwidth ? RowGroup::data_path
-                                                                              : RowGroup::registration;
+  const bool only_copies =
+      kind == ExperimentKind::workload && known_mode(row.mode, row.where).uses_message_buffers;
+  const bool moves_data = kind == ExperimentKind::latency || kind == ExperimentKind::bandwidth || only_copies;
+  return moves_data ? RowGroup::data_path : RowGroup::registration;
 }
 
 std::string_view name_of(RowGroup group) {

@@ -40,7 +40,7 @@ std::optional<RecordedWorkload> trace_for(const ComparisonRequest& request, cons
     trace->input.io_limit = limit;
     trace->summary = summarize_trace(trace->input);
   }
-  if (warmup >= trace->summary.ios()) {
+  if (warmup != 0 && warmup >= trace->summary.ios()) {
     throw InputError(
         config.setting("workload.warmup").origin,
         fmt::format("the warm-up leaves none of the trace's {} I/Os to measure", trace->summary.ios()));

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/random.hpp"
+#include "firmware_cmds/profile.hpp"
 #include "studies/check.hpp"
 #include "studies/variation.hpp"
 
@@ -27,18 +28,24 @@ double random_value(const UncertainParameter& parameter, Random& random) {
 
 /// Time goes with a cost, and against a rate or a size.
 double linear_form(const UncertainParameter& parameter, double value) {
-  const bool inverse = parameter.low > 0 && parameter.spec.dimension != Dimension::time &&
-                       parameter.spec.dimension != Dimension::fraction &&
-                       !parameter.spec.name.ends_with("overhead");
+  const ParamSpec& spec = parameter.spec;
+  const bool grows_with_it = spec.kind == ParamKind::cost || spec.dimension == Dimension::fraction;
+  const bool inverse = parameter.low > 0 && !grows_with_it;
   return inverse ? 1 / value : value;
 }
 
-/// The adapter's own figures, and the registration figures of any, since all share their costs.
+/// The figures of cards of its family, and the registration figures of any, since all share their costs.
 std::vector<Measurement> rows_for(const Config& config) {
   std::vector<Measurement> rows = shipped_measurements();
-  const bool tavor = config.text("adapter.chip") == "tavor";
+  const TablePlace tables = read_params(config, read_card_profile).traits.tables;
+  std::map<std::string, TablePlace> tables_of;
+  for (const Measurement& row : rows) {
+    if (!tables_of.contains(row.config))
+      tables_of[row.config] =
+          read_params(load_config({.adapter = row.config}), read_card_profile).traits.tables;
+  }
   std::erase_if(rows, [&](const Measurement& row) {
-    return group_of(row) == RowGroup::data_path && (row.config == "tavor") != tavor;
+    return group_of(row) == RowGroup::data_path && tables_of.at(row.config) != tables;
   });
   return rows;
 }

@@ -13,21 +13,10 @@ struct Change {
 
 /// Costs are halved, rates doubled, and sizes go both ways. The workload is what it is.
 std::vector<double> factors_for(const ParamSpec& spec) {
-  if (!spec.dimension || spec.name.starts_with("workload.") || spec.name == "driver.rnr_timer" ||
-      spec.name == "host.memory")
-    return {};
-  switch (*spec.dimension) {
-    case Dimension::time:
-      return {0.5};
-    case Dimension::rate:
-    case Dimension::frequency:
-      return {2};
-    case Dimension::size:
-    case Dimension::count:
-      return {0.5, 2};
-    case Dimension::fraction:
-      break;
-  }
+  if (!spec.dimension) return {};
+  if (spec.kind == ParamKind::cost) return {0.5};
+  if (spec.kind == ParamKind::rate) return {2};
+  if (spec.kind == ParamKind::size) return {0.5, 2};
   return {};
 }
 

@@ -13,7 +13,8 @@ std::uint64_t measured_ios(const Job& job) {
 }
 
 Job cut_to(Job job, std::uint64_t ios) {
-  if (measured_ios(job) <= ios) return job;
+  // Ranks that talk to each other would lose the other ends of their messages.
+  if (measured_ios(job) <= ios || (job.trace && job.trace->summary.ranks.can_talk())) return job;
   job.config.set_number("workload.ios", static_cast<double>(ios));
   if (job.trace) {
     job.trace->input.io_limit = ios + static_cast<std::uint64_t>(job.config.number("workload.warmup"));
@@ -30,18 +31,21 @@ Job shortened(Job job) {
 
 bool may_matter(std::string_view parameter, const Config& config, std::span<const RunResult> results) {
   const auto any = [&](auto test) { return std::any_of(results.begin(), results.end(), test); };
-  const auto counted = [&](Counter counter) {
-    return any([&](const RunResult& result) { return result.counter(counter) != 0; });
+  const auto on_any_node = [&](auto test) {
+    return any(
+        [&](const RunResult& result) { return std::any_of(result.nodes.begin(), result.nodes.end(), test); });
   };
+  const auto counted = [&](Counter counter) {
+    return on_any_node([&](const NodeResult& node) { return node.counter(counter) != 0; });
+  };
+  if (config.spec(parameter).kind == ParamKind::setting) return false;
   const std::vector<std::string> parts = split(parameter, '.');
   const std::string& section = parts.front();
-  if (section == "sim" || section == "background") return false;
+  if (section == "switch") return any([](const RunResult& result) { return result.nodes.size() != 2; });
   if (section == "os" || section == "pin_cache" || section == "odp")
     return config.text("protocol.space") == "user";
-  if (config.text("server.mode") != "once" && config.text("server.mode") != "same")
-    return true;  // Results count only the client's work.
   if (section == "firmware" && parts.size() == 3)
-    return any([&](const RunResult& result) { return result.command_count(parts[1]) != 0; });
+    return on_any_node([&](const NodeResult& node) { return node.commands.contains(parts[1]); });
   if (section == "bind") return counted(Counter::binds);
   if (section == "fast_register") return counted(Counter::fast_registers);
   return true;

@@ -19,10 +19,8 @@ BufferParams read_buffer_params(ParamReader& p) {
   };
 }
 
-AssumedBuffers::AssumedBuffers(std::unique_ptr<EventSource> events, const BufferParams& params,
-                               std::uint64_t seed)
-    : events_(std::move(events)),
-      params_(params),
+AssumedBuffers::AssumedBuffers(const BufferParams& params, std::uint64_t seed)
+    : params_(params),
       reuse_random_(seed, "buffer reuse"),
       remap_random_(seed, "buffer remaps"),
       cold_{base, params.footprint / 2 / page_size * page_size},
@@ -44,17 +42,14 @@ VirtualAddress AssumedBuffers::hot_buffer(std::uint64_t bytes) {
   return set.start + set.uses++ % set.buffers * stride;
 }
 
-bool AssumedBuffers::next(Event& event) {
-  if (!events_->next(event)) return false;
-  if (event.kind != EventKind::io) return true;
-  event.remap_after |= remap_random_.chance(params_.remap_share);
-  if (event.address) return true;
+void AssumedBuffers::assign(Event& io) {
+  io.remap_after |= remap_random_.chance(params_.remap_share);
+  if (io.address) return;
+  io.process = 0;
   // Each piece of a scatter list gets pages of its own.
   const std::uint64_t bytes =
-      (ceil_div(params_.offset + event.size, page_size) + 3 * event.layout.size()) * page_size;
-  event.address =
-      (reuse_random_.chance(params_.reuse) ? hot_buffer(bytes) : cold_.take(bytes)) + params_.offset;
-  return true;
+      (ceil_div(params_.offset + io.size, page_size) + 3 * io.layout.size()) * page_size;
+  io.address = (reuse_random_.chance(params_.reuse) ? hot_buffer(bytes) : cold_.take(bytes)) + params_.offset;
 }
 
 }  // namespace hcasim

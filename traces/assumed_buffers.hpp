@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <memory>
 
 #include "base/params/reader.hpp"
 #include "traces/event.hpp"
@@ -20,14 +19,15 @@ struct BufferParams {
 BufferParams read_buffer_params(ParamReader& p);
 
 /// Gives an address to every I/O that has none. Half of the footprint is used in turn, so that a buffer comes
-/// round again only after all the others. The other half holds a few hot buffers of each size.
-class AssumedBuffers final : public EventSource {
+/// round again only after all the others. The other half holds a few hot buffers of each size. There is one
+/// footprint, which is that of process 0.
+class AssumedBuffers {
  public:
   /// Where the footprint starts: no address that Linux hands out by default.
   static constexpr VirtualAddress base{0x2000'0000'0000};
 
-  AssumedBuffers(std::unique_ptr<EventSource> events, const BufferParams& params, std::uint64_t seed);
-  bool next(Event& event) override;
+  AssumedBuffers(const BufferParams& params, std::uint64_t seed);
+  void assign(Event& io);
 
  private:
   struct Arena {
@@ -45,7 +45,6 @@ class AssumedBuffers final : public EventSource {
 
   VirtualAddress hot_buffer(std::uint64_t bytes);
 
-  std::unique_ptr<EventSource> events_;
   BufferParams params_;
   Random reuse_random_;
   Random remap_random_;

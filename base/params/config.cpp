@@ -18,7 +18,7 @@ Dimension dimension_of(const ParamSpec& spec) {
 }  // namespace
 
 std::string_view name_of(Basis basis) {
-  constexpr std::array names{"documented", "measured", "fitted", "assumed"};
+  constexpr std::array names{"documented", "measured", "fitted", "assumed", "setting"};
   return names.at(static_cast<std::size_t>(basis));
 }
 

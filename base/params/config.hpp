@@ -10,8 +10,8 @@
 
 namespace hcasim {
 
-/// How far a value can be trusted.
-enum class Basis : std::uint8_t { documented, measured, fitted, assumed };
+/// How far a value can be trusted. A setting is no claim about the system at all.
+enum class Basis : std::uint8_t { documented, measured, fitted, assumed, setting };
 
 std::string_view name_of(Basis basis);
 

@@ -149,10 +149,11 @@ class TomlReader {
   }
 
   Basis basis(const toml::node& node) const {
-    for (const Basis known : {Basis::documented, Basis::measured, Basis::fitted, Basis::assumed}) {
+    for (const Basis known :
+         {Basis::documented, Basis::measured, Basis::fitted, Basis::assumed, Basis::setting}) {
       if (equal_ignoring_case(scalar(node), name_of(known))) return known;
     }
-    throw InputError(at(node), scalar(node), "documented, measured, fitted or assumed");
+    throw InputError(at(node), scalar(node), "documented, measured, fitted, assumed or setting");
   }
 
   ConfigFile& file_;

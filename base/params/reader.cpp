@@ -8,11 +8,36 @@
 #include "base/text.hpp"
 
 namespace hcasim {
+namespace {
+
+ParamKind usual_kind(Dimension dimension) {
+  switch (dimension) {
+    case Dimension::time:
+      return ParamKind::cost;
+    case Dimension::rate:
+    case Dimension::frequency:
+      return ParamKind::rate;
+    case Dimension::size:
+    case Dimension::count:
+      return ParamKind::size;
+    case Dimension::fraction:
+      break;
+  }
+  return ParamKind::share;
+}
+
+}  // namespace
 
 double ParamReader::numeric(std::string_view name, std::string_view meaning, Dimension dimension, double min,
                             double max, bool power_of_two) {
   if (config_ != nullptr) return config_->number(name);
-  schema_->add({std::string(name), std::string(meaning), dimension, min, max, power_of_two});
+  schema_->add({.name = std::string(name),
+                .meaning = std::string(meaning),
+                .dimension = dimension,
+                .min = min,
+                .max = max,
+                .power_of_two = power_of_two,
+                .kind = kind_.value_or(usual_kind(dimension))});
   return min;
 }
 
@@ -64,7 +89,8 @@ std::size_t ParamReader::choice_index(std::string_view name, std::string_view me
   schema_->add({.name = std::string(name),
                 .meaning = std::string(meaning),
                 .choices = std::vector<std::string>(words.begin(), words.end()),
-                .part_folder = std::string(part_folder)});
+                .part_folder = std::string(part_folder),
+                .kind = kind_.value_or(ParamKind::choice)});
   return 0;
 }
 
@@ -76,13 +102,19 @@ Distribution ParamReader::distribution(std::string_view name, std::string_view m
       throw InputError(where, value, fmt::format("nothing above {}", format_quantity({max}, dimension)));
     }
   };
-  schema_->add({.name = std::string(name), .meaning = std::string(meaning), .check = check});
+  schema_->add({.name = std::string(name),
+                .meaning = std::string(meaning),
+                .check = check,
+                .kind = kind_.value_or(usual_kind(dimension))});
   return {};
 }
 
 std::string ParamReader::text(std::string_view name, std::string_view meaning, TextCheck check) {
   if (config_ != nullptr) return config_->text(name);
-  schema_->add({.name = std::string(name), .meaning = std::string(meaning), .check = check});
+  schema_->add({.name = std::string(name),
+                .meaning = std::string(meaning),
+                .check = check,
+                .kind = kind_.value_or(ParamKind::choice)});
   return {};
 }
 

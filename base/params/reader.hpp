@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/distribution.hpp"
 #include "base/error.hpp"
+#include "base/params/kind.hpp"
 #include "base/units.hpp"
 
 namespace hcasim {
@@ -33,6 +35,14 @@ class ParamReader {
  public:
   explicit ParamReader(Schema& schema) : schema_(&schema) {}
   explicit ParamReader(const Config& config) : config_(&config) {}
+
+  /// A reader whose parameters are all of that kind. Otherwise a time is a cost, a rate or frequency a rate,
+  /// a size or count a size, a number a share, and anything else a choice.
+  ParamReader as(ParamKind kind) const {
+    ParamReader reader = *this;
+    reader.kind_ = kind;
+    return reader;
+  }
 
   Time time(std::string_view name, std::string_view meaning, Time max = Time::from_seconds(1));
   Rate rate(std::string_view name, std::string_view meaning);
@@ -77,6 +87,7 @@ class ParamReader {
 
   Schema* schema_ = nullptr;
   const Config* config_ = nullptr;
+  std::optional<ParamKind> kind_;
 };
 
 /// Runs one of the `read_..._params` functions on a config.

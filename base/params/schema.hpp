@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/params/reader.hpp"
 #include "base/quantity.hpp"
 
 namespace hcasim {
@@ -25,6 +26,7 @@ struct ParamSpec {
   std::string part_folder;
   /// Set for free text. Throws InputError for a bad value.
   std::function<void(std::string_view, const Location&)> check;
+  ParamKind kind = ParamKind::choice;
 
   bool is_flag() const { return choices.size() == 2 && choices[0] == "false"; }
   /// For listings: "time", "size", "flag", "lru|fifo|random"...
@@ -50,5 +52,13 @@ class Schema {
  private:
   std::vector<ParamSpec> specs_;
 };
+
+/// The parameters that some `read_..._params` functions declare.
+Schema schema_of(auto... reads) {
+  Schema schema;
+  ParamReader declaring(schema);
+  (reads(declaring), ...);
+  return schema;
+}
 
 }  // namespace hcasim

@@ -20,7 +20,7 @@ void declare_bench(OptionSet& options) {
                 "Sizes of the region, message or record (default: a range for each experiment)");
   options.value("depth", "N,...",
                 "RDMAs in flight beside a timed call, 0 for idle; for a rate, its own I/Os in flight");
-  options.value("modes", "A,B", "Modes for nfs_read and nfs_write");
+  options.value("modes", "A,B", "Modes for nfs_read, nfs_write and sdp_send");
   options.value("statistic", "S,...",
                 "Of mean, p50 and p99 (default: mean, or all if a command's cost has a random tail)");
   declare_config_options(options);

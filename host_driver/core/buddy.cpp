@@ -4,7 +4,7 @@ namespace hcasim {
 
 Buddy::Buddy(std::uint32_t units) : free_units_(units) {
   for (std::uint32_t blocks = units; blocks != 0; blocks /= 2) {
-    NumberSet& of_order = free_blocks_.emplace_back(blocks);
+    NumberSet& of_order = free_blocks_.emplace_back();
     // An odd block out has no buddy, so it is part of no larger block.
     if (blocks % 2 == 1) of_order.insert(blocks - 1);
   }

@@ -13,11 +13,14 @@ constexpr std::uint64_t bit_for(std::uint32_t number) { return std::uint64_t{1} 
 
 }  // namespace
 
-NumberSet::NumberSet(std::uint32_t bound)
-    : words_(ceil_div(bound, 64)), summary_(ceil_div(words_.size(), 64)) {}
+void NumberSet::grow_to(std::uint32_t bound) {
+  words_.resize(ceil_div(bound, 64));
+  summary_.resize(ceil_div(words_.size(), 64));
+}
 
 NumberSet NumberSet::from(std::uint32_t first, std::uint32_t bound) {
-  NumberSet set(bound);
+  NumberSet set;
+  set.grow_to(bound);
   for (std::uint32_t number = first; number < bound;) {
     if (number % 64 == 0 && bound - number >= 64) {
       set.words_[number / 64] = ~std::uint64_t{0};
@@ -33,6 +36,7 @@ NumberSet NumberSet::from(std::uint32_t first, std::uint32_t bound) {
 
 void NumberSet::insert(std::uint32_t number) {
   invariant(!contains(number), "a number was freed twice");
+  if (number / 64 >= words_.size()) grow_to(number + 1);
   words_[number / 64] |= bit_for(number);
   summary_[number / 4096] |= bit_for(number / 64);
   search_from_ = size_++ == 0 ? number / 4096 : std::min(search_from_, number / 4096);

@@ -6,10 +6,10 @@
 
 namespace hcasim {
 
-/// A set of numbers below a bound that finds its lowest quickly: a bitmap, and a bit for each of its words.
+/// A set of numbers that finds its lowest quickly: a bitmap, and a bit for each of its words. Both reach only
+/// as far as the highest number that it has held.
 class NumberSet {
  public:
-  explicit NumberSet(std::uint32_t bound);
   /// Holding [first, bound).
   static NumberSet from(std::uint32_t first, std::uint32_t bound);
 
@@ -23,6 +23,8 @@ class NumberSet {
   std::optional<std::uint32_t> take_lowest();
 
  private:
+  void grow_to(std::uint32_t bound);
+
   std::vector<std::uint64_t> words_;
   std::vector<std::uint64_t> summary_;
   std::uint32_t size_ = 0;

@@ -69,6 +69,10 @@ class Mode {
   /// Advice that a user's buffer will soon be used. ENOSYS from a mode whose adapter never faults.
   virtual Errno prefetch(const Buffer& /*buffer*/) { return Errno::enosys; }
 
+  /// What makes keys for this node's own RDMA, with the same slots, when this mode is in the remote role.
+  /// Null if its keys cannot be local keys and it has nothing beneath it that does.
+  virtual Mode* for_local_use() { return this; }
+
   /// Waits for releases that were launched and not waited for. Does not flush what the mode keeps on purpose.
   virtual void drain() {}
 };

@@ -102,6 +102,8 @@ class PreboundWindowsMode : public Mode {
     free_count_.release(1);
   }
 
+  Mode* for_local_use() override { return nullptr; }
+
  private:
   static constexpr Access beneath_rights = Access::local_write | Access::bind;
 

@@ -75,8 +75,9 @@ AdapterParams read_adapter_params(ParamReader& p) {
       .tpt = read_tpt_params(p),
       .engines = read_engine_params(p),
       .keys = read_key_operation_params(p),
-      .burst = p.size32("sim.burst", "Payload moved by one simulation step; at least one packet is",
-                        {256, mib, true}),
+      .burst = p.as(ParamKind::setting)
+                   .size32("sim.burst", "Payload moved by one simulation step; at least one packet is",
+                           {256, mib, true}),
   };
 }
 

@@ -64,6 +64,8 @@ struct AdapterParams {
   std::uint64_t seed = 0;
   /// Whether payload bytes are copied. Addresses are resolved and time is taken either way.
   bool move_payload = true;
+  /// Even without that, this many of the first bytes of each send are copied: they are a protocol's header.
+  std::uint32_t moved_send_header = 0;
 };
 
 AdapterParams read_adapter_params(ParamReader& p);

@@ -12,7 +12,8 @@ BusParams read_bus_params(ParamReader& p) {
       .kind = kind,
       .rate = {lane_rate.ps_per_byte / static_cast<double>(lanes)},
       .packet_overhead =
-          p.size32("bus.packet_overhead", "Header and framing of each packet or transaction", {0, kib}),
+          p.as(ParamKind::cost)
+              .size32("bus.packet_overhead", "Header and framing of each packet or transaction", {0, kib}),
       .max_payload = p.size32("bus.max_payload", "Largest write in one packet", packet_sizes),
       .max_read_request = p.size32("bus.max_read_request", "Largest read in one request", packet_sizes),
       .completion_size =

@@ -42,7 +42,7 @@ struct Packet {
   std::uint32_t immediate = 0;
   Key rkey;
   VirtualAddress address;
-  ConstBytes data;  ///< Empty unless payload bytes are moved. Valid only during the call.
+  ConstBytes data;  ///< As many of its first bytes as are moved. Valid only during the call.
 
   bool is_request() const { return kind <= PacketKind::read_request; }
   /// It queues for the wire; the other kinds slip in between two packets.

@@ -157,8 +157,8 @@ std::string doubt_about_request(const SweepManifest& stored, const SweepPlan& pl
   const NamedConfig& first = plan.reference().configs.front();
   for (const ParamSpec& spec : first.config.schema().specs()) {
     const std::string key = parameter_key(spec.name, first.name);
-    const bool defines_workload =
-        spec.name.starts_with("workload.") && first.config.setting(spec.name).basis == Basis::documented;
+    const bool defines_workload = (spec.kind == ParamKind::workload || spec.name == "workload.warmup") &&
+                                  first.config.setting(spec.name).basis == Basis::documented;
     if (defines_workload && stored.identity.contains(key)) keys.push_back(key);
   }
   return first_difference(stored.identity, wanted.identity, keys);

@@ -9,9 +9,6 @@
 
 namespace hcasim {
 
-/// No simulation may have more nodes.
-inline constexpr std::uint32_t max_nodes = 4096;
-
 struct NodeSpec {
   std::string name;
   NodeParams params;

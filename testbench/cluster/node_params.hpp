@@ -7,6 +7,9 @@
 
 namespace hcasim {
 
+/// No simulation may have more nodes.
+inline constexpr std::uint32_t max_nodes = 4096;
+
 /// The hardware of a node and of its cable, and the switch if there is one.
 struct NodeParams {
   AdapterParams adapter;
@@ -17,7 +20,8 @@ struct NodeParams {
 };
 
 inline std::uint64_t read_seed(ParamReader& p) {
-  return p.count("workload.seed", "Seed of every random choice in a run", {0, std::uint64_t{1} << 53});
+  return p.as(ParamKind::workload)
+      .count("workload.seed", "Seed of every random choice in a run", {0, std::uint64_t{1} << 53});
 }
 
 inline NodeParams read_node_params(ParamReader& p) {

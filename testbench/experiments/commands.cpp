@@ -61,8 +61,13 @@ void time_icm(CallBench& bench) {
   const CardAddress first = bench.driver.device().layout.mtt_base + (table - bench.size);
   const auto map = [&] { expect_done(bench.driver.table_memory().hold(first, bench.size), "MAP_ICM"); };
   const auto unmap = [&] { bench.driver.table_memory().drop(first, bench.size); };
-  TimesMapping ? bench.timed(map) : map();
-  TimesMapping ? unmap() : bench.timed(unmap);
+  if (TimesMapping) {
+    bench.timed(map);
+    unmap();
+  } else {
+    map();
+    bench.timed(unmap);
+  }
 }
 
 void time_nop(CallBench& bench) {

@@ -30,6 +30,10 @@ VirtualRange AppMemory::folded(std::uint32_t process, VirtualAddress address, st
   return {folded(process, address), std::min(length, process_span - address.value % process_span)};
 }
 
+std::pair<std::uint32_t, VirtualAddress> AppMemory::unfolded(VirtualAddress named) {
+  return {static_cast<std::uint32_t>(named.value >> process_shift), {named.value % process_span}};
+}
+
 VirtualAddress AppMemory::locate(std::uint32_t process, VirtualAddress address) const {
   return moves_.first_part({folded(process, address), 1}).start;
 }
@@ -42,8 +46,9 @@ VirtualAddress AppMemory::named_start(const Event& io) const {
          (io.process == 0 ? 0 : mix_bits(io.process) / page_size * page_size % kernel_buffers_.length);
 }
 
-void AppMemory::populate(VirtualAddress address, std::uint64_t length) {
+void AppMemory::populate(std::uint32_t process, VirtualAddress address, std::uint64_t length) {
   if (!process_) return;
+  address = folded(process, address);
   if (process_->ensure_mapped(address, length) != Errno::ok ||
       process_->touch(address, length) != Errno::ok) {
     throw InputError({"workload.footprint"},

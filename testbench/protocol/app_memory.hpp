@@ -26,7 +26,7 @@ class AppMemory {
   /// Null in the kernel.
   AddressSpace* process() { return process_ ? &*process_ : nullptr; }
   /// Maps and touches a range, as a program does before its first I/O.
-  void populate(VirtualAddress address, std::uint64_t length);
+  void populate(std::uint32_t process, VirtualAddress address, std::uint64_t length);
 
   /// Where a workload's address is now. It may have moved if the kernel would not hand it out again.
   VirtualAddress locate(std::uint32_t process, VirtualAddress address) const;
@@ -42,6 +42,9 @@ class AppMemory {
                   std::vector<Extent>& extents);
   /// Where the workload thinks that an I/O's buffer is, with its processes kept apart.
   VirtualAddress named_start(const Event& io) const;
+
+  /// The process and address that `named_start` made one number of, in user space.
+  static std::pair<std::uint32_t, VirtualAddress> unfolded(VirtualAddress named);
 
   /// Carries out an address-space event, once no I/O uses what it changes.
   void apply(const Event& event);

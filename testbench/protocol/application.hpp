@@ -17,9 +17,12 @@ class ApplicationThread {
         on_end_(std::move(on_end)),
         thread_(side.platform, "application", 1, [this](std::uint32_t /*number*/) { return make_call(); }) {}
 
+  /// For a program that is one polling thread.
+  void make_task() { thread_.make_tasks(); }
   bool acts_on(EventKind kind) const {
-    if (needs_talking_ranks(kind)) return false;
-    return is_recorded_call(kind) ? recorded() != nullptr : side_.memory.process() != nullptr;
+    if (needs_talking_ranks(kind) || side_.modes().empty()) return false;
+    return is_recorded_call(kind) ? as_recorded(*side_.modes().front()) != nullptr
+                                  : side_.memory.process() != nullptr;
   }
   void submit(const Event& call) {
     calls_.push(call);
@@ -27,14 +30,16 @@ class ApplicationThread {
   }
 
  private:
-  RecordedCalls* recorded() const { return dynamic_cast<RecordedCalls*>(side_.mode.get()); }
+  static RecordedCalls* as_recorded(Mode& mode) { return dynamic_cast<RecordedCalls*>(&mode); }
 
   bool make_call() {
     if (calls_.empty()) return false;
     const Event call = calls_.front();
     calls_.pop();
     if (is_recorded_call(call.kind)) {
-      recorded()->replay(call, side_.memory.locate(call.process, call.address.value_or(VirtualAddress{})));
+      const VirtualAddress address =
+          side_.memory.locate(call.process, call.address.value_or(VirtualAddress{}));
+      for (const std::unique_ptr<Mode>& mode : side_.modes()) as_recorded(*mode)->replay(call, address);
     } else {
       side_.memory.apply(call);
     }

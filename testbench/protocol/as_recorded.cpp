@@ -55,6 +55,7 @@ class AsRecordedMode final : public Mode, public RecordedCalls {
     if (--key->users == 0) released_.wake_all();
   }
 
+  Mode* for_local_use() override { return nullptr; }
   void drain() override { binder_.wait(last_bind_); }
 
   void replay(const Event& call, VirtualAddress address) override {

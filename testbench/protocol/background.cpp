@@ -23,6 +23,13 @@ BackgroundStream::BackgroundStream(Cluster& nodes, Side& client, Side& server, c
     if (!sink_memory_) throw InputError({"background.size"}, "the server's memory has no room for it");
     sink_ = {server_.pd->local_key(), {sink_memory_.address().value}, params.size};
   });
+  const auto connect = [&](const End& own, const Driver& driver, const End& peer, Lid peer_lid) {
+    QpAttributes attributes = default_qp_attributes(driver.params(), peer.endpoint->number());
+    attributes.remote_lid = peer_lid;
+    attributes.mtu = std::min(client.driver.params().mtu, server.driver.params().mtu);
+    attributes.requester_reads = std::min(attributes.requester_reads, client.driver.params().rdma_reads);
+    own.endpoint->connect(attributes);
+  };
   nodes.client().call([&] {
     client_ = open(client.driver);
     // Only read, so it does no harm that the workload may use the same pages.
@@ -31,9 +38,9 @@ BackgroundStream::BackgroundStream(Cluster& nodes, Side& client, Side& server, c
     for (std::uint64_t offset = 0; offset < params.footprint; offset += page_size)
       pages.push_back({buffers.address + 2 * offset % buffers.length, page_size});
     source_ = needed(reg_phys_mr(*client_.pd, pages, {}, Access::remote_read), "background.footprint");
-    client_.endpoint->connect(server_.endpoint->number());
+    connect(client_, client.driver, server_, nodes.server().lid);
   });
-  nodes.server().call([&] { server_.endpoint->connect(client_.endpoint->number()); });
+  nodes.server().call([&] { connect(server_, server.driver, client_, nodes.client().lid); });
 
   // Once round to fill the caches, then long enough for the start and the end not to matter.
   for (const std::uint64_t reads : {one_round(), std::uint64_t{200} * params.depth}) {

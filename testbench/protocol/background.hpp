@@ -11,9 +11,9 @@
 
 namespace hcasim {
 
-/// A neighbour on a QP and PD of its own: the server keeps reading scattered client memory that was
-/// registered once. It costs the client no CPU time, and shares its caches, bus and link. All calls are the
-/// director's.
+/// A neighbour on a QP and PD of its own: the server keeps reading scattered memory of the first client that
+/// was registered once. It costs the client no CPU time, and shares its caches, bus and link. All calls are
+/// the director's.
 class BackgroundStream {
  public:
   /// Connects, and measures the stream while nothing else runs.

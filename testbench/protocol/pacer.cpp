@@ -19,21 +19,20 @@ class OrderedPacer final : public Pacer {
     for (; has_next_ && !blocked_ && in_flight_ < limit_; fetch()) {
       const Time due = params_.pace == Pace::max ? now : after_recorded(start_, next_.time, params_);
       if (due > now) return due;
-      ++in_flight_;
+      if (in_flight_++ == 0) sink_.on_wait(0, true, now);
       blocked_ = next_.kind != EventKind::io;  // What follows an mmap may depend on it.
       sink_.issue(next_, due);
     }
     return Time::never();
   }
 
-  void ended(const Event& event, Time /*at*/) override {
-    --in_flight_;
+  void ended(const Event& event, Time at) override {
+    if (--in_flight_ == 0) sink_.on_wait(0, false, at);
     if (event.kind != EventKind::io) blocked_ = false;
   }
 
   bool done() const override { return !has_next_ && in_flight_ == 0; }
   std::uint32_t in_flight() const override { return in_flight_; }
-  bool program_waits() const override { return in_flight_ != 0; }
 
  private:
   void fetch() {

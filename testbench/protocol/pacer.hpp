@@ -18,6 +18,9 @@ class EventSink {
   virtual void issue(Event& event, Time due) = 0;
   /// Whether events of this kind, which is not an I/O or a wait, do anything. If not they take no time.
   virtual bool acts_on(EventKind kind) const = 0;
+  /// One of a process's streams has begun to wait for its events, or has ended that. For the rest of the time
+  /// it computes, or has nothing to do.
+  virtual void on_wait(std::uint32_t process, bool begins, Time at) = 0;
 };
 
 /// Decides when each event of a workload happens.
@@ -33,8 +36,8 @@ class Pacer {
   virtual bool done() const = 0;
   /// Events that have been issued and have not ended.
   virtual std::uint32_t in_flight() const = 0;
-  /// Whether the program waits for one of those. If not, it computes or has nothing to do.
-  virtual bool program_waits() const = 0;
+  /// Looks further ahead in the trace than it usually does. False if there is no more.
+  virtual bool read_further() { return false; }
 };
 
 /// The workload's time 0 is `start`.

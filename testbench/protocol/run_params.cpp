@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/params/schema.hpp"
 #include "base/text.hpp"
+#include "host_driver/verbs/srq.hpp"
 #include "testbench/cluster/node_params.hpp"
 #include "testbench/runner/known_modes.hpp"
 
@@ -15,26 +17,44 @@ ReplayParams read_replay_params(ParamReader& p) {
                              "When I/Os are issued: in a closed loop, at their recorded times, or in each "
                              "stream's own order with its waits and compute gaps",
                              {"max", "recorded", "dependent"}),
-      .depth = p.count32("workload.depth", "I/Os kept in flight when the pace is max", {1, 65536}),
+      .depth = p.count32("workload.depth", "I/Os that each client keeps in flight when the pace is max",
+                         {1, 65536}),
       .speed = p.number("workload.speed", "Recorded times and compute gaps pass this many times faster", 1e-3,
                         1e9),
-      .warmup = p.count("workload.warmup", "I/Os that finish before measuring starts", {0, 10'000'000'000}),
+      .warmup =
+          p.as(ParamKind::setting)
+              .count("workload.warmup", "I/Os that finish before measuring starts", {0, 10'000'000'000}),
+  };
+}
+
+ClusterParams read_cluster_params(ParamReader& p) {
+  return {
+      .clients = p.count32("workload.clients", "Client nodes of the one server; workload.ios is their total",
+                           {1, max_nodes - 1}),
+      .spread = p.choice<Spread>(
+          "workload.spread",
+          "Each client replays a whole trace, or they share out its processes, or its devices and threads",
+          {"copy", "process", "device"}),
+      .ranks_per_node = p.count32("workload.ranks_per_node",
+                                  "Ranks of an MPI trace that share a host and its adapter", {1, 256}),
   };
 }
 
 ProtocolParams read_protocol_params(ParamReader& p) {
-  constexpr std::uint32_t most_slots = 4096;
-  const ProtocolParams protocol{
+  return {
       .user_space = p.choice<bool>("protocol.space", "Where the client runs; it decides which modes apply",
                                    {"kernel", "user"}),
-      .contiguous = p.choice<bool>(
-          "workload.layout",
-          "How a kernel buffer's pages lie in physical memory; in user space os.fragmentation decides",
-          {"scattered", "contiguous"}),
+      .contiguous = p.as(ParamKind::workload)
+                        .choice<bool>("workload.layout",
+                                      "How a kernel buffer's pages lie in physical memory; in user space "
+                                      "os.fragmentation decides",
+                                      {"scattered", "contiguous"}),
       .polled =
           p.choice<bool>("protocol.completion", "How both ends learn of completions", {"interrupt", "poll"}),
-      .connections = p.count32("workload.connections", "QPs between client and server", {1, 1024}),
-      .slots = p.count32("protocol.slots", "Requests in flight on each connection", {1, most_slots}),
+      .connections =
+          p.as(ParamKind::workload)
+              .count32("workload.connections", "QPs between each client and the server", {1, 1024}),
+      .slots = p.count32("protocol.slots", "Requests in flight on each connection", {1, 4096}),
       .max_transfer = p.size32("protocol.max_transfer", "Largest request; a larger I/O is split", {1, gib}),
       .max_chunks = p.count32("protocol.max_chunks", "Chunks that one request can name", {1, 1024}),
       .inline_limit =
@@ -46,17 +66,17 @@ ProtocolParams read_protocol_params(ParamReader& p) {
       .serial_copies =
           p.flag("protocol.serial_copies",
                  "Each end makes a connection's copies one at a time, as a socket or an MPI rank does"),
-      .header =
-          p.size32("protocol.header", "Size of a request or reply without chunks or data", {1, 4 * kib}),
+      .header = p.as(ParamKind::cost)
+                    .size32("protocol.header",
+                            "Size of a request or reply without chunks or data; at least 32 B are sent",
+                            {1, 4 * kib}),
       .io_cost = p.time("protocol.io_cost", "Client CPU time for each I/O"),
       .request_cost = p.time("protocol.request_cost", "Client CPU time to make each request"),
       .reply_cost = p.time("protocol.reply_cost", "Client CPU time to take in each reply"),
       .quantum =
-          p.time("sim.quantum", "How far a thread may be ahead of the simulation when it posts a request"),
+          p.as(ParamKind::setting)
+              .time("sim.quantum", "How far a thread may be ahead of the simulation when it posts a request"),
   };
-  p.require(protocol.total_slots() <= most_slots, {"protocol.slots", "workload.connections"},
-            "together they may give at most 4096 slots");
-  return protocol;
 }
 
 void check_server_mode(std::string_view name, const Location& where) {
@@ -65,22 +85,6 @@ void check_server_mode(std::string_view name, const Location& where) {
   for (const ModeInfo& mode : known_modes()) known.emplace_back(mode.name);
   if (std::find(known.begin(), known.end(), lower_case(name)) == known.end())
     throw InputError(where, unknown_name("server mode", name, known));
-}
-
-ServerParams read_server_params(ParamReader& p) {
-  return {
-      .mode = lower_case(p.text(
-          "server.mode", "How the server registers its own buffers: once, same (as the client), or a mode",
-          check_server_mode)),
-      .threads = p.count32("server.threads", "Requests that the server works on at once", {1, 4096}),
-      .read_cost = p.time("server.read_cost", "Server CPU time for each read request"),
-      .write_cost = p.time("server.write_cost", "Server CPU time for each write request"),
-      .serial_write_cost =
-          p.time("server.serial_write_cost",
-                 "Further CPU time for each write request, under one lock for the whole server"),
-      .one_write_per_file =
-          p.flag("server.one_write_per_file", "The server takes the requests of one write one at a time"),
-  };
 }
 
 BackgroundParams read_background_params(ParamReader& p) {
@@ -99,14 +103,44 @@ BackgroundParams read_background_params(ParamReader& p) {
 
 }  // namespace
 
+ServerParams read_server_params(ParamReader& p) {
+  return {
+      .mode = lower_case(p.text(
+          "server.mode", "How the server registers its own buffers: once, same (as the client), or a mode",
+          check_server_mode)),
+      .config = p.text("server.config",
+                       "The server's adapter and host: same (as the client), a shipped config or a file"),
+      .changes = p.text("server.set",
+                        "Changes for the server alone: none, or KEY=VALUE with semicolons between several"),
+      .shared_receives =
+          p.count32("server.srq", "Buffers of a receive queue that all connections share; 0 for a queue each",
+                    {0, Srq::max_depth}),
+      .threads = p.count32("server.threads", "Requests that the server works on at once", {1, 4096}),
+      .read_cost = p.time("server.read_cost", "Server CPU time for each read request"),
+      .write_cost = p.time("server.write_cost", "Server CPU time for each write request"),
+      .serial_write_cost =
+          p.time("server.serial_write_cost",
+                 "Further CPU time for each write request, under one lock for the whole server"),
+      .one_write_per_file =
+          p.flag("server.one_write_per_file", "The server takes the requests of one write one at a time"),
+  };
+}
+
 RunParams read_run_params(ParamReader& p) {
+  ParamReader workload = p.as(ParamKind::workload);
   return {.seed = read_seed(p),
-          .generator = read_generator_params(p),
-          .buffers = read_buffer_params(p),
-          .replay = read_replay_params(p),
+          .generator = read_generator_params(workload),
+          .buffers = read_buffer_params(workload),
+          .replay = read_replay_params(workload),
+          .cluster = read_cluster_params(workload),
           .protocol = read_protocol_params(p),
           .server = read_server_params(p),
-          .background = read_background_params(p)};
+          .background = read_background_params(workload)};
+}
+
+bool is_run_parameter(std::string_view name) {
+  static const Schema declared = schema_of(read_run_params);
+  return declared.find(name).has_value();
 }
 
 }  // namespace hcasim

@@ -1,63 +1,55 @@
 #pragma once
 
-#include <vector>
+#include <deque>
+#include <unordered_map>
 
 #include "testbench/protocol/application.hpp"
-#include "testbench/protocol/verifier.hpp"
+#include "testbench/protocol/responder.hpp"
+#include "testbench/protocol/server_data.hpp"
 
 namespace hcasim {
 
-/// The end that moves the data: for each request it writes to the client's chunks or reads from them, and
-/// replies.
+/// Serves the requests of all clients in the order of their arrival, on a pool of threads. A client's
+/// connections are numbered one after another.
 class Server {
  public:
-  /// `requests` are the client's slots.
-  Server(Side& side, const RunParams& params, std::vector<Request>& requests, Verifier* verifier);
+  static ConnectionShape shape_for(const RunParams& params, std::uint32_t inline_capacity);
 
-  /// A peer with a mode of its own makes the same calls as the client.
-  void mirror(const Event& call);
-  Time serial_busy() const { return serial_busy_; }
+  Server(Side& side, const ServerData& data, const ServerParams& params, Verifier* verifier);
+
+  /// A peer in user space runs the same program as its client, and so makes the same calls.
+  void mirror(std::uint32_t client, Event call);
+  Time write_lock_held() const { return write_lock_held_; }
+  /// The limit that it last met; empty if it has met none.
+  std::string failure_cause() const;
 
  private:
-  struct Worker {
-    Exposure exposure;
-    std::vector<Extent> extents;
-    std::vector<Extent> scratch;
-    std::vector<Chunk> gather;
-    std::vector<SendRequest> wqes;
-    Chunk reply;
-    DmaMemory bounce;
+  /// An I/O that comes as several requests.
+  struct SplitIo {
+    explicit SplitIo(Platform& platform) : file_lock(platform, 1) {}
+
+    Semaphore file_lock;
+    std::uint64_t bytes_begun = 0;
+    std::uint64_t bytes_ended = 0;
   };
 
-  bool serve_next(std::uint32_t number);
-  void serve_inline(Request& request, Worker& worker);
-  void serve_from_pool(Request& request, Worker& worker);
-  void serve_through_mode(Request& request, Worker& worker);
-  std::uint32_t move_part(Request& request, Worker& worker, std::uint32_t skip, bool& replied);
-  void plan_rdma(const Request& request, Worker& worker, std::span<const Chunk> local, std::uint32_t skip);
-  void add_reply(Request& request, Worker& worker);
-  static void post_and_wait(Worker& worker);
-  void store_write(Request& request);
-  void send_reply(Request& request, Worker& worker);
-  Extent pool_buffer(const Request& request) const;
-  Extent bounce_buffer(Worker& worker, std::uint32_t length) const;
+  bool serve_next(std::uint32_t thread);
+  void move_data(Responder& responder, std::uint32_t client, const Event& buffer,
+                 const MessageHeader& request) const;
+  void store_write(SplitIo* locked);
 
   Side& side_;
   Platform& platform_;
-  const RunParams& params_;
-  std::vector<Request>& requests_;
+  const ServerData& data_;
+  ServerParams params_;
   Verifier* verifier_;
-  std::uint32_t max_gather_;
-  Fifo<Request*> arrived_;
-  std::vector<Worker> state_;
+  Fifo<Message> arrived_;
+  std::unordered_map<TransferId, SplitIo> split_ios_;
+  std::deque<Responder> responders_;
   Workers threads_;
   ApplicationThread application_;
-  Semaphore serial_lock_;
-  Time serial_busy_;
-  std::uint64_t exposures_ = 0;
+  Semaphore write_lock_;
+  Time write_lock_held_;
 };
-
-/// Scatter entries in each of the server's RDMAs, at most.
-inline constexpr std::uint32_t server_max_gather = 8;
 
 }  // namespace hcasim

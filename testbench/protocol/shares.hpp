@@ -20,20 +20,15 @@ inline void report_shares(const Probe& probe, IoId io, const Exposure& exposure,
       scratch.push_back({extent->address + used, taken});
       rest -= taken;
       used += taken;
-      if (used == extent->length) ++extent, used = 0;
+      if (used == extent->length) {
+        ++extent;
+        used = 0;
+      }
     }
     if (chunk + 1 != exposure.chunks.end() && (chunk + 1)->key == chunk->key) continue;
     probe.share(io, chunk->key, scratch);
     scratch.clear();
   }
-}
-
-/// Makes an exposure ready for its next buffer.
-inline void begin_exposure(Exposure& exposure, const Buffer& buffer) {
-  exposure.buffer = buffer;
-  exposure.chunks.clear();
-  exposure.staging.clear();
-  exposure.wants_remote_invalidate = exposure.invalidated = false;
 }
 
 }  // namespace hcasim

@@ -1,104 +1,65 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "base/params/config.hpp"
-#include "host_driver/connection/endpoint.hpp"
 #include "host_driver/modes/table.hpp"
-#include "host_driver/os/copy_lock.hpp"
 #include "testbench/protocol/app_memory.hpp"
+#include "testbench/protocol/connections.hpp"
 
 namespace hcasim {
 
-/// How large one end's queues and buffers must be.
-struct SideShape {
-  std::uint32_t wqes_per_request = 0;
-  std::uint32_t max_gather = 1;
-  std::uint32_t inline_capacity = 0;
-};
-
-/// What both ends of the protocol have: a driver, the application's memory, connections, message buffers and
-/// perhaps a mode. All of it is used on the node's own threads.
+/// What a client, a server and a rank all have: the application's memory, connections, and perhaps a mode.
+/// All of it is used on the node's own threads.
 class Side {
  public:
-  Side(Platform& host, const Config& config, const ProtocolParams& protocol, SideShape shape);
+  /// `number` tells the sides of one node apart.
+  Side(Driver& node_driver, const Config& config, const ProtocolParams& params, const ConnectionShape& shape,
+       std::uint32_t number = 0);
 
-  void connect(Side& peer);
+  /// A mode in the local role makes keys for this node's own RDMA. One in the remote role makes them for the
+  /// peer.
   void start_mode(const ModeInfo& info, ModeRole role, std::uint32_t slots);
+  /// For a side that needs both roles.
+  void start_local_mode_too(const ModeInfo& info, std::uint32_t slots);
+  /// Each may be null, and they may be the same.
+  Mode* remote_mode() const { return remote_mode_; }
+  Mode* local_mode() const { return local_mode_; }
+  std::span<const std::unique_ptr<Mode>> modes() const { return modes_; }
 
-  /// `handler(buffer, completion)` runs for each message. Its buffer is used again after `repost`.
-  void on_message(const std::function<void(std::uint32_t, const Completion&)>& handler);
-  void repost(std::uint32_t buffer) {
-    endpoint(buffer % protocol_.connections)
-        .post_receive(buffer, message(receive_offset(buffer), message_size_));
-  }
-  Endpoint& endpoint(std::uint32_t connection) { return *endpoints_[connection]; }
+  /// Describes as much of a part of an I/O as one request of that mode can carry; without a mode, all of it.
+  /// Returns how much that is.
+  std::uint32_t prepare(Exposure& exposure, const Mode* mode, const Event& io, std::uint64_t offset,
+                        std::uint64_t length, std::vector<Extent>& extents);
+  bool expose(Mode& mode, Exposure& exposure);
+  void withdraw(Mode& mode, Exposure& exposure);
+  /// Told, if set, when one of those two calls begins and when it ends.
+  std::function<void(bool)> on_registering;
 
-  /// A slot's outgoing message, and where data that travels in a message lies.
-  Chunk outgoing(std::uint32_t slot, std::uint32_t bytes) const { return message({slot, 0}, bytes); }
-  Extent outgoing_data(std::uint32_t slot, std::uint32_t bytes) const { return data({slot, 0}, bytes); }
-  Extent incoming_data(std::uint32_t buffer, std::uint32_t bytes) const {
-    return data(receive_offset(buffer), bytes);
-  }
-  std::uint32_t inline_capacity() const { return message_size_ - protocol_.header; }
-  std::uint64_t message_memory() const { return 2ULL * message_size_ * protocol_.total_slots(); }
   /// Takes a copy's time, and moves its bytes if there are any.
   void copy(std::uint32_t connection, std::span<const Extent> from, std::span<const Extent> to,
             std::uint64_t bytes);
-  /// Null unless the protocol's copies are serial.
-  CopyLock* copy_lock(std::uint32_t connection) {
-    return protocol_.serial_copies ? &copy_locks_[connection] : nullptr;
-  }
-  /// How long the busiest connection has held its lock.
-  Time serial_copy_time() const;
+  void charge_copy(std::uint32_t connection, std::uint64_t bytes);
+  /// Numbers what this side exposes, for the audit and the timeline.
+  IoId next_io_id() { return IoId{++last_io_id_}; }
 
-  /// Reaches all of memory, with local rights.
-  Key local_key() const { return local_region_.key(); }
-
+  const ProtocolParams protocol;
+  Driver& driver;
   Platform& platform;
-  Driver driver;
   AppMemory memory;
-  std::unique_ptr<Mode> mode;
+  const std::unique_ptr<ProtectionDomain> pd;
+  Connections connections;
 
  private:
-  struct Place {
-    std::uint32_t slot = 0;
-    std::uint32_t offset = 0;
-  };
-
-  Place receive_offset(std::uint32_t buffer) const { return {buffer, message_size_}; }
-  Chunk message(Place place, std::uint32_t bytes) const {
-    return {local_key(), {buffers_[place.slot].address().value + place.offset}, bytes};
-  }
-  Extent data(Place place, std::uint32_t bytes) const {
-    return {buffers_[place.slot].address() + place.offset + protocol_.header, bytes};
-  }
+  Mode* make_mode(const ModeInfo& info, ModeRole role, std::uint32_t slots);
+  void mark_registering(bool begins);
 
   const Config& config_;
-  const ProtocolParams& protocol_;
-  std::uint32_t message_size_;
-  std::unique_ptr<ProtectionDomain> pd_;
-  MptSlot local_region_;
-  std::unique_ptr<Progress> progress_;
-  std::vector<std::unique_ptr<Endpoint>> endpoints_;
-  std::vector<Endpoint*> endpoint_list_;
-  std::deque<CopyLock> copy_locks_;
-  std::vector<DmaMemory> buffers_;  ///< For each slot, one message out and one in.
+  std::vector<std::unique_ptr<Mode>> modes_;
+  Mode* remote_mode_ = nullptr;
+  Mode* local_mode_ = nullptr;
+  std::uint64_t last_io_id_;
 };
-
-/// What a chunk adds to a request.
-inline constexpr std::uint32_t chunk_descriptor_size = 16;
-
-/// Takes what a verb made during set-up, or throws an InputError: the config leaves no room for it.
-template <typename Value>
-Value needed(Result<Value> made, std::string_view what) {
-  if (!made)
-    throw InputError({}, "the adapter's tables have no room for " + std::string(what) + " (" +
-                             std::string(name_of(made.error())) + ")");
-  return *std::move(made);
-}
 
 }  // namespace hcasim

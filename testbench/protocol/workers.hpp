@@ -15,6 +15,17 @@ class Workers {
   Workers(Platform& platform, std::string name, std::uint32_t limit, std::function<bool(std::uint32_t)> work)
       : platform_(platform), name_(std::move(name)), limit_(limit), work_(std::move(work)) {}
 
+  /// From now on the threads stand for tasks of one polling thread, and pay no context switch to wake.
+  void make_tasks() { are_tasks_ = true; }
+  /// Blocks the calling one of these threads until it is woken.
+  void block(const char* waiting_for) const {
+    if (are_tasks_) {
+      platform_.park(waiting_for);
+    } else {
+      platform_.sleep(waiting_for);
+    }
+  }
+
   /// Gets one more thread working, if there is one.
   void wake_one() {
     if (!idle_.empty()) {
@@ -31,7 +42,7 @@ class Workers {
       while (work_(number)) {
       }
       idle_.push_back(platform_.this_thread());
-      platform_.sleep(nullptr);
+      block(nullptr);
     }
   }
 
@@ -39,6 +50,7 @@ class Workers {
   std::string name_;
   std::uint32_t limit_;
   std::function<bool(std::uint32_t)> work_;
+  bool are_tasks_ = false;
   std::uint32_t started_ = 0;
   std::vector<ThreadId> idle_;
 };

@@ -58,7 +58,50 @@ struct SampleIo {
   std::array<double, count_of<Phase>> phases_us{};
 };
 
-/// What one simulation found. Counts are the client's, and leave out bring-up and warm-up.
+/// What one node did.
+struct NodeResult {
+  std::string name;
+  std::string role;       ///< "client", "server" or "rank".
+  std::uint64_t ios = 0;  ///< Those that it made, or as a server served.
+  std::uint64_t bytes = 0;
+  double throughput_mb_s = 0;  ///< Up to its own last I/O.
+  double latency_us_mean = 0;  ///< 0 for a server.
+  double cpu_us_per_io = 0;
+  double setup_us = 0;
+  std::uint64_t footprint_bytes = 0;  ///< Of a server: the memory that holds its clients' data.
+  std::uint64_t pinned_bytes_max = 0;
+  std::uint64_t mtt_entries_max = 0;
+  std::uint64_t reserved_address_bytes_max = 0;
+  std::map<std::string, double> utilization;
+  std::map<std::string, CommandTotals> commands;
+  std::array<std::uint64_t, count_of<Counter>> counters{};
+  Safety safety;
+
+  bool is_server() const { return role == "server"; }
+  std::uint64_t counter(Counter which) const { return counters[static_cast<std::size_t>(which)]; }
+};
+
+/// How one rank of an MPI program spent its time. The three parts add up to `run_us`.
+struct RankResult {
+  std::uint32_t rank = 0;
+  std::string node;
+  std::uint64_t ios = 0;
+  std::uint64_t collectives = 0;
+  double run_us = 0;
+  double compute_us = 0;
+  double waiting_us = 0;
+  double registration_us = 0;
+};
+
+/// How evenly several clients were served, by their throughputs.
+struct Fairness {
+  double jain_index = 0;  ///< 1 if all are equal, and 1/N if one gets everything.
+  double slowest_mb_s = 0;
+  double fastest_mb_s = 0;
+};
+
+/// What one simulation found. Counts are those of all clients or ranks together, and leave out bring-up and
+/// warm-up.
 struct RunResult {
   std::string mode;    ///< With its overrides, as the user wrote it.
   std::string config;  ///< The adapter config's name.
@@ -92,6 +135,9 @@ struct RunResult {
   std::vector<SampleIo> sample_ios;
   /// What a reader should know before trusting it.
   std::vector<std::string> notes;
+  std::vector<NodeResult> nodes;
+  std::vector<RankResult> ranks;     ///< Empty unless ranks talk to each other.
+  std::optional<Fairness> fairness;  ///< With several clients.
 
   std::uint64_t counter(Counter which) const { return counters[static_cast<std::size_t>(which)]; }
   std::uint64_t command_count(const std::string& name) const;

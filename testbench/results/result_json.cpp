@@ -58,6 +58,26 @@ void fields(auto& io, SampleIo& v) {
   named(io, "phases_us", v.phases_us, phase_specs());
 }
 
+void fields(auto& io, NodeResult& v) {
+  io("name", v.name), io("role", v.role), io("ios", v.ios), io("bytes", v.bytes);
+  io("throughput_mb_s", v.throughput_mb_s), io("latency_us_mean", v.latency_us_mean);
+  io("cpu_us_per_io", v.cpu_us_per_io), io("setup_us", v.setup_us), io("footprint_bytes", v.footprint_bytes);
+  io("pinned_bytes_max", v.pinned_bytes_max), io("mtt_entries_max", v.mtt_entries_max);
+  io("reserved_address_bytes_max", v.reserved_address_bytes_max);
+  io("utilization", v.utilization), io("commands", v.commands), io("safety", v.safety);
+  named(io, "counters", v.counters, counter_specs());
+}
+
+void fields(auto& io, RankResult& v) {
+  io("rank", v.rank), io("node", v.node), io("ios", v.ios), io("collectives", v.collectives);
+  io("run_us", v.run_us), io("compute_us", v.compute_us), io("waiting_us", v.waiting_us);
+  io("registration_us", v.registration_us);
+}
+
+void fields(auto& io, Fairness& v) {
+  io("jain_index", v.jain_index), io("slowest_mb_s", v.slowest_mb_s), io("fastest_mb_s", v.fastest_mb_s);
+}
+
 void fields(auto& io, RunResult& v) {
   io("mode", v.mode), io("config", v.config), io("what_if", v.what_if);
   io("what_if_reason", v.what_if_reason), io("failure_cause", v.failure_cause);
@@ -72,6 +92,7 @@ void fields(auto& io, RunResult& v) {
   named(io, "counters", v.counters, counter_specs());
   io("safety", v.safety), io("background", v.background), io("verify", v.verify), io("notes", v.notes);
   io("latency_quantiles", v.latency_quantiles), io("sample_ios", v.sample_ios);
+  io("nodes", v.nodes), io("ranks", v.ranks), io("fairness", v.fairness);
 }
 
 template <typename Value>
@@ -88,9 +109,10 @@ struct JsonWriter {
       return value;
     }
   }
-  static Json of(std::vector<SampleIo>& list) {
+  template <HasFields Value>
+  static Json of(std::vector<Value>& list) {
     Json array = Json::array();
-    for (SampleIo& item : list) array.push_back(of(item));
+    for (Value& item : list) array.push_back(of(item));
     return array;
   }
   static Json of(std::map<std::string, CommandTotals>& map) {
@@ -123,7 +145,8 @@ struct JsonReader {
   static void read(const Json& from, std::optional<Value>& value) {
     read(from, value.emplace());
   }
-  static void read(const Json& from, std::vector<SampleIo>& list) {
+  template <HasFields Value>
+  static void read(const Json& from, std::vector<Value>& list) {
     for (const Json& item : from) read(item, list.emplace_back());
   }
   static void read(const Json& from, std::map<std::string, CommandTotals>& map) {

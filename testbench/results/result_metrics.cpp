@@ -22,7 +22,8 @@ std::vector<ResultMetric> declare_metrics() {
   using R = RunResult;
   std::vector<ResultMetric> metrics{
       {"throughput_mb_s", "MB/s", "Payload rate; MB is 10^6 bytes", field<&R::throughput_mb_s>},
-      {"cpu_us_per_io", "us", "Client CPU time for each I/O, polling included", field<&R::cpu_us_per_io>},
+      {"cpu_us_per_io", "us", "Client CPU time for each I/O, with the polling while the program waits",
+       field<&R::cpu_us_per_io>},
       {"latency_us.mean", "us", "Mean time from issuing an I/O to its return",
        field<&R::latency_us, &LatencySummary::mean>},
       {"latency_us.p50", "us", "Median latency, to within 1%", field<&R::latency_us, &LatencySummary::p50>},
@@ -35,7 +36,8 @@ std::vector<ResultMetric> declare_metrics() {
       {"sim_seconds", "s", "Simulated length of the run; in dependent replay, the program's run time",
        field<&R::sim_seconds>},
       {"setup_us", "us", "What the mode takes before the first I/O", field<&R::setup_us>},
-      {"pinned_bytes_max", "bytes", "Most memory pinned at once", field<&R::pinned_bytes_max>},
+      {"pinned_bytes_max", "bytes", "Most memory pinned at once, summed over clients or ranks",
+       field<&R::pinned_bytes_max>},
       {"mtt_entries_max", "count", "Most MTT entries that the mode held at once", field<&R::mtt_entries_max>},
       {"reserved_address_bytes_max", "bytes", "Most address space kept from reuse",
        field<&R::reserved_address_bytes_max>},
@@ -48,9 +50,9 @@ std::vector<ResultMetric> declare_metrics() {
       {"safety.writable", "flag", "Whether the peer can write to what is left exposed",
        field<&R::safety, &Safety::writable>},
       {"safety.wrong_page_accesses", "count",
-       "Bursts, on either node, that touched pages other than those the application meant",
+       "Bursts, on any node, that touched pages other than those the application meant",
        field<&R::safety, &Safety::wrong_page_accesses>},
-      {"safety.violations", "count", "Bursts, on either node, that succeeded after their key was revoked",
+      {"safety.violations", "count", "Bursts, on any node, that succeeded after their key was revoked",
        field<&R::safety, &Safety::violations>},
   };
   for (std::size_t i = 0; i < count_of<Phase>; ++i) {

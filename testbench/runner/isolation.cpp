@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -157,6 +158,13 @@ std::string run_in_child(const std::function<std::string()>& body) {
       1, 1, [&](std::size_t /*number*/) { return body(); },
       [&](std::size_t /*number*/, const ChildOutcome& outcome) { value = outcome.value(); });
   return value;
+}
+
+void allow_many_files() {
+  rlimit files{};
+  ::getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
 unsigned available_cores() {

@@ -41,6 +41,9 @@ void run_in_children_unordered(std::size_t count, unsigned jobs, const ChildBody
 /// Runs one child and returns its value, or throws its error.
 std::string run_in_child(const std::function<std::string()>& body);
 
+/// Raises the limit on open files as far as this process may.
+void allow_many_files();
+
 /// The cores that this process may use.
 unsigned available_cores();
 

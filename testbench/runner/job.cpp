@@ -6,6 +6,7 @@
 #include "testbench/protocol/run_params.hpp"
 #include "testbench/results/result_json.hpp"
 #include "testbench/runner/known_modes.hpp"
+#include "testbench/runner/server_config.hpp"
 
 namespace hcasim {
 
@@ -17,10 +18,12 @@ std::optional<std::string> why_mode_does_not_apply(const Job& job) {
     return std::string(known_mode(name, {}).why_not(run.protocol.user_space));
   };
   if (std::string why = objection(job.mode); !why.empty()) return why;
-  if (run.server.mode != ServerParams::registered_once && run.server.mode != ServerParams::same_as_client) {
-    if (const std::string why = objection(run.server.mode); !why.empty()) {
-      throw InputError(job.config.setting("server.mode").origin,
-                       fmt::format("the server cannot use {}: {}", run.server.mode, why));
+  const Config server_config = server_config_of(job.config);
+  const std::string server_mode = read_params(server_config, read_server_params).mode;
+  if (server_mode != ServerParams::registered_once && server_mode != ServerParams::same_as_client) {
+    if (const std::string why = objection(server_mode); !why.empty()) {
+      throw InputError(server_config.setting("server.mode").origin,
+                       fmt::format("the server cannot use {}: {}", server_mode, why));
     }
   }
   return std::nullopt;

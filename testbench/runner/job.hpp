@@ -26,7 +26,7 @@ class Recorder {
  public:
   virtual ~Recorder() = default;
 
-  /// Called for each node, "client" and then "server", when set-up is over and the workload is about to
+  /// Called for each node, by the name that its result has, when set-up is over and the workload is about to
   /// start.
   virtual void attach(std::string_view node, Probe& probe, Time start) = 0;
   /// Called only if the simulation finished.

@@ -96,6 +96,33 @@ void add(const std::string& name, const std::string& mode, std::uint64_t ios,
       ->Unit(benchmark::kMillisecond);
 }
 
+/// Bring-up is the cost of a run of one I/O. An I/O's cost is the difference between two longer runs, so that
+/// it leaves out what is paid once.
+void add_cluster(int clients) {
+  constexpr std::uint64_t ios = 100'000;
+  const auto measure = [clients](benchmark::State& state) {
+    const auto usage_with = [&](std::uint64_t count) {
+      const Job job = job_of("fmr_pool", count, fmt::format("workload.clients={}", clients));
+      return usage_of([&] { simulate_here(job); });
+    };
+    std::vector<double> io_ns, node_ms;
+    double node_mib = 0;
+    while (state.KeepRunning()) {
+      node_ms.push_back(usage_with(1).cpu_ns / 1e6 / (clients + 1));
+      const Usage shorter = usage_with(ios);
+      const Usage longer = usage_with(3 * ios);
+      io_ns.push_back((longer.cpu_ns - shorter.cpu_ns) / (2 * ios));
+      node_mib = longer.peak_mib / (clients + 1);
+      state.SetIterationTime(longer.cpu_ns / 1e9);
+    }
+    state.counters = {{"io_ns", median(io_ns)}, {"node_ms", median(node_ms)}, {"node_mib", node_mib}};
+  };
+  benchmark::RegisterBenchmark(fmt::format("clients/{}", clients).c_str(), measure)
+      ->Iterations(runs)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
 void add_all() {
   for (const ModeInfo& mode : known_modes()) {
     const std::string name(mode.name);
@@ -113,6 +140,7 @@ void add_all() {
   add("size/4KiB", "fmr_pool", 100'000, "workload.size=4KiB");
   add("size/1MiB", "fmr_pool", 3'000, "workload.size=1MiB");
   add("length/10000000", "fmr_pool", 10'000'000, "", 1);
+  for (const int clients : {1, 16, 256, 1000}) add_cluster(clients);
 }
 
 }  // namespace

@@ -162,6 +162,13 @@ TEST_CASE("bursts of one packet change the presets by less than 5%") {
   CHECK(coarse.latency_us.mean == Approx(fine.latency_us.mean).epsilon(0.05));
 }
 
+TEST_CASE("failed I/Os come with the limit that they met") {
+  const RunResult result =
+      run_mode("reg_mr", {"workload.ios=4", "workload.footprint=8MiB", "os.lock_limit=1B"}, "tavor", "dat");
+  CHECK(result.failed_ios == 4);
+  CHECK_THAT(result.failure_cause, ContainsSubstring("os.lock_limit"));
+}
+
 TEST_CASE("a run stops with an error at 100 simulated days") {
   const std::vector<std::string> failures = failures_on_nodes(config_of("tavor"), [](Cluster& /*nodes*/) {
     Cluster::pass(max_simulated_time - Time::from_seconds(1));

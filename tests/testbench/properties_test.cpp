@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "testbench/protocol/run_params.hpp"
+#include "testbench/runner/server_config.hpp"
 #include "tests/testbench/runs.hpp"
 
 namespace hcasim::test {
@@ -33,7 +34,8 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
     result = run_job({.config = config, .mode = mode, .verify = verify});
   } catch (const std::exception& error) {
     const bool refused = dynamic_cast<const InputError*>(&error) != nullptr ||
-                         std::string_view(error.what()).ends_with(run_too_long);
+                         std::string_view(error.what()).ends_with(run_too_long) ||
+                         std::string_view(error.what()).find("has made no progress") != std::string::npos;
     if (refusal == Refusal::fails || !refused) FAIL_CHECK(error.what());
     return false;
   }
@@ -46,8 +48,10 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
   // Little's law ties the phases to the clock: in a closed loop, from one to `depth` I/Os were in flight.
   const double phases_us = std::accumulate(result.breakdown_us.begin(), result.breakdown_us.end(), 0.0) *
                            static_cast<double>(result.ios);
-  if (read_params(config, read_run_params).replay.pace == Pace::max) {
-    CHECK(phases_us <= 1.000001e6 * result.sim_seconds * config.number("workload.depth"));
+  const double clients = config.number("workload.clients");
+  if (read_params(config, read_run_params).replay.pace == Pace::max &&
+      config.number("workload.warmup") == 0) {
+    CHECK(phases_us <= 1.000001e6 * result.sim_seconds * config.number("workload.depth") * clients);
     if (config.number("workload.remap_share") == 0)
       CHECK(phases_us >= 0.999999e6 * result.sim_seconds - 1e-5);
   }
@@ -58,10 +62,16 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
   }
   const double directions =
       config.number("workload.read_share") == 0 || config.number("workload.read_share") == 1 ? 1 : 2;
-  CHECK(result.throughput_mb_s * 1e6 <= directions * config.number("link.rate"));
-  CHECK(result.throughput_mb_s * 1e6 <=
-        (read_params(config, read_bus_params).kind == BusKind::pcix ? 1 : directions) *
-            config.number("bus.lanes") * config.number("bus.lane_rate"));
+  const auto check_rate = [&](double mb_s, const Config& node) {
+    const double bus_directions = read_params(node, read_bus_params).kind == BusKind::pcix ? 1 : directions;
+    CHECK(mb_s * 1e6 <= directions * node.number("link.rate"));
+    CHECK(mb_s * 1e6 <= bus_directions * node.number("bus.lanes") * node.number("bus.lane_rate"));
+  };
+  check_rate(result.throughput_mb_s, server_config_of(config));
+  for (const NodeResult& node : result.nodes) {
+    if (!node.is_server()) check_rate(node.throughput_mb_s, config);
+  }
+  CHECK(result.nodes.back().bytes == result.bytes);
   return true;
 }
 
@@ -76,6 +86,11 @@ TEST_CASE("random configs, workloads and modes keep the invariants") {
                                        fmt::format("workload.seed={}", seed)};
     for (const char* choices : {"workload.size=1B|4097B|loguniform:1B:300KiB|uniform:4KiB:64KiB",
                                 "workload.depth=1|3|100",
+                                "workload.warmup=1|7|150",
+                                "workload.clients=2|5",
+                                "server.srq=1|8|500",
+                                "server.config=tavor|sinai",
+                                "switch.buffer=0|1MiB",
                                 "workload.read_share=0|0.5|1",
                                 "workload.reuse=0|1",
                                 "workload.remap_share=0.3|1",
@@ -135,7 +150,7 @@ TEST_CASE("random configs, workloads and modes keep the invariants") {
 TEST_CASE("parameters at their limits are refused as input, or keep the invariants") {
   // These set the length of a run, or switch on a fault.
   const std::regex left_alone(
-      R"(workload\.(ios|warmup|footprint)|protocol\.max_transfer|bounce\..*|bug\..*|tpt\.broken_sync|pin_cache\.coherence|firmware\.(?!SYNC_TPT|WRITE_MTT|HW2SW_MPT)[A-Z2].*)");
+      R"(workload\.(ios|warmup|footprint|clients)|protocol\.max_transfer|bounce\..*|bug\..*|tpt\.broken_sync|pin_cache\.coherence|firmware\.(?!SYNC_TPT|WRITE_MTT|HW2SW_MPT)[A-Z2].*)");
   std::vector<std::string> extremes;
   for (const ParamSpec& spec : parameter_schema()->specs()) {
     if (std::regex_match(spec.name, left_alone)) continue;

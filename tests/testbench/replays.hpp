@@ -9,7 +9,7 @@ inline RunResult replay_events(const std::string& events, const std::string& mod
                                std::vector<std::string> overrides, const std::string& workload = "mpi",
                                bool verify = false) {
   const Scratch scratch;
-  RecordedWorkload trace{{.path = scratch.write("events.trace", "hcasim-trace 1\n" + events)}};
+  RecordedWorkload trace{{.path = scratch.write("events.trace", "hcasim-trace 2\n" + events)}};
   trace.summary = summarize_trace(trace.input);
   overrides.insert(overrides.begin(), "workload.pace=dependent");
   return run_job(

@@ -68,7 +68,11 @@ void Caller::run() {
     if (!busy_) {
       // A thread that sleeps between calls pays for a context switch, and one that keeps running does not.
       sleeping_ = watch_.fell_asleep();
-      sleeping_ ? cpu.sleep(nullptr) : cpu.spin({}, Time::never(), nullptr);
+      if (sleeping_) {
+        cpu.sleep(nullptr);
+      } else {
+        cpu.spin({}, Time::never(), nullptr);
+      }
       continue;
     }
     invocation_.results = {};

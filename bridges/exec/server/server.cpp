@@ -1,7 +1,5 @@
 #include "bridges/exec/server/server.hpp"
 
-#include <sys/resource.h>
-
 #include "bridges/exec/server/director.hpp"
 #include "bridges/exec/server/private_socket.hpp"
 #include "testbench/runner/timeline_recorder.hpp"
@@ -30,14 +28,6 @@ void bring_up(Session& session, const Config& config) {
   cards[1]->peer = cards[0].get();
 }
 
-/// Each thread, context and channel of every program costs the server a few.
-void allow_many_files() {
-  rlimit files{};
-  ::getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &files);
-}
-
 }  // namespace
 
 Outcome serve(const ServerOptions& options) {
@@ -62,7 +52,7 @@ Outcome serve(const ServerOptions& options) {
       if (timeline) timeline->attach(card->account.name, card->node.probe, start);
     }
     command.emplace(launch);
-    allow_many_files();
+    allow_many_files();  // Each thread, context and channel of every program costs the server a few.
     session->director.run([&] {
       if (failure) std::rethrow_exception(failure);
       return command->ended().has_value();

@@ -74,6 +74,7 @@ class PooledWindowsMode : public Mode {
     beneath_->withdraw(exposure, outcome);
   }
 
+  Mode* for_local_use() override { return beneath_.get(); }
   void drain() override { pool_.drain(); }
 
  private:
@@ -127,6 +128,8 @@ class FreshWindowsMode : public Mode {
     release(exposure, outcome);
     room_.leave();
   }
+
+  Mode* for_local_use() override { return beneath_.get(); }
 
  private:
   struct Slot {

@@ -75,13 +75,13 @@ void HostAccess::move(Transfer& transfer, std::uint32_t length, Bytes data) {
       length -= static_cast<std::uint32_t>(range.length);
       if (data.empty()) continue;
       // Where no memory answers, a write is lost and a read returns all ones, as after a master abort.
-      const Bytes part = data.first(range.length);
+      const Bytes part = data.first(std::min<std::size_t>(range.length, data.size()));
       if (write) {
         dma_.write_booked(range.address, part);
       } else if (!dma_.read_booked(range.address, part)) {
         std::fill(part.begin(), part.end(), std::byte{0xFF});
       }
-      data = data.subspan(range.length);
+      data = data.subspan(part.size());
     }
     if (next == first) return;
     probe_.touch({piece.access.key, std::span(transfer.ranges).subspan(first, next - first), write,

@@ -27,7 +27,7 @@ class HostAccess {
   Time hit_time() const { return tpt_.hit_time(); }
   bool uses(const Transfer& transfer, MptIndex index) const;
 
-  /// Touches the first `length` bytes of a translated transfer. `data` is empty if payload is not moved.
+  /// Touches the first `length` bytes of a translated transfer. `data` holds as many of them as are moved.
   void move(Transfer& transfer, std::uint32_t length, Bytes data);
 
  private:

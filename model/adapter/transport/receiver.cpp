@@ -84,7 +84,8 @@ void Receiver::run() {
 
 void Receiver::place(Inbound& burst, std::uint32_t bytes) {
   const std::uint32_t allowed = std::min(bytes, burst.limit - std::min(burst.limit, burst.placed));
-  host_.move(burst.transfer, allowed, burst.data.empty() ? Bytes{} : Bytes(burst.data).subspan(burst.placed));
+  host_.move(burst.transfer, allowed,
+             Bytes(burst.data).subspan(std::min<std::size_t>(burst.placed, burst.data.size())));
   burst.placed += bytes;
 }
 

@@ -71,6 +71,12 @@ std::uint32_t Sender::burst_of(const HardwareQp& qp, std::uint32_t remaining) co
   return std::min(remaining, std::max(params_.burst, qp.mtu()));
 }
 
+std::uint32_t Sender::bytes_to_move(const Packet& packet) const {
+  if (params_.move_payload) return packet.length;
+  if (packet.kind != PacketKind::send || packet.offset >= params_.moved_send_header) return 0;
+  return std::min(packet.length, params_.moved_send_header - packet.offset);
+}
+
 void Sender::send_request(HardwareQp& qp) {
   HardwareSq& queue = qp.send_queue;
   FetchedWqe* wqe = queue.sending();
@@ -152,7 +158,7 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
     return found.fault;
   }
 
-  data_.resize(params_.move_payload ? packet.length : 0);
+  data_.resize(bytes_to_move(packet));
   host_.move(transfer, packet.length, data_);
   packet.data = data_;
   const DmaPort::Booking dma = dma_.book(false, {transfer.ranges.front().address, packet.length},

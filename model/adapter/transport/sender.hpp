@@ -47,6 +47,7 @@ class Sender final : public DmaEngine {
                      Time start);
   void send_without_dma(const Packet& packet, Time ready);
   void occupy_until(Time time);
+  std::uint32_t bytes_to_move(const Packet& packet) const;
   std::uint32_t burst_of(const HardwareQp& qp, std::uint32_t remaining) const;
 
   const AdapterParams& params_;

@@ -66,7 +66,7 @@ TEST_CASE("NetPIPE is recorded and replayed") {
   CHECK(result["failed_ios"] == 0);
 }
 
-TEST_CASE("a halo exchange on 8 ranks has a receive for every send, and collectives that agree") {
+TEST_CASE("a halo exchange on 8 ranks has a receive for every send, and replays on 8 nodes") {
   const Recorded recorded(mpirun(8) + "halo_exchange");
   // The ranks start with a heat of 0 to 7.
   CHECK(recorded.finished.out == "heat 28.000\n");
@@ -85,6 +85,22 @@ TEST_CASE("a halo exchange on 8 ranks has a receive for every send, and collecti
   CHECK(mentions(
       ranks.calls(0),
       "r32768<6/1& r32768<2/0& r512<1/3& r512<1/2& w32768>6/0& w32768>2/1& w512>1/2& w512>1/3& wait"));
+
+  const Finished replay =
+      recorded.scratch.run("hcasim compare app.trace --modes reg_mr,pin_cache --verify --json");
+  REQUIRE(replay.status == 0);
+  const nlohmann::json results = nlohmann::json::parse(replay.out).at("results");
+  for (const nlohmann::json& result : results) {
+    CHECK(result.at("ios") == summary.ios());
+    CHECK(result.at("bytes") == summary.bytes());
+    REQUIRE(result.at("nodes").size() == 8);
+    for (const nlohmann::json& rank : result.at("ranks")) CHECK(rank.at("collectives") == 12);
+  }
+  // Each rank registers its two rows in and two rows out: in every round, or only once.
+  CHECK(results.at(0).at("counters").at("registrations") == 8 * 10 * 4);
+  CHECK(results.at(1).at("counters").at("registrations") <= 8 * 4);
+  CHECK(results.at(1).at("ranks").at(0).at("registration_us") <
+        results.at(0).at("ranks").at(0).at("registration_us"));
 }
 
 TEST_CASE("peers on other communicators become world ranks, and wildcards are resolved") {
