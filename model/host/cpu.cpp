@@ -120,7 +120,7 @@ void Cpu::copy(std::uint64_t bytes, Time alone) {
 }
 
 void Cpu::count_polling(Core& core, Time until) {
-  if (core.spinner == nullptr || until <= core.free_at) return;
+  if (core.spinners == 0 || until <= core.free_at) return;
   probe_.span(core.track, "polling", core.free_at, until);
   polling_ += until - core.free_at;
   core.free_at = until;
@@ -144,8 +144,9 @@ void Cpu::assign(Core& core, Context& thread) {
 void Cpu::make_ready(Context& thread, Time at) {
   thread.clock = std::max({thread.clock, at, sim_now()});
   Core* best = nullptr;
+  // A core on which nobody polls is best, and then the one that is free first.
   const auto rank = [&](const Core& core) {
-    return std::pair(core.spinner != nullptr, std::max(core.free_at, thread.clock));
+    return std::pair(core.spinners != 0, std::max(core.free_at, thread.clock));
   };
   for (Core& core : cores_) {
     if (core.owner == nullptr && (best == nullptr || rank(core) < rank(*best))) best = &core;
@@ -214,7 +215,7 @@ void Cpu::spin(Extent watched, Time until, const char* waiting_for) {
   self.state = State::spinning;
   self.waiting_for = waiting_for;
   self.watched = watched;
-  core.spinner = &self;
+  ++core.spinners;
   spinners_.push_back(&self);
   release_core(self);
   if (until != Time::never()) end_spin(self, until);
@@ -223,14 +224,15 @@ void Cpu::spin(Extent watched, Time until, const char* waiting_for) {
   std::erase(spinners_, &self);
   self.clock = sim_now();
   if (core.owner == nullptr) count_polling(core, self.clock);
-  if (core.spinner == &self) core.spinner = nullptr;
+  --core.spinners;
   self.keeps_context = true;
   if (core.owner == nullptr) {
     assign(core, self);
   } else {
     make_ready(self, self.clock);
   }
-  if (self.state == State::running && self.clock == sim_now()) {
+  const bool runs_at_once = self.state == State::running && self.clock == sim_now();
+  if (runs_at_once) {
     self.coroutine->cancel_resume();
   } else {
     block(self);
@@ -258,7 +260,7 @@ void Cpu::mmio_read(std::uint64_t address, Bytes into) {
 Time Cpu::polling() const {
   Time total = polling_;
   for (const Core& core : cores_) {
-    if (core.owner == nullptr && core.spinner != nullptr) total += std::max(sim_now() - core.free_at, Time{});
+    if (core.owner == nullptr && core.spinners != 0) total += std::max(sim_now() - core.free_at, Time{});
   }
   return total;
 }

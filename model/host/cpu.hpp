@@ -79,7 +79,7 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   struct Context;
   struct Core {
     Context* owner = nullptr;
-    Context* spinner = nullptr;  ///< Polls here since `free_at`, unless a thread has had to take the core.
+    std::uint32_t spinners = 0;  ///< They poll here since `free_at`, unless a thread has taken the core.
     Time free_at;
     Time since;
     Time stolen;  ///< By interrupts, and not yet added to the owner's clock.
