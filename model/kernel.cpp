@@ -78,7 +78,9 @@ void Agenda::run_due() {
 }
 
 Timer::Timer(std::function<void()> handler, Order order)
-    : handler_(std::move(handler)),
-      rank_(agenda_.timers_made_++ | (order == Order::after_the_model ? std::uint64_t{1} << 63 : 0)) {}
+    : handler_(std::move(handler)), rank_(agenda_.timers_made_++) {
+  constexpr std::uint64_t beyond_all_others = std::uint64_t{1} << 63;
+  if (order == Order::after_the_model) rank_ += beyond_all_others;
+}
 
 }  // namespace hcasim

@@ -44,6 +44,7 @@ class Agenda {
   void end_delta_cycle() { interrupted_ = true; }
   /// Makes `sc_start` return before the next timer runs.
   void pause();
+  /// The same, once that many timers have run.
   void pause_at_step(std::uint64_t step) { pause_at_ = step; }
 
  private:
@@ -94,7 +95,7 @@ class Timer {
 
   Agenda& agenda_ = Agenda::get();
   std::function<void()> handler_;
-  std::uint64_t rank_;
+  std::uint64_t rank_;  ///< Of timers that are due together, the lowest runs first.
   Time due_ = Time::never();
   std::size_t position_ = 0;  ///< In the agenda's heap, while it is set.
 };

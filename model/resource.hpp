@@ -60,8 +60,9 @@ class Channel {
   Time book_control(Time now, Time ready, Time duration, Time packet) {
     const Time start = control_.book_ahead(now, ready, duration);
     all_.book(now, duration);
-    return start > payload_begin_ && start < payload_end_ ? std::min(payload_end_, start + packet / 2)
-                                                          : start;
+    const bool meets_payload = start > payload_begin_ && start < payload_end_;
+    if (!meets_payload) return start;
+    return std::min(payload_end_, start + packet / 2);
   }
 
   void hold_until(Time time) { all_.hold_until(time); }
@@ -70,6 +71,7 @@ class Channel {
  private:
   SerialUnit all_;
   SerialUnit control_;
+  /// The latest stretch of bursts that follow each other without a gap.
   Time payload_begin_;
   Time payload_end_;
 };

@@ -87,6 +87,7 @@ Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
   memory_bus_.carry(sim_now(), length, burst.started, burst.released);
   burst.first_packet = burst.started + (length <= burst.packet ? transit : transit_of(burst.packet)).duration;
   if (!burst.to_host && params_.kind == BusKind::pcie) {
+    // The requests for a read travel towards the host, and are headers alone.
     const std::uint64_t requests = pieces_starting(burst.offset, length, params_.max_read_request);
     up_.book_control(sim_now(), ready, params_.rate.time_for(requests * params_.packet_overhead),
                      packet_time_);
@@ -108,9 +109,10 @@ void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) 
     return;
   }
   if (role == DmaExtension::Role::control) {
-    delay = to_sc((payload.is_write() ? book_control(Control::dma_write, up_, control_write(length), ready)
-                                      : book_control(Control::dma_read, down_, control_read(length), ready)) -
-                  now);
+    const Time done = payload.is_write()
+                          ? book_control(Control::dma_write, up_, control_write(length), ready)
+                          : book_control(Control::dma_read, down_, control_read(length), ready);
+    delay = to_sc(done - now);
   }
   to_memory->b_transport(payload, delay);
 }

@@ -30,24 +30,25 @@ Departure Wire::carry(const Packet& packet, Passage ready) {
 }
 
 Departure Wire::forward(const Packet& packet, Passage arrival, const Wire& incoming) {
-  // A packet starts to leave while it still arrives, but no sooner than it began to, and ends no sooner
-  // either.
+  if (!packet.takes_wire_time()) return send(packet, arrival);
+  // `arrival` says when packets have come in whole. One may start to leave before that, but neither its first
+  // byte nor its last can leave before it has come. So the faster of the two cables sets the overlap.
   const auto overlap = [&](std::uint32_t bytes) {
     return std::min(time_of(bytes, packet.mtu), incoming.time_of(bytes, packet.mtu));
   };
-  if (packet.kind >= PacketKind::silence) return send(packet, arrival);
   return send(packet, {arrival.head - overlap(std::min(packet.length, packet.mtu)),
                        arrival.tail - overlap(last_packet_length(packet))});
 }
 
 void Wire::withhold_credits(Time emptied) {
+  // The far end may send again as soon as no more than a buffer's worth is left to take in.
   opposite_->channel_.hold_until(emptied - params_.rate.time_for(params_.buffer));
 }
 
 Departure Wire::send(const Packet& packet, Passage ready) {
   if (packet.is_burst()) return send_burst(packet, ready);
   Time end = ready.head;
-  if (packet.kind < PacketKind::silence) {
+  if (packet.takes_wire_time()) {
     const Time header = params_.rate.time_for(params_.packet_overhead);
     end = channel_.book_control(sim_now(), ready.head, header, params_.rate.time_for(packet.mtu)) + header;
   }

@@ -55,8 +55,9 @@ Time Switch::SwitchPort::buffer(const Buffered& burst) {
   }
   if (buffered_bytes_ <= capacity) return room;
   const Buffered& oldest = buffered_.front();
-  const double share = static_cast<double>(buffered_bytes_ - capacity) / static_cast<double>(oldest.bytes);
-  return std::max(room, oldest.begin + (oldest.end - oldest.begin).scaled(share));
+  const double share_to_leave =
+      static_cast<double>(buffered_bytes_ - capacity) / static_cast<double>(oldest.bytes);
+  return std::max(room, oldest.begin + (oldest.end - oldest.begin).scaled(share_to_leave));
 }
 
 }  // namespace hcasim

@@ -8,8 +8,9 @@
 
 namespace hcasim {
 
-/// One crossbar. Bursts for one output leave in the order of their arrival, and wait meanwhile in the buffer
-/// of the port that they came in by. A full buffer stops that port's sender, so nothing is lost.
+/// One crossbar. Bursts for one output leave in the order in which their senders began them, and wait
+/// meanwhile in the buffer of the port that they came in by. A full buffer stops that port's sender, so
+/// nothing is lost.
 class Switch : public sc_core::sc_module {
  public:
   Switch(const sc_core::sc_module_name& name, const SwitchParams& params);

@@ -18,8 +18,11 @@ void HostMemory::serve(tlm::tlm_generic_payload& payload, sc_core::sc_time& dela
     bytes.read(now, address, bytes_of(payload));
   } else if (payload.is_write()) {
     const Time due = now + from_sc(delay);
-    due == now ? bytes.write(now, address, bytes_of(payload))
-               : bytes.write_at(now, due, address, bytes_of(payload));
+    if (due == now) {
+      bytes.write(now, address, bytes_of(payload));
+    } else {
+      bytes.write_at(now, due, address, bytes_of(payload));
+    }
     if (on_dma_write) on_dma_write({{address}, payload.get_data_length()}, due);
   }
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
