@@ -12,14 +12,14 @@ constexpr std::uint32_t srq_stride = min_wqe_stride;
 
 Srq::Srq(ProtectionDomain& pd, Ring ring, std::uint32_t slots)
     : pd_(pd.join()), driver_(pd.driver()), ring_(std::move(ring)), slots_(slots) {
-  for (std::uint32_t slot = 1; slot < slots; ++slot) free(slot);
+  for (std::uint32_t slot = 1; slot < slots; ++slot) append_free(slot);
 }
 
 Result<std::unique_ptr<Srq>> Srq::create(ProtectionDomain& pd, std::uint32_t depth) {
   pd.enter_kernel();
   Driver& driver = pd.driver();
   if (depth == 0 || depth > max_depth) return Errno::einval;
-  const std::uint32_t slots = depth + 1;
+  const std::uint32_t slots = depth + 1;  // One always stays on the free list.
   Result<Ring> ring =
       Ring::create(driver, pd.number(), std::uint64_t{slots} * srq_stride, Access::local_read);
   if (!ring) return ring.error();
@@ -54,7 +54,7 @@ Srq::~Srq() {
   driver_.srqs().remove(number_);
 }
 
-void Srq::free(std::uint32_t slot) {
+void Srq::append_free(std::uint32_t slot) {
   slots_[last_free_].next_free = slot;
   driver_.platform().store(ring_.extent().address + std::uint64_t{last_free_} * srq_stride,
                            encode(WqeLink{.address = slot * srq_stride}));
@@ -82,8 +82,10 @@ Errno Srq::post_receive(std::uint64_t id, const Chunk& buffer) {
 
 Completion Srq::complete(const Cqe& cqe) {
   const std::uint32_t slot = cqe.wqe_address / srq_stride;
-  free(slot);
+  append_free(slot);
   return receive_completion(driver_, slots_[slot].id, cqe);
 }
+
+void Srq::discard(const Cqe& cqe) { append_free(cqe.wqe_address / srq_stride); }
 
 }  // namespace hcasim

@@ -15,6 +15,7 @@ class Srq {
  public:
   static constexpr std::uint32_t max_depth = (1U << 15) - 1;
 
+  /// EINVAL for a depth of 0 or beyond `max_depth`, and ENOMEM when there are too many.
   static Result<std::unique_ptr<Srq>> create(ProtectionDomain& pd, std::uint32_t depth);
   Srq(const Srq&) = delete;
   Srq& operator=(const Srq&) = delete;
@@ -26,6 +27,8 @@ class Srq {
 
   /// For the driver.
   Completion complete(const Cqe& cqe);
+  /// Takes back the WQE of a completion that nobody will poll.
+  void discard(const Cqe& cqe);
 
  private:
   struct Slot {
@@ -34,7 +37,7 @@ class Srq {
   };
 
   Srq(ProtectionDomain& pd, Ring ring, std::uint32_t slots);
-  void free(std::uint32_t slot);
+  void append_free(std::uint32_t slot);
 
   ProtectionDomain::Membership pd_;
   Driver& driver_;
@@ -45,7 +48,7 @@ class Srq {
   // The list is never empty, so that a posted WQE always names the one that will be posted next.
   std::uint32_t first_free_ = 0;
   std::uint32_t last_free_ = 0;
-  std::uint16_t posted_ = 0;
+  std::uint16_t posted_ = 0;  ///< The counter in the doorbell record, which wraps.
 };
 
 }  // namespace hcasim
