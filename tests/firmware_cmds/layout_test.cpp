@@ -1,3 +1,4 @@
+#include "firmware_cmds/abi/contexts.hpp"
 #include "firmware_cmds/abi/registers.hpp"
 #include "firmware_cmds/abi/tables.hpp"
 #include "firmware_cmds/abi/wqe.hpp"
@@ -15,7 +16,7 @@ std::vector<std::uint32_t> words_of(ConstBytes bytes) {
 }
 
 struct PlainTables : Tables {
-  PlainTables() { layout.log_mpts = 5; }
+  explicit PlainTables(HcaLayout& hca) : Tables(hca) {}
   bool read(CardAddress address, Bytes into) override {
     return std::copy_n(bytes.begin() + static_cast<std::ptrdiff_t>(address.value), into.size(),
                        into.begin()) == into.end();
@@ -62,6 +63,23 @@ TEST_CASE("the HCR's last word holds go, event, modifier and opcode") {
   CHECK(last_word(Opcode::SW2HW_MPT, 0, false) == 0x0080000D);
 }
 
+TEST_CASE("an SRQ's context has one layout with doorbell records and another without") {
+  const SrqContext context{
+      .pd = Pd{5}, .lkey = {0xABCD}, .uar = 7, .units = 4, .log_size = 9, .stride_code = 2, .record = 0x123};
+  CHECK(words_of(encode(context, Chip::tavor)) ==
+        std::vector<std::uint32_t>{0, 4, 5, 0xABCD, 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  CHECK(words_of(encode(context, Chip::arbel)) == std::vector<std::uint32_t>{0x09000000, 0xABCD, 0x123,
+                                                                             0x40000007, 0, 0, 5, 0, 0, 0, 0,
+                                                                             0, 0, 0, 0, 0});
+}
+
+TEST_CASE("a QP's context holds its peer's LID beside the RNR retries, and its SRQ under an enable bit") {
+  const auto bytes =
+      encode(QpContext{.rnr_retries = 7, .remote_lid = Lid{0x1234}, .uses_srq = true, .srq = Srqn{0x56}});
+  CHECK(load_be32(bytes, 0x24) == 0xE0001234);
+  CHECK(load_be32(bytes, 0xAC) == 0x01000056);
+}
+
 TEST_CASE("a bind is refused for each rule that it alone breaks") {
   Mpt region{.bind_enable = true,
              .local_write = true,
@@ -87,7 +105,8 @@ TEST_CASE("a bind is refused for each rule that it alone breaks") {
   if (broken == 7) region.window_limit = region.window_count = 1;
   window.region = broken == 8;
 
-  PlainTables tables;
+  HcaLayout layout{.log_mpts = 5};
+  PlainTables tables(layout);
   tables.write_mpt(MptIndex{17}, region);
   tables.write_mpt(MptIndex{18}, window);
   CHECK(bind_window(tables, Chip::tavor, Pd{1}, bind) == (broken == 0));

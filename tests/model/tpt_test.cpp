@@ -99,6 +99,30 @@ TEST_CASE("other regions miss again after SYNC_TPT, and not after HW2SW_MPT") {
   });
 }
 
+TEST_CASE("each packet looks up its key once and each page that it touches once, whatever the burst") {
+  const std::uint32_t mtu = GENERATE(1024, 2048);
+  const std::string burst = GENERATE("2KiB", "8KiB", "1MiB");
+  const WqeOpcode opcode = GENERATE(WqeOpcode::rdma_write, WqeOpcode::rdma_read);
+  CAPTURE(mtu, burst, opcode);
+  on_wired("tavor", {"sim.burst=" + burst, "link.mtu=" + std::to_string(mtu) + "B"},
+           [&](WiredEnd& a, WiredEnd& b) {
+             const Key key = map_from(b, new_fmr(b, 16), 0, 16);
+             const Probe before = b.node.probe;
+             const auto added = [&](Counter counter) {
+               return b.node.probe.counted(counter) - before.counted(counter);
+             };
+             SIM_EQUAL(a.rdma(opcode, {key, {512}, 32 * kib}), Syndrome::none);
+
+             const std::uint64_t packets = 32 * kib / mtu;
+             const std::uint64_t read_requests = opcode == WqeOpcode::rdma_read ? 1 : 0;
+             const std::uint64_t packets_on_two_pages = 8;
+             SIM_EQUAL(added(Counter::mpt_misses), 1U);
+             SIM_EQUAL(added(Counter::mpt_hits), read_requests + packets - 1);
+             SIM_EQUAL(added(Counter::mtt_misses), 2U);  // Nine pages lie in two lines of eight.
+             SIM_EQUAL(added(Counter::mtt_hits), packets + packets_on_two_pages - 2);
+           });
+}
+
 TEST_CASE("unmap in the middle of a burst stops it at a packet boundary, before it returns") {
   const WqeOpcode opcode = GENERATE(WqeOpcode::rdma_write, WqeOpcode::rdma_read);
   on_wired(GENERATE("tavor", "arbel"), {"sim.burst=1MiB", "link.mtu=2KiB"}, [&](WiredEnd& a, WiredEnd& b) {

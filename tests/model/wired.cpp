@@ -16,6 +16,22 @@ WiredEnd::WiredEnd(Node& host, const Config& config) : node(host) {
   });
 }
 
+QpAttributes WiredEnd::path_to(const WiredEnd& peer, const Qp& remote) const {
+  QpAttributes attributes = default_qp_attributes(driver->params(), remote.number());
+  attributes.remote_lid = peer.node.lid;
+  return attributes;
+}
+
+Qp& WiredEnd::new_qp(const QpCapacity& capacity) const {
+  Qp* made = nullptr;
+  on([&] { made = (*Qp::create(*pd, *cq, *cq, capacity)).release(); });
+  return *made;
+}
+
+void WiredEnd::connect(Qp& own, const WiredEnd& peer, const Qp& remote) const {
+  on([&] { invariant(own.connect(path_to(peer, remote)) == Errno::ok, "a QP did not connect"); });
+}
+
 void WiredEnd::fill(std::uint32_t offset, std::uint32_t length, int value) const {
   node.platform.store(buffer.address() + offset, std::vector(length, static_cast<std::byte>(value)));
 }
@@ -61,8 +77,8 @@ Status WiredEnd::command(const Command& command, ConstBytes input, Bytes output)
 void rewire(WiredEnd& a, WiredEnd& b, const std::function<void(QpAttributes&)>& adjust) {
   for (WiredEnd* end : {&a, &b}) {
     end->on([&] {
-      QpAttributes attributes =
-          default_qp_attributes(end->driver->params(), (end == &a ? b : a).qp->number());
+      const WiredEnd& peer = end == &a ? b : a;
+      QpAttributes attributes = end->path_to(peer, *peer.qp);
       if (adjust) adjust(attributes);
       end->qp->modify(QpState::reset);
       invariant(end->qp->connect(attributes) == Errno::ok, "a QP did not connect");
@@ -70,15 +86,21 @@ void rewire(WiredEnd& a, WiredEnd& b, const std::function<void(QpAttributes&)>& 
   }
 }
 
+std::vector<WiredEnd*> bring_up(Cluster& nodes, const Config& config) {
+  // Left to the end of the process: a verb's object can be destroyed only on its own node.
+  std::vector<WiredEnd*> ends;
+  ends.reserve(nodes.size());
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) ends.push_back(new WiredEnd(nodes.node(i), config));
+  return ends;
+}
+
 void on_wired(const std::string& adapter, const std::vector<std::string>& overrides,
               const std::function<void(WiredEnd&, WiredEnd&)>& body) {
   const Config config = config_of(adapter, overrides);
   on_nodes(config, [&](Cluster& nodes) {
-    // Left to the end of the process: a verb's object can be destroyed only on its own node.
-    auto* a = new WiredEnd(nodes.client(), config);
-    auto* b = new WiredEnd(nodes.server(), config);
-    rewire(*a, *b);
-    body(*a, *b);
+    const std::vector<WiredEnd*> ends = bring_up(nodes, config);
+    rewire(*ends[0], *ends[1]);
+    body(*ends[0], *ends[1]);
   });
 }
 

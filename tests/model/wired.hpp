@@ -21,6 +21,11 @@ struct WiredEnd {
   /// How many bytes of a range have that value.
   std::size_t count(std::uint32_t offset, std::uint32_t length, int value) const;
 
+  QpAttributes path_to(const WiredEnd& peer, const Qp& remote) const;
+  /// A further QP on the same CQ. It lasts to the end of the process.
+  Qp& new_qp(const QpCapacity& capacity = {}) const;
+  void connect(Qp& own, const WiredEnd& peer, const Qp& remote) const;
+
   void post(const std::vector<SendRequest>& requests) const;
   void receive(Chunk into, std::uint64_t id = 0) const;
   /// Polls until there is a completion.
@@ -39,6 +44,8 @@ struct WiredEnd {
   std::vector<EventType> events;
 };
 
+/// An end on each node, with its QP not yet connected.
+std::vector<WiredEnd*> bring_up(Cluster& nodes, const Config& config);
 void rewire(WiredEnd& a, WiredEnd& b, const std::function<void(QpAttributes&)>& adjust = {});
 void on_wired(const std::string& adapter, const std::vector<std::string>& overrides,
               const std::function<void(WiredEnd&, WiredEnd&)>& body);

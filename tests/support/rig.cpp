@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/text.hpp"
 #include "testbench/runner/isolation.hpp"
@@ -16,19 +17,23 @@ std::vector<std::string>& noted_checks() {
   return checks;
 }
 
-std::vector<std::string> checks_on_nodes(const Config& config,
-                                         const std::function<void(Cluster&)>& director) {
+std::vector<std::string> checks_in_child(const std::function<void()>& body) {
   const std::string lines = run_in_child([&] {
-    // Never destroyed: its threads are still blocked when the child exits.
-    auto* pair = new Cluster(read_params(config, read_node_params));
+    ::setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
     try {
-      pair->run([&] { director(*pair); });
+      body();
     } catch (const std::exception& error) {
       note_check(false, error.what());
     }
     return join(noted_checks(), "\n");
   });
   return lines.empty() ? std::vector<std::string>{"-the simulation checked nothing"} : split(lines, '\n');
+}
+
+/// `nodes` is what a Cluster is made from.
+void direct_cluster(const auto& nodes, const std::function<void(Cluster&)>& director) {
+  auto* cluster = new Cluster(nodes);  // Never destroyed: its threads are still blocked when the child exits.
+  cluster->run([&] { director(*cluster); });
 }
 
 }  // namespace
@@ -46,16 +51,29 @@ void note_check(bool passed, const std::string& text, std::source_location where
   noted_checks().push_back(std::move(line));
 }
 
-void on_nodes(const Config& config, const std::function<void(Cluster&)>& director) {
-  for (const std::string& check : checks_on_nodes(config, director)) {
+void in_child(const std::function<void()>& body) {
+  for (const std::string& check : checks_in_child(body)) {
     INFO(check);
     CHECK(check.front() == '+');
   }
 }
 
+void on_nodes(const Config& config, const std::function<void(Cluster&)>& director) {
+  in_child([&] { direct_cluster(read_params(config, read_node_params), director); });
+}
+
+void on_cluster(const Config& config, std::uint32_t nodes, const std::function<void(Cluster&)>& director) {
+  const NodeParams params = read_params(config, read_node_params);
+  std::vector<NodeSpec> specs;
+  specs.reserve(nodes);
+  for (std::uint32_t i = 0; i < nodes; ++i) specs.push_back({fmt::format("node_{}", i), params});
+  in_child([&] { direct_cluster(specs, director); });
+}
+
 std::vector<std::string> failures_on_nodes(const Config& config,
                                            const std::function<void(Cluster&)>& director) {
-  std::vector<std::string> checks = checks_on_nodes(config, director);
+  std::vector<std::string> checks =
+      checks_in_child([&] { direct_cluster(read_params(config, read_node_params), director); });
   std::erase_if(checks, [](const std::string& check) { return check.front() == '+'; });
   return checks;
 }

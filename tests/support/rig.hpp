@@ -24,6 +24,13 @@ void on_nodes(const Config& config, const std::function<void(Cluster&)>& directo
 std::vector<std::string> failures_on_nodes(const Config& config,
                                            const std::function<void(Cluster&)>& director);
 
+/// As `on_nodes`, with that many nodes that are alike.
+void on_cluster(const Config& config, std::uint32_t nodes, const std::function<void(Cluster&)>& director);
+
+/// Runs `body` in a child process, where it may build SystemC modules and start the kernel. It checks things
+/// with SIM_CHECK and SIM_EQUAL.
+void in_child(const std::function<void()>& body);
+
 void note_check(bool passed, const std::string& text,
                 std::source_location where = std::source_location::current());
 
