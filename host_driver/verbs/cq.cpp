@@ -3,6 +3,7 @@
 #include "firmware_cmds/abi/contexts.hpp"
 #include "host_driver/core/event_queues.hpp"
 #include "host_driver/verbs/qp.hpp"
+#include "host_driver/verbs/srq.hpp"
 
 namespace hcasim {
 
@@ -93,8 +94,11 @@ void Cq::notify(EventType event) {
   if (handler_) handler_(event);
 }
 
-void Cq::purge(Qpn qpn) {
+void Cq::purge(Qpn qpn, Srq* srq) {
   while (const auto cqe = ring_.take<Cqe>()) set_aside_.push_back(*cqe);
+  for (const Cqe& cqe : set_aside_) {
+    if (srq != nullptr && cqe.qpn == qpn && !cqe.is_send) srq->discard(cqe);
+  }
   std::erase_if(set_aside_, [&](const Cqe& cqe) { return cqe.qpn == qpn; });
   report_consumed();
 }

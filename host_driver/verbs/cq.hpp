@@ -37,8 +37,8 @@ class Cq {
 
   // For the driver.
   void notify(EventType event);
-  /// Drops the completions of a QP that has been reset.
-  void purge(Qpn qpn);
+  /// Drops the completions of a QP that has been reset. Its SRQ, if it has one, gets their WQEs back.
+  void purge(Qpn qpn, Srq* srq);
 
  private:
   Cq(Driver& driver, EntryRing ring, bool from_user_space)

@@ -81,8 +81,8 @@ Errno Qp::reset() {
       error != Errno::ok)
     return error;
   state_ = QpState::reset;
-  send_cq_.purge(number_);
-  receive_cq_.purge(number_);
+  send_cq_.purge(number_, srq_);
+  receive_cq_.purge(number_, srq_);
   start_queues(send_->shape(), receive_->shape());
   return Errno::ok;
 }

@@ -99,6 +99,14 @@ TEST_CASE("adapters on a plain cable reach each other with no LID and no INIT_IB
   });
 }
 
+TEST_CASE("adapters that have no LID reach each other even if their QPs name one") {
+  on_wired("tavor", {}, [](WiredEnd& a, WiredEnd& b) {
+    for (WiredEnd* end : {&a, &b}) end->node.adapter.assign_lid(Lid::permissive);
+    SIM_EQUAL(a.rdma(WqeOpcode::rdma_write, b.chunk(0, 8)), Syndrome::none);
+    SIM_EQUAL(a.rdma(WqeOpcode::rdma_read, b.chunk(0, 8)), Syndrome::none);
+  });
+}
+
 TEST_CASE("three writers share the cable of their target evenly, and all their bytes land") {
   // 128 packets with 52 bytes of overhead each, at 250 bytes a microsecond.
   constexpr std::uint32_t length = 256 * kib;

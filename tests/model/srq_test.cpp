@@ -116,6 +116,17 @@ TEST_CASE("a QP that fails flushes none of the receives that are still on its SR
   });
 }
 
+TEST_CASE("resetting a QP gives its SRQ back the WQEs of completions that were never polled") {
+  on_srq([](SharedReceives& shared) {
+    for (std::uint64_t id = 0; id < SharedReceives::depth; ++id) shared.offer(id);
+    shared.send_on(0, 64, 1);
+    Cluster::pass(us(100));
+    shared.b.on([&] { shared.receivers[0]->modify(QpState::reset); });
+    SIM_EQUAL(shared.offer(0), Errno::ok);
+    SIM_EQUAL(shared.offer(SharedReceives::depth), Errno::enomem);
+  });
+}
+
 TEST_CASE("the SRQ commands answer each mistake with its status") {
   on_srq([](SharedReceives& shared) {
     using enum Opcode;

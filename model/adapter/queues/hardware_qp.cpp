@@ -12,7 +12,11 @@ HardwareQp::HardwareQp(const QpServices& services, Qpn qpn)
 
 bool HardwareQp::is_from_peer(const Packet& packet) const {
   if (packet.source != context.remote_qpn) return false;
-  return peer_lid() == Lid::none ? !packet.is_loopback() : packet.source_lid == peer_lid();
+  const bool lids_are_known = peer_lid() != Lid::none && packet.source_lid != Lid::permissive;
+  if (lids_are_known) return packet.source_lid == peer_lid();
+  // Otherwise all that can be told is whether it came by the cable.
+  const bool peer_is_on_this_port = peer_lid() == port_.lid();
+  return packet.is_loopback() == peer_is_on_this_port;
 }
 
 void HardwareQp::set_context(const QpContext& next) {

@@ -92,7 +92,7 @@ void Sender::send_request(HardwareQp& qp) {
     if (!can_scatter(qp, *wqe, start)) fault = Fault::absent_page;
   } else if (wqe->segments.empty() || wqe->length == 0) {
     packet.length = wqe->length;
-    if (params_.move_payload) packet.data = wqe->inline_data;
+    packet.data = ConstBytes(wqe->inline_data).first(bytes_to_move(packet));
   } else {
     packet.length = burst_of(qp, wqe->length - packet.offset);
     fault = send_payload(qp, packet, wqe->segments, Need::local_read, start);
