@@ -86,6 +86,7 @@ void Cpu::charge_interrupt(Time from, Time duration) {
 void Cpu::block(Context& thread) {
   current_ = nullptr;
   SimThread::suspend();
+  thread.last_resumed = sim_now();
   current_ = &thread;
 }
 
@@ -291,7 +292,7 @@ std::vector<std::string> Cpu::waiting() const {
 std::vector<std::string> Cpu::active_since(Time time) const {
   std::vector<std::string> names;
   for (const std::unique_ptr<Context>& thread : threads_) {
-    if (thread->clock >= time) names.push_back(thread->name);
+    if (thread->last_resumed >= time) names.push_back(thread->name);
   }
   return names;
 }

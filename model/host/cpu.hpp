@@ -90,6 +90,7 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
     std::string name;
     State state = State::idle;
     Time clock;
+    Time last_resumed;
     Core* core = nullptr;
     const char* waiting_for = nullptr;
     Extent watched;

@@ -38,10 +38,10 @@ void Metrics::on_io(const IoRecord& io) {
   if (io.failed) ++failed_;
   in_flight_us_ += (io.finished - io.issued).us();
 
-  // A warm-up asks for the latencies of a loop that is under way, and the first round finds every queue
-  // empty.
-  const bool skips_first_round = plan_.follow_warmup && plan_.depth != 0 && plan_.count >= 2 * plan_.depth;
-  if (skips_first_round && io.issued == start_) return;
+  // A warm-up asks for the latencies of a loop that is under way. Its first round finds every queue empty,
+  // and no new I/O competes with its last.
+  const bool has_steady_rounds = plan_.follow_warmup && plan_.depth != 0 && plan_.count >= 3 * plan_.depth;
+  if (has_steady_rounds && (io.issued == start_ || ios_ + plan_.depth > plan_.count)) return;
   ++timed_ios_;
   for (std::size_t i = 0; i < io.phases.size(); ++i) phases_ps_[i] += static_cast<double>(io.phases[i].ps);
   latencies_.add(io.finished - io.issued);

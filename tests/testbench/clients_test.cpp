@@ -98,10 +98,11 @@ TEST_CASE("the server may be other hardware than its clients") {
 }
 
 TEST_CASE("a server on a faster link takes writes from slower clients side by side") {
-  const RunResult result = run_clients(4, "fmr_pool",
-                                       {"workload.read_share=0", "server.serial_write_cost=0",
-                                        "link.rate=1Gbit/s", "server.set=link.rate=8Gbit/s"});
-  CHECK(result.throughput_mb_s > 0.9 * 4 * 125 * 1024 / (1024 + 30));
+  const RunResult result =
+      run_clients(4, "fmr_pool",
+                  {"workload.read_share=0", "server.serial_write_cost=0", "server.threads=128",
+                   "link.rate=1Gbit/s", "server.set=link.rate=8Gbit/s"});
+  CHECK(result.throughput_mb_s == Approx(4 * 125.0 * 1024 / (1024 + 30)).epsilon(0.05));
 }
 
 TEST_CASE("a trace is replayed by every client, or shared out by process or by device") {
