@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "cli/command.hpp"
 #include "cli/trace_options.hpp"
-#include "traces/convert.hpp"
+#include "traces/conversion.hpp"
 
 namespace hcasim {
 namespace {
@@ -19,16 +19,10 @@ ExitStatus run_convert(const Arguments& arguments) {
   const std::string& source = arguments.required_operand("a trace");
   const std::optional<std::string> target = arguments.value("output");
   if (!target) throw InputError({"convert"}, "name the file to write with -o FILE");
-  if (is_file_of_trace(*target, source)) {
-    throw InputError(
-        {*target},
-        "the trace is read from this file, and converting would lose what it skips; choose another name");
-  }
-  OutputFile file(*target == "-" ? "/dev/stdout" : *target);
-  const TraceSummary summary = convert_trace(limited_trace_input(arguments), file);
-  file.commit();
+  Conversion conversion(source, *target);
+  const TraceSummary summary = conversion.write(limited_trace_input(arguments));
   print_trace_warnings(summary);
-  fmt::print(stderr, "Wrote {} I/Os from {} to {}\n", summary.ios(), summary.format, file.path());
+  fmt::print(stderr, "Wrote {} I/Os from {} to {}\n", summary.ios(), summary.format, conversion.path());
   return ExitStatus::done;
 }
 
