@@ -22,21 +22,55 @@ struct Shorthand {
 
 constexpr auto shorthands = std::to_array<Shorthand>({
     {"size", "SIZE", "workload.size", "Size of each I/O, or a distribution of sizes"},
-    {"depth", "N", "workload.depth", "I/Os kept in flight"},
-    {"ios", "N", "workload.ios", "I/Os to run; of a trace, at most this many"},
+    {"depth", "N", "workload.depth", "I/Os that each client keeps in flight"},
+    {"ios", "N", "workload.ios", "I/Os to run, by all clients together; of a trace, at most this many"},
     {"warmup", "N", "workload.warmup", "I/Os to run before measuring starts"},
     {"seed", "N", "workload.seed", "Seed of every random choice"},
     {"pace", "PACE", "workload.pace",
      "max (closed loop), recorded (arrival times) or dependent (each stream's order, waits and compute "
      "gaps)"},
     {"speed", "FACTOR", "workload.speed", "Let recorded time pass this many times faster"},
+    {"clients", "N", "workload.clients", "Client nodes that share the one server"},
+    {"spread", "HOW", "workload.spread",
+     "Each client replays the whole trace (copy), or they share it out by process or by device"},
+    {"ranks-per-node", "N", "workload.ranks_per_node",
+     "Ranks of an MPI trace that share a host and its adapter"},
     {"server-mode", "MODE", "server.mode", "How the server registers: once, same, or a mode"},
+    {"server-config", "NAME|FILE", "server.config", "The server's adapter and host, where they differ"},
 });
+
+/// Each value is checked here, before a long trace is read.
+void take_shorthands(const Arguments& arguments, std::vector<Override>& overrides) {
+  Config trial(parameter_schema());
+  for (const Shorthand& shorthand : shorthands) {
+    const std::optional<std::string> value = arguments.value(shorthand.option);
+    if (!value) continue;
+    const Location option{fmt::format("--{}", shorthand.option)};
+    trial.set(shorthand.parameter, *value, option);
+    overrides.push_back({fmt::format("{}={}", shorthand.parameter, *value), option});
+  }
+  const std::vector<std::string> changes = arguments.values("server-set");
+  if (changes.empty()) return;
+  const Location option{"--server-set"};
+  const std::string all = join(changes, ";");
+  for (const std::string& change : split(all, ';')) {
+    if (change.find('=') == std::string::npos) throw InputError(option, change, "KEY=VALUE");
+  }
+  overrides.push_back({"server.set=" + all, option});
+}
+
+/// The first option given that means nothing without a trace; empty if there is none.
+std::string first_replay_option(const Arguments& arguments) {
+  for (const std::string option : {"as", "spread", "ranks-per-node"}) {
+    if (arguments.has(option)) return "--" + option;
+  }
+  return first_trace_option(arguments);
+}
 
 void take_workload(const Arguments& arguments, ComparisonRequest& request) {
   const std::string operand = arguments.operands().empty() ? request.workload : arguments.operands().front();
   if (!names_a_trace(operand)) {
-    const std::string misplaced = arguments.has("as") ? "--as" : first_trace_option(arguments);
+    const std::string misplaced = first_replay_option(arguments);
     if (!misplaced.empty())
       throw InputError({misplaced},
                        fmt::format("this option is for recorded traces, and {} is not one", quote(operand)));
@@ -51,6 +85,9 @@ void take_workload(const Arguments& arguments, ComparisonRequest& request) {
                      parse_count(arguments.value("warmup").value_or("0"), {"--warmup"});
   }
   choose_trace(request, std::move(input), arguments.value("as"));
+  if (arguments.has("ranks-per-node") && request.trace->summary.ranks.world_size == 0)
+    throw InputError({"--ranks-per-node"},
+                     fmt::format("{} has no ranks that name their peers", quote(operand)));
   print_trace_warnings(request.trace->summary);
 }
 
@@ -87,6 +124,7 @@ void declare_workload_options(OptionSet& options, bool several_configs) {
   declare_config_options(options, several_configs);
   for (const Shorthand& shorthand : shorthands)
     options.value(shorthand.option, shorthand.value_name, shorthand.help);
+  options.repeatable("server-set", "KEY=VALUE", "Override a parameter for the server alone");
   options.flag("verify", "Move the payload's bytes, and check them");
   options.value("as", "PRESET", "For a trace: whose protocol and buffers to assume");
   declare_trace_options(options);
@@ -104,12 +142,7 @@ void declare_ranges_option(OptionSet& options) {
 
 ComparisonRequest comparison_request_from(const Arguments& arguments) {
   ComparisonRequest request{.overrides = overrides_from(arguments), .verify = arguments.has("verify")};
-  for (const Shorthand& shorthand : shorthands) {
-    if (const std::optional<std::string> value = arguments.value(shorthand.option)) {
-      request.overrides.push_back(
-          {fmt::format("{}={}", shorthand.parameter, *value), {fmt::format("--{}", shorthand.option)}});
-    }
-  }
+  take_shorthands(arguments, request.overrides);
   if (const std::optional<std::string> configs = arguments.value("config"))
     request.configs = parse_config_names(*configs, {"--config"});
   for (const char* option : {"modes", "mode"}) {

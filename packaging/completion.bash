@@ -16,12 +16,13 @@ _hcasim() {
     help=$("$program" "$command" --help 2>/dev/null) || return
     case $previous in
       --mode | --modes | --server-mode) names=$(_hcasim_names "$program" modes) ;;
-      --config) names=$(_hcasim_names "$program" configs) ;;
+      --config | --server-config) names=$(_hcasim_names "$program" configs) ;;
       --as | --workload) names=$(_hcasim_names "$program" workloads) ;;
       --format) names=$(_hcasim_names "$program" formats) ;;
       --pace) names='max recorded dependent' ;;
+      --spread) names='copy process device' ;;
       --fit) names=$(_hcasim_names "$program" params) ;;
-      --set | --vary) names=$(_hcasim_names "$program" params) suffix='=' ;;
+      --set | --server-set | --vary) names=$(_hcasim_names "$program" params) suffix='=' ;;
       *)
         if [[ $word == -* ]]; then
           names=$(sed -n 's/^  \(-. \[ \)\{0,1\}\(--[a-z0-9-]*\).*/\2/p' <<<"$help")

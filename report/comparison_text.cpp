@@ -2,18 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "report/node_tables.hpp"
+#include "report/program_columns.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
 namespace {
 
 using Row = std::vector<std::string>;
-
-struct SpeedColumn {
-  std::string heading;
-  std::function<std::string(const RunResult&)> cell;
-};
 
 /// Results that others are set against: the same mode there, or its only result.
 struct Baseline {
@@ -31,11 +30,11 @@ std::optional<Baseline> baseline_for(const Comparison& comparison, const NamedCo
 }
 
 /// The figure that decides, with its range and its change from the baseline where it has them.
-std::vector<SpeedColumn> leading_columns(const Comparison& comparison, const NamedConfig& named) {
+std::vector<FigureColumn> leading_columns(const Comparison& comparison, const NamedConfig& named) {
   const Ranking ranking = ranking_for(named.config);
-  std::vector<SpeedColumn> columns{{figure_heading(ranking), [ranking](const RunResult& r) {
-                                      return figure_cell(figure_of(r, ranking), ranking);
-                                    }}};
+  std::vector<FigureColumn> columns{{figure_heading(ranking), [ranking](const RunResult& r) {
+                                       return figure_cell(figure_of(r, ranking), ranking);
+                                     }}};
   if (!range_notes(comparison, named).empty()) {
     columns.push_back({"range", [&comparison, ranking](const RunResult& r) {
                          const std::optional<Interval> range = whole_range(comparison.ranges, r);
@@ -51,10 +50,17 @@ std::vector<SpeedColumn> leading_columns(const Comparison& comparison, const Nam
   return columns;
 }
 
-std::vector<SpeedColumn> speed_columns(const Comparison& comparison, const NamedConfig& named) {
+std::vector<FigureColumn> speed_columns(const Comparison& comparison, const NamedConfig& named) {
   using R = const RunResult&;
   const Ranking ranking = ranking_for(named.config);
-  std::vector<SpeedColumn> columns = leading_columns(comparison, named);
+  std::vector<FigureColumn> columns = leading_columns(comparison, named);
+  const std::span<const RunResult> results = results_on(comparison, named.name);
+  if (are_programs(results)) {
+    for (FigureColumn& column : program_columns(results)) columns.push_back(std::move(column));
+    return columns;
+  }
+  if (std::any_of(results.begin(), results.end(), [](R r) { return r.fairness.has_value(); }))
+    columns.push_back({"fairness", fairness_cell});
   const auto add = [&](const char* heading, double (*value)(R)) {
     columns.push_back({heading, [value](R r) { return rounded_number(value(r)); }});
   };
@@ -71,19 +77,20 @@ std::vector<SpeedColumn> speed_columns(const Comparison& comparison, const Named
 /// With the reasons for its what-ifs and ranges beneath it.
 std::string speed_table(const Comparison& comparison, const NamedConfig& named) {
   const std::span<const RunResult> results = results_on(comparison, named.name);
-  const std::vector<SpeedColumn> columns = speed_columns(comparison, named);
+  const std::vector<FigureColumn> columns = speed_columns(comparison, named);
   TextTable table("l" + std::string(columns.size(), 'r') + "l");
   Row header{"mode"};
-  for (const SpeedColumn& column : columns) header.push_back(column.heading);
+  for (const FigureColumn& column : columns) header.push_back(column.heading);
   header.emplace_back("bottleneck");
   table.add(header);
   for (const RunResult& result : results) {
     Row row{shown_mode(result)};
-    for (const SpeedColumn& column : columns) row.push_back(column.cell(result));
-    row.push_back(result.failed_ios != 0 ? "I/Os failed" : result.bottleneck);
+    for (const FigureColumn& column : columns) row.push_back(column.cell(result));
+    row.push_back(result.failed_ios != 0 ? "I/Os failed" : shown_bottleneck(result));
     table.add(row);
   }
   std::string text = table.text();
+  if (are_programs(results)) text += fmt::format("  {}\n", program_columns_note);
   for (const std::string& note : what_if_notes(results)) text += wrapped("  " + note, "    ");
   for (const std::string& note : range_notes(comparison, named)) text += wrapped("  " + note, "    ");
   return text;
@@ -109,7 +116,21 @@ std::string safety_table(std::span<const RunResult> results) {
     for (const ExposureColumn& column : columns) row.push_back(column.cell(result));
     table.add(row);
   }
-  return table.text();
+  const std::string scope = exposure_scope(results);
+  return table.text() + (scope.empty() ? "" : wrapped("  " + scope, "    "));
+}
+
+std::string laid_out(const FigureTable& figures) {
+  TextTable table(figures.alignment);
+  table.add(figures.headings);
+  for (const Row& row : figures.rows) table.add(row);
+  return table.text() + (figures.note.empty() ? "" : "  " + figures.note + "\n");
+}
+
+std::string server_tables(std::span<const RunResult> results) {
+  std::vector<NamedResult> rows;
+  for (const RunResult& result : results) rows.push_back({shown_mode(result), result});
+  return laid_out(server_work_table(rows)) + "\n" + laid_out(server_exposure_table(rows));
 }
 
 std::string heading(const Comparison& comparison) {
@@ -144,6 +165,38 @@ std::string commands_table(const RunResult& result) {
   return "\n" + table.text();
 }
 
+std::string phases_table(const RunResult& result) {
+  if (result.ios == 0) return "";
+  TextTable phases("lrrl");
+  phases.add({"phase", "mean us", "share", ""});
+  for (std::size_t i = 0; i < result.breakdown_us.size(); ++i) {
+    const double share = result.latency_us.mean > 0 ? result.breakdown_us[i] / result.latency_us.mean : 0;
+    phases.add({std::string(phase_specs()[i].name), rounded_number(result.breakdown_us[i]),
+                percent_text(share), std::string(phase_specs()[i].meaning)});
+  }
+  return "\n" + phases.text();
+}
+
+std::string resources_table(const RunResult& result) {
+  TextTable resources("lr");
+  resources.add({"resource", "busy"});
+  for (const auto& [name, share] : result.utilization) {
+    if (share >= 0.005) resources.add({shown_resource(result, name), percent_text(share)});
+  }
+  return "\n" + resources.text();
+}
+
+std::string counters_table(const RunResult& result) {
+  TextTable counters("lrr");
+  counters.add({"counter", "total", result.ios == 0 ? "" : "per I/O"});
+  for (std::size_t i = 0; i < result.counters.size(); ++i) {
+    if (result.counters[i] == 0) continue;
+    counters.add({std::string(counter_specs()[i].name), std::to_string(result.counters[i]),
+                  result.ios == 0 ? "" : rounded_number(result.per_io(result.counters[i]))});
+  }
+  return "\n" + counters.text() + hit_rates_sentence(result);
+}
+
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts,
@@ -151,8 +204,12 @@ std::string comparison_text(const Comparison& comparison, std::span<const Verdic
   std::string text = heading(comparison);
   for (const NamedConfig& named : comparison.configs) {
     const std::span<const RunResult> results = results_on(comparison, named.name);
-    text += fmt::format("\nSpeed on {}\n{}\nCost and exposure on {}\n{}\nWhy\n", named.name,
+    text += fmt::format("\nSpeed on {}\n{}\nCost and exposure on {}\n{}", named.name,
                         speed_table(comparison, named), named.name, safety_table(results));
+    if (shows_server(comparison))
+      text += fmt::format("\nThe server, under each mode of the clients on {}\n{}", named.name,
+                          server_tables(results));
+    text += "\nWhy\n";
     TextTable reasons("ll");
     for (const RunResult& result : results) reasons.add({shown_mode(result), explain(result)});
     text += reasons.text("  ");
@@ -173,27 +230,16 @@ std::string run_text(const Comparison& comparison) {
       fmt::format("{}\n{}\n{}\n{}", heading(comparison), speed_table(comparison, comparison.configs.front()),
                   safety_table(comparison.results),
                   wrapped(fmt::format("On {} it is {}.", result.config, explain(result))));
-  TextTable phases("lrrl");
-  phases.add({"phase", "mean us", "share", ""});
-  for (std::size_t i = 0; i < result.breakdown_us.size(); ++i) {
-    const double share = result.latency_us.mean > 0 ? result.breakdown_us[i] / result.latency_us.mean : 0;
-    phases.add({std::string(phase_specs()[i].name), rounded_number(result.breakdown_us[i]),
-                percent_text(share), std::string(phase_specs()[i].meaning)});
+  if (result.fairness) text += wrapped(fairness_sentence(result));
+  if (!result.ranks.empty()) text += "\n" + laid_out(ranks_table(result));
+  text += "\n" + laid_out(nodes_table(result));
+  text += phases_table(result) + commands_table(result) + resources_table(result) + counters_table(result);
+  if (const NodeResult* server = server_of(result)) {
+    const RunResult figures = figures_of(*server);
+    text += "\nThe server\n" + server_tables(comparison.results) + commands_table(figures) +
+            counters_table(figures);
   }
-  TextTable resources("lr");
-  resources.add({"resource", "busy"});
-  for (const auto& [name, share] : result.utilization) {
-    if (share >= 0.005) resources.add({name, percent_text(share)});
-  }
-  TextTable counters("lrr");
-  counters.add({"counter", "total", "per I/O"});
-  for (std::size_t i = 0; i < result.counters.size(); ++i) {
-    if (result.counters[i] != 0)
-      counters.add({std::string(counter_specs()[i].name), std::to_string(result.counters[i]),
-                    rounded_number(result.per_io(result.counters[i]))});
-  }
-  return fmt::format("{}\n{}{}\n{}\n{}{}", text, phases.text(), commands_table(result), resources.text(),
-                     counters.text() + hit_rates_sentence(result), notes_text(comparison));
+  return text + notes_text(comparison);
 }
 
 }  // namespace hcasim

@@ -57,6 +57,30 @@ std::string misses_cell(const RunResult& result, Counter misses) {
   return fmt::format("{:.2f}", result.per_io(result.counter(misses)));
 }
 
+std::string program_time_cell(double microseconds) {
+  return microseconds == 0 ? "0" : run_time_text(microseconds / 1e6);
+}
+
+std::string fairness_cell(const RunResult& result) {
+  return result.fairness ? fmt::format("{:.3f}", result.fairness->jain_index) : "-";
+}
+
+std::string client_rates_cell(const RunResult& result) {
+  if (!result.fairness) return "-";
+  return range_cell({result.fairness->slowest_mb_s, result.fairness->fastest_mb_s}, Ranking::throughput);
+}
+
+std::uint64_t all_commands(const RunResult& result) {
+  std::uint64_t total = 0;
+  for (const auto& [name, command] : result.commands) total += command.count;
+  return total;
+}
+
+std::string cpu_phrase(const RunResult& result) {
+  return fmt::format("{} of CPU {}", human_time(cpu_us_of(result)),
+                     result.ios == 0 ? "in all" : "for each I/O");
+}
+
 std::string range_cell(Interval figures, Ranking ranking) {
   const auto end = [&](double figure) {
     return ranking == Ranking::run_time ? human_time(figure * 1e6) : rounded_number(figure);

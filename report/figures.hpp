@@ -25,6 +25,15 @@ std::string figure_heading(Ranking ranking);
 std::string figure_cell(double figure, Ranking ranking);
 /// A cache's misses for each I/O.
 std::string misses_cell(const RunResult& result, Counter misses);
+/// A part of a program's run time, to as many digits as the whole.
+std::string program_time_cell(double microseconds);
+/// Jain's index, and the slowest and fastest clients' MB/s. A dash without several clients.
+std::string fairness_cell(const RunResult& result);
+std::string client_rates_cell(const RunResult& result);
+/// Firmware commands of every kind.
+std::uint64_t all_commands(const RunResult& result);
+/// "27 us of CPU for each I/O", or "in all" if there were only collectives.
+std::string cpu_phrase(const RunResult& result);
 /// "164 to 735".
 std::string range_cell(Interval figures, Ranking ranking);
 /// With the unit: "164 to 735 MB/s".

@@ -6,63 +6,50 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "report/node_figures.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
 namespace {
 
-std::string work_per_io(const RunResult& result) {
-  std::vector<std::string> parts;
-  for (const auto& [name, command] : result.commands) {
-    if (result.per_io(command.count) >= 0.05)
-      parts.push_back(fmt::format("{:.3g} {}", result.per_io(command.count), name));
-  }
-  const auto add = [&](Counter counter, std::string_view what, double least) {
-    const double each = result.per_io(result.counter(counter));
-    if (each >= least) parts.push_back(fmt::format("{:.3g} {}", each, what));
-  };
-  add(Counter::binds, "binds", 0.05);
-  add(Counter::fast_registers, "fast-register", 0.05);
-  add(Counter::odp_faults, "page faults", 0.005);
-  add(Counter::chunks, "RDMAs", 1.5);
-  const double copied = result.per_io(result.counter(Counter::copied_bytes));
-  if (copied >= 0.05 * result.per_io(result.bytes) && copied > 0)
-    parts.push_back(fmt::format("a copy of {}", human_size(static_cast<std::uint64_t>(copied))));
-  return parts.empty() ? "" : fmt::format("; per I/O {}", join(parts, ", "));
-}
-
-double phase_time(const RunResult& result, Phase phase) {
-  return result.breakdown_us[static_cast<std::size_t>(phase)];
-}
-
-/// Whether growth is a real part of the registrations, and they of the time that an I/O takes once it starts.
-bool is_slowed_by_cache_growth(const RunResult& result) {
-  constexpr double real_part = 0.1;
-  const auto growths = static_cast<double>(result.counter(Counter::cache_growths));
-  const auto misses = static_cast<double>(result.counter(Counter::pin_cache_misses));
-  const double under_way = result.latency_us.mean - phase_time(result, Phase::queue);
-  return growths > 0 && growths >= real_part * misses &&
-         phase_time(result, Phase::registration) >= real_part * under_way;
-}
-
-std::string what_limits(const RunResult& result) {
-  const std::string growth = fmt::format(
-      "cached regions that are registered again, larger, as buffers overlap them ({:.3g} times per I/O)",
-      result.per_io(result.counter(Counter::cache_growths)));
-  const std::string bottleneck = describe_resource(result.bottleneck);
-  if (const auto busy = result.utilization.find(result.bottleneck); busy != result.utilization.end()) {
-    return fmt::format("{} ({} busy){}", bottleneck, percent_text(busy->second),
-                       is_slowed_by_cache_growth(result) ? " and by " + growth : "");
-  }
-  if (is_slowed_by_cache_growth(result)) return growth;
-  const auto longest = std::max_element(result.breakdown_us.begin(), result.breakdown_us.end());
-  const MetricSpec& phase = phase_specs()[static_cast<std::size_t>(longest - result.breakdown_us.begin())];
-  return fmt::format("{} (longest phase: {}, {})", bottleneck, phase.name, human_time(*longest));
-}
-
 /// With its config, if there are several.
 std::string name_of_run(const Comparison& comparison, const RunResult& result) {
   return shown_mode(result) + (comparison.configs.size() > 1 ? " on " + result.config : "");
+}
+
+std::string as_sentence(const std::string& text) { return text.ends_with('.') ? text : text + "."; }
+
+std::vector<std::string> notes_of(const RunResult& result) {
+  std::vector<std::string> notes = result.notes;
+  const auto idle = std::count_if(result.nodes.begin(), result.nodes.end(), [](const NodeResult& node) {
+    return node.role == "client" && node.ios == 0;
+  });
+  if (idle != 0) {
+    notes.push_back(fmt::format("no measured I/O fell to {} of the {} clients, and fairness leaves them out",
+                                idle, result.nodes.size() - 1));
+  }
+  return notes;
+}
+
+/// A note that all runs have is said once, and first.
+std::vector<std::string> run_notes(const Comparison& comparison) {
+  std::map<std::string, std::size_t> runs_with;
+  for (const RunResult& result : comparison.results) {
+    for (const std::string& note : notes_of(result)) ++runs_with[note];
+  }
+  std::vector<std::string> shared;
+  std::vector<std::string> single;
+  for (const RunResult& result : comparison.results) {
+    for (const std::string& note : notes_of(result)) {
+      if (runs_with[note] == 1 || runs_with[note] < comparison.results.size()) {
+        single.push_back(as_sentence(fmt::format("{}: {}", name_of_run(comparison, result), note)));
+      } else if (&result == &comparison.results.front()) {
+        shared.push_back(as_sentence("Every mode: " + note));
+      }
+    }
+  }
+  shared.insert(shared.end(), single.begin(), single.end());
+  return shared;
 }
 
 }  // namespace
@@ -91,13 +78,6 @@ std::vector<std::string> comparison_faults(const Comparison& comparison) {
   return sentences;
 }
 
-std::string explain(const RunResult& result) {
-  const std::string limit = fmt::format("limited by {}{}", what_limits(result), work_per_io(result));
-  if (result.failed_ios == 0) return limit;
-  const std::string failing = fmt::format("failing ({})", fault_text(result));
-  return result.failed_ios == result.ios ? failing : failing + ", and otherwise " + limit;
-}
-
 std::vector<std::string> range_notes(const Comparison& comparison, const NamedConfig& named) {
   std::vector<std::string> notes;
   for (const SplitRange& range : comparison.ranges) {
@@ -110,11 +90,7 @@ std::vector<std::string> range_notes(const Comparison& comparison, const NamedCo
 }
 
 std::vector<std::string> comparison_notes(const Comparison& comparison) {
-  std::vector<std::string> notes;
-  for (const RunResult& result : comparison.results) {
-    for (const std::string& note : result.notes)
-      notes.push_back(fmt::format("{}: {}.", name_of_run(comparison, result), note));
-  }
+  std::vector<std::string> notes = run_notes(comparison);
   std::map<std::string, std::vector<std::string>> left_out;
   for (const SkippedMode& skipped : comparison.skipped) left_out[skipped.reason].push_back(skipped.mode);
   for (const auto& [reason, modes] : left_out)
@@ -139,12 +115,26 @@ std::vector<std::string> trust_notes(const Comparison& comparison) {
   };
   std::vector<std::string> notes{
       "Command costs are fitted to one NFS study on Arbel, and cache sizes are assumed."};
-  if (any([](const RunResult& result) { return result.counter(Counter::binds) != 0; })) {
+  const auto binds = [](const RunResult& result) {
+    const NodeResult* server = server_of(result);
+    return result.counter(Counter::binds) != 0 || (server != nullptr && server->counter(Counter::binds) != 0);
+  };
+  if (any(binds)) {
     notes.emplace_back("The cost of a window bind is fitted to a single figure, and cannot be validated.");
   }
   if (any([](const RunResult& result) { return result.counter(Counter::copied_bytes) > result.bytes / 2; }))
     notes.emplace_back(
         "A mode that copies is only as fast as the assumed host.copy_rate and host.cores allow.");
+  if (any([](const RunResult& result) { return result.nodes.size() > 2; })) {
+    notes.emplace_back("The switch is assumed, and no measurement of more than two nodes checks it.");
+  }
+  if (any([](const RunResult& result) { return !result.ranks.empty(); })) {
+    notes.emplace_back(
+        "Messages make progress while a rank computes, and collectives use the textbook algorithms; a real "
+        "MPI library may differ.");
+  }
+  if (shows_server(comparison))
+    notes.emplace_back("The server's footprint, and so its cache misses, are assumed.");
   if (any([](const RunResult& result) { return result.what_if; }))
     notes.emplace_back("A what-if cannot run as things stand, so nothing measured can check it.");
   return notes;
@@ -157,6 +147,18 @@ std::optional<double> gain_over(std::span<const RunResult> baseline, const RunRe
   if (same == baseline.end() && baseline.size() != 1) return std::nullopt;
   const double before = score_of(same != baseline.end() ? *same : baseline.front(), ranking);
   return before > 0 ? std::optional(score_of(result, ranking) / before - 1) : std::nullopt;
+}
+
+std::string exposure_scope(std::span<const RunResult> results) {
+  const auto any = [&](auto test) { return std::any_of(results.begin(), results.end(), test); };
+  if (any([](const RunResult& result) { return !result.ranks.empty(); }))
+    return "Set-up, excess and the longest linger are those of the worst node. Pinned memory is summed over "
+           "all.";
+  if (any([](const RunResult& result) { return result.nodes.size() > 2; })) {
+    return "Set-up, excess and the longest linger are those of the worst client. Pinned memory is summed "
+           "over the clients, and wrong pages and violations over the server too.";
+  }
+  return {};
 }
 
 std::vector<ExposureColumn> exposure_columns(std::span<const RunResult> results) {

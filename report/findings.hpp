@@ -37,6 +37,8 @@ struct ExposureColumn {
   std::string (*cell)(const RunResult&) = nullptr;
 };
 
+/// Whose figures those are, where there are several clients or ranks; otherwise empty.
+std::string exposure_scope(std::span<const RunResult> results);
 /// Without those that say nothing of these results.
 std::vector<ExposureColumn> exposure_columns(std::span<const RunResult> results);
 

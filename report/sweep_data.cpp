@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/escape.hpp"
 #include "base/text.hpp"
 #include "report/findings.hpp"
+#include "report/node_figures.hpp"
 #include "testbench/results/result_json.hpp"
 
 namespace hcasim {
@@ -29,6 +32,70 @@ std::optional<PlainAxisColumn> plain_column_of(const SweepAxis& axis) {
                                   [](const std::string& value) { return lower_case(value).ends_with("cy"); });
   if (axis.dimension && cycles) return {{"_cycles"}};
   return std::nullopt;
+}
+
+/// A run that lacks the figure gets an empty cell.
+constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
+
+void add_fairness_columns(std::vector<ResultMetric>& columns) {
+  for (const auto& [name, field] : {std::pair{"fairness.jain_index", &Fairness::jain_index},
+                                    std::pair{"fairness.slowest_mb_s", &Fairness::slowest_mb_s},
+                                    std::pair{"fairness.fastest_mb_s", &Fairness::fastest_mb_s}}) {
+    columns.push_back({.name = name, .get = [field = field](const RunResult& result) {
+                         return result.fairness ? (*result.fairness).*field : no_figure;
+                       }});
+  }
+}
+
+void add_last_rank_columns(std::vector<ResultMetric>& columns) {
+  for (const TimePart& part : time_parts) {
+    columns.push_back(
+        {.name = fmt::format("last_rank.{}_us", part.name), .get = [part](const RunResult& result) {
+           return result.ranks.empty() ? no_figure : last_rank(result)->*part.us;
+         }});
+  }
+}
+
+void add_server_columns(std::vector<ResultMetric>& columns, const std::set<std::string>& commands) {
+  const auto add = [&](const std::string& name, const auto& get) {
+    columns.push_back({.name = "server." + name, .get = [get](const RunResult& result) {
+                         const NodeResult* server = server_of(result);
+                         return server == nullptr ? no_figure : static_cast<double>(get(*server));
+                       }});
+  };
+  add("footprint_bytes", [](const NodeResult& server) { return server.footprint_bytes; });
+  for (const char* name :
+       {"cpu_us_per_io", "setup_us", "pinned_bytes_max", "mtt_entries_max", "safety.excess_bytes_max",
+        "safety.linger_us_max", "counters.mpt_hits", "counters.mpt_misses", "counters.mtt_hits",
+        "counters.mtt_misses", "counters.rnr_retries"}) {
+    add(name,
+        [get = find_metric(name, {}).get](const NodeResult& server) { return get(figures_of(server)); });
+  }
+  for (const std::string& name : commands) {
+    add("commands." + name + ".count",
+        [name](const NodeResult& server) { return figures_of(server).command_count(name); });
+  }
+}
+
+/// Those of the fairness, the ranks and the server, each if some run has it.
+void add_cluster_columns(std::vector<ResultMetric>& columns, const SweepResult& sweep) {
+  bool fairness = false;
+  bool ranks = false;
+  bool served = false;
+  std::set<std::string> server_commands;
+  for (const SweepPoint& point : sweep.points) {
+    for (const RunResult& result : point.results) {
+      fairness = fairness || result.fairness;
+      ranks = ranks || !result.ranks.empty();
+      const NodeResult* server = server_of(result);
+      if (server == nullptr) continue;
+      served = true;
+      for (const auto& [name, totals] : server->commands) server_commands.insert(name);
+    }
+  }
+  if (fairness) add_fairness_columns(columns);
+  if (ranks) add_last_rank_columns(columns);
+  if (served) add_server_columns(columns, server_commands);
 }
 
 /// Those that every result has, and those that only some sweeps bring.
@@ -56,6 +123,7 @@ std::vector<ResultMetric> sweep_columns(const SweepResult& sweep) {
     add("background.slowdown", [](const RunResult& r) { return r.background ? r.background->slowdown : 0; });
   if (verify)
     add("verify.wrong_bytes", [](const RunResult& r) { return r.verify ? r.verify->wrong_bytes : 0; });
+  add_cluster_columns(columns, sweep);
   return columns;
 }
 
@@ -87,7 +155,10 @@ std::vector<std::string> result_cells(const SweepPoint& point, const RunResult& 
                                  leads(point.best_safe),
                                  result.what_if ? "1" : "0",
                                  result.bottleneck};
-  for (const ResultMetric& column : columns) cells.push_back(fmt::format("{}", column.get(result)));
+  for (const ResultMetric& column : columns) {
+    const double figure = column.get(result);
+    cells.push_back(std::isnan(figure) ? "" : fmt::format("{}", figure));
+  }
   cells.insert(cells.end(), {fault_text(result), leads(point.recommended), leads(point.recommended_safe),
                              result.what_if ? why_what_if(result) : ""});
   return cells;

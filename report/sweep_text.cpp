@@ -101,7 +101,8 @@ std::vector<std::string> sweep_remarks(const SweepResult& sweep) {
   for (const SweepPoint& point : sweep.points) {
     for (const RunResult& result : point.results) {
       if (result.failed_ios != 0) continue;  // Those are listed as failures.
-      for (const std::string& note : result.notes) ++counts[shown_mode(result) + ": " + note];
+      for (const std::string& note : result.notes)
+        ++counts[shown_mode(result) + ": " + note.substr(0, note.find_last_not_of('.') + 1)];
     }
   }
   std::vector<std::string> remarks = sweep_what_if_notes(sweep);

@@ -34,13 +34,17 @@ std::string influences_text(const Ordering& ordering) {
   return causes.empty() ? "these draws single out no parameter" : join(causes, ", ");
 }
 
+std::string draw_length_text(const Robustness& robustness) {
+  return robustness.ios == 0 ? "the whole program" : fmt::format("{} I/Os each", robustness.ios);
+}
+
 std::string robustness_text(const Robustness& robustness, std::span<const RunResult> results) {
   std::string text =
       "\n" + wrapped(fmt::format("Robustness: {} draws of {} assumed and fitted parameters, each in "
                                  "agreement with the {} published figures that bear on this adapter ({} that "
-                                 "were not were replaced), over {} I/Os each",
+                                 "were not were replaced), over {}",
                                  robustness.draws, robustness.parameters.size(), robustness.measurements,
-                                 robustness.rejected, robustness.ios));
+                                 robustness.rejected, draw_length_text(robustness)));
   const auto cell = [&](double figure) { return figure_cell(figure, robustness.ranking); };
   TextTable spreads("lrrrrl");
   spreads.add(

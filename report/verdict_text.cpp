@@ -41,9 +41,8 @@ std::string draws_sentence(const Recommendation& recommendation) {
 
 std::string recommendation_text(const Recommendation& recommendation, Ranking ranking, bool with_exposure) {
   const RunResult& result = *recommendation.mode;
-  std::vector<std::string> sentences{fmt::format("{} {} and {} of CPU for each I/O.", result.mode,
-                                                 speed_phrase(result, ranking),
-                                                 human_time(result.cpu_us_per_io))};
+  std::vector<std::string> sentences{
+      fmt::format("{} {} and {}.", result.mode, speed_phrase(result, ranking), cpu_phrase(result))};
   if (with_exposure) sentences.push_back(exposure_sentence(result.safety));
   if (!recommendation.level.empty())
     sentences.push_back(fmt::format("As fast, for no less CPU: {}.", mode_list(recommendation.level)));
@@ -99,9 +98,10 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
   if (verdict.fastest == nullptr) return {"No mode carried out every I/O correctly."};
   std::vector<std::string> paragraphs;
   if (verdict.nothing_registered) {
-    paragraphs.emplace_back(
-        "No mode registered a buffer, so this does not compare them: every I/O was copied into its message "
-        "(see protocol.inline_limit).");
+    paragraphs.push_back(fmt::format(
+        "No mode registered a buffer, so this does not compare them: {} (see protocol.inline_limit).",
+        verdict.fastest->ranks.empty() ? "every I/O was copied into its message"
+                                       : "every message was sent eagerly"));
   }
   if (verdict.recommended.mode == nullptr) {
     paragraphs.emplace_back(

@@ -6,7 +6,9 @@
 
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
+#include "studies/arrangement.hpp"
 #include "testbench/runner/known_modes.hpp"
+#include "testbench/runner/server_config.hpp"
 #include "traces/input/files.hpp"
 
 namespace hcasim {
@@ -33,17 +35,17 @@ std::optional<RecordedWorkload> trace_for(const ComparisonRequest& request, cons
   std::optional<RecordedWorkload> trace = request.trace;
   if (!trace) return trace;
   const auto warmup = static_cast<std::uint64_t>(config.number("workload.warmup"));
-  const std::uint64_t limit = static_cast<std::uint64_t>(config.number("workload.ios")) + warmup;
+  const std::uint64_t limit = trace_ios_needed(config);
   // The request's trace may have been cut already, and too short for this job's own length or warm-up.
   const bool cut_too_short = limit > trace->input.io_limit.value_or(limit);
   if (config.setting("workload.ios").chosen_by_user && (limit < trace->summary.ios() || cut_too_short)) {
     trace->input.io_limit = limit;
     trace->summary = summarize_trace(trace->input);
   }
-  if (warmup != 0 && warmup >= trace->summary.ios()) {
-    throw InputError(
-        config.setting("workload.warmup").origin,
-        fmt::format("the warm-up leaves none of the trace's {} I/Os to measure", trace->summary.ios()));
+  const std::uint64_t ios = trace->summary.ios() * trace_copies(config);
+  if (warmup != 0 && warmup >= ios) {
+    throw InputError(config.setting("workload.warmup").origin,
+                     fmt::format("the warm-up leaves none of the trace's {} I/Os to measure", ios));
   }
   return trace;
 }
@@ -61,7 +63,47 @@ std::vector<ModeVariant> every_mode(const ComparisonRequest& request) {
   return variants;
 }
 
+/// Every value that the request gives to a parameter, in its files or its overrides, whether or not it wins.
+std::vector<Setting> values_given_to(std::string_view parameter, const ComparisonRequest& request) {
+  const std::shared_ptr<const Schema> schema = parameter_schema();
+  std::vector<Setting> values;
+  const auto consider = [&](std::string_view pattern, const Setting& setting) {
+    const std::vector<std::size_t> covered = schema->matching(pattern, setting.origin);
+    if (std::count(covered.begin(), covered.end(), schema->index_of(parameter, {})) != 0)
+      values.push_back(setting);
+  };
+  const auto consider_files = [&](const std::vector<ConfigFile>& chain) {
+    for (const ConfigFile& file : chain) {
+      for (const ConfigFile::Entry& entry : file.entries) consider(entry.pattern, entry.setting);
+    }
+  };
+  const auto consider_overrides = [&](std::span<const Override> overrides) {
+    for (const auto& [assignment, origin] : overrides) {
+      const std::size_t equals = assignment.find('=');
+      if (equals == std::string::npos) throw InputError(origin, assignment, "KEY=VALUE");
+      consider(trim(assignment.substr(0, equals)), {.text = assignment.substr(equals + 1), .origin = origin});
+    }
+  };
+  for (const std::string& name : request.configs)
+    consider_files(read_config_chain(name, ConfigKind::adapter, {"--config"}));
+  consider_files(read_config_chain(request.workload, ConfigKind::workload, request.workload_origin));
+  consider_overrides(request.overrides);
+  for (const ModeVariant& variant : request.modes) consider_overrides(variant.overrides);
+  return values;
+}
+
 }  // namespace
+
+std::vector<ServerFile> server_files(const ComparisonRequest& request) {
+  std::vector<ServerFile> files;
+  for (const Setting& value : values_given_to("server.config", request)) {
+    Config naming(parameter_schema());
+    naming.put("server.config", value);
+    const std::optional<std::string> name = server_adapter_of(naming);
+    if (name && !is_shipped_config(*name, ConfigKind::adapter)) files.push_back({*name, value.origin});
+  }
+  return files;
+}
 
 std::vector<ModeVariant> parse_mode_variants(std::string_view list, const Location& where) {
   constexpr std::size_t most_variants = 256;
@@ -109,6 +151,10 @@ std::vector<std::string> input_files(const ComparisonRequest& request) {
       config_files_of(request.workload, ConfigKind::workload, request.workload_origin);
   for (const std::string& name : request.configs) {
     const std::vector<std::string> chain = config_files_of(name, ConfigKind::adapter, {"--config"});
+    paths.insert(paths.end(), chain.begin(), chain.end());
+  }
+  for (const ServerFile& file : server_files(request)) {
+    const std::vector<std::string> chain = config_files_of(file.path, ConfigKind::adapter, file.named_at);
     paths.insert(paths.end(), chain.begin(), chain.end());
   }
   if (request.trace) {

@@ -35,7 +35,15 @@ struct ComparisonRequest {
   bool verify = false;
 };
 
-/// The files that it reads: configs, workloads and traces. Throws InputError.
+/// A config of the user's own for the server.
+struct ServerFile {
+  std::string path;
+  Location named_at;
+};
+
+/// Those that its options, mode variants and files name. Throws InputError.
+std::vector<ServerFile> server_files(const ComparisonRequest& request);
+/// The files that it reads: configs, the server's too, workloads and traces. Throws InputError.
 std::vector<std::string> input_files(const ComparisonRequest& request);
 
 struct SkippedMode {

@@ -32,6 +32,9 @@ void add_changes(std::size_t number, const Job& job, const RunResult& nominal, s
   }
 }
 
+/// A program of collectives alone has no I/Os, and so no bytes to show for its work.
+bool did_its_work(const Headline& run) { return run.standing.score > 0 && (run.bytes != 0 || run.ios == 0); }
+
 }  // namespace
 
 std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, unsigned parallel,
@@ -56,7 +59,7 @@ std::vector<ModeSensitivity> study_sensitivity(const Comparison& comparison, uns
     if (parameter.empty()) {
       nominal = results[i].value_or(Headline{});
       modes.push_back({comparison.results[changes[i].job].mode});
-    } else if (results[i] && results[i]->failed_ios <= nominal.failed_ios && nominal.bytes != 0) {
+    } else if (results[i] && results[i]->failed_ios <= nominal.failed_ios && did_its_work(nominal)) {
       const Standing& before = nominal.standing;
       const Standing& after = results[i]->standing;
       const double gain = after.score / before.score - 1;

@@ -24,10 +24,8 @@ struct SplitTrial {
 std::uint64_t trial_length(const Job& job) {
   constexpr std::uint64_t least_ios = 500;
   constexpr std::uint64_t least_ios_of_trace = 4000;
-  constexpr std::uint64_t ios_for_each_in_flight = 15;
-  const auto depth = static_cast<std::uint64_t>(job.config.number("workload.depth"));
   const std::uint64_t least = job.trace ? std::max(least_ios_of_trace, measured_ios(job) / 10) : least_ios;
-  return std::max(least, ios_for_each_in_flight * depth);
+  return std::max(least, ios_to_settle(job.config));
 }
 
 /// Adds a job's trials, and the runs that they need.
@@ -49,7 +47,10 @@ void plan_trials(const Comparison& comparison, std::size_t number, std::vector<S
     trials.push_back({number, split, reference_run, runs.size()});
     for (const Assignments& alternative : split.alternatives) {
       Job& run = runs.emplace_back(job);
-      for (const std::string& assignment : alternative) run.config.assign(assignment, {});
+      // With its old origin the value does not pass for one from the command line, which would reach a server
+      // of its own too.
+      for (const std::string& assignment : alternative)
+        run.config.assign(assignment, job.config.setting(assignment.substr(0, assignment.find('='))).origin);
     }
   }
 }

@@ -79,9 +79,14 @@ Assignments shared_out_in_order(const Config& config, std::span<const SharedCost
   return values;
 }
 
-/// How often the run paid a firmware command's cost; 0 for any other cost.
+/// How often the run's nodes paid a firmware command's cost; 0 for any other cost.
 std::uint64_t times_paid(const SharedCost& cost, const RunResult& result) {
-  return result.command_count(split(cost.name, '.').at(1));
+  const std::string command = split(cost.name, '.').at(1);
+  std::uint64_t times = 0;
+  for (const NodeResult& node : result.nodes) {
+    if (node.commands.contains(command)) times += node.commands.at(command).count;
+  }
+  return times;
 }
 
 std::optional<OpenSplit> split_of_sum(const Config& config, const RunResult& result, const FittedSum& sum) {

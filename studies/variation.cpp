@@ -7,17 +7,19 @@
 
 namespace hcasim {
 
-std::uint64_t measured_ios(const Job& job) {
-  if (!job.trace) return static_cast<std::uint64_t>(job.config.number("workload.ios"));
-  return job.trace->summary.ios() - static_cast<std::uint64_t>(job.config.number("workload.warmup"));
+std::uint64_t ios_to_settle(const Config& config) {
+  constexpr std::uint64_t ios_for_each_in_flight = 15;
+  constexpr std::uint64_t least_for_each_client = 200;
+  const auto depth = static_cast<std::uint64_t>(config.number("workload.depth"));
+  return client_count(config) * std::max(least_for_each_client, ios_for_each_in_flight * depth);
 }
 
 Job cut_to(Job job, std::uint64_t ios) {
   // Ranks that talk to each other would lose the other ends of their messages.
-  if (measured_ios(job) <= ios || (job.trace && job.trace->summary.ranks.can_talk())) return job;
-  job.config.set_number("workload.ios", static_cast<double>(ios));
+  if (measured_ios(job) <= ios || ranks_talk(job)) return job;
+  job.config.set("workload.ios", std::to_string(ios), {});
   if (job.trace) {
-    job.trace->input.io_limit = ios + static_cast<std::uint64_t>(job.config.number("workload.warmup"));
+    job.trace->input.io_limit = trace_ios_needed(job.config);
     job.trace->summary = summarize_trace(job.trace->input);
   }
   return job;
@@ -26,7 +28,8 @@ Job cut_to(Job job, std::uint64_t ios) {
 Job shortened(Job job) {
   constexpr std::uint64_t enough_ios = 2000;
   if (job.config.setting("workload.ios").chosen_by_user) return job;
-  return cut_to(std::move(job), enough_ios);
+  const std::uint64_t ios = std::max(enough_ios, ios_to_settle(job.config));
+  return cut_to(std::move(job), ios);
 }
 
 bool may_matter(std::string_view parameter, const Config& config, std::span<const RunResult> results) {

@@ -2,14 +2,15 @@
 
 #include <optional>
 
+#include "studies/arrangement.hpp"
 #include "studies/uncertainty.hpp"
 
 // What the studies of uncertain parameters share: many short runs with some parameters changed.
 
 namespace hcasim {
 
-/// Without the warm-up.
-std::uint64_t measured_ios(const Job& job);
+/// The fewest I/Os, of all clients together, in which each client's start and end count for little.
+std::uint64_t ios_to_settle(const Config& config);
 /// The job with no more than that many I/Os after its warm-up.
 Job cut_to(Job job, std::uint64_t ios);
 /// The job cut short, unless the user chose its length.

@@ -45,13 +45,22 @@ Ranking ranking_for(const Config& config) {
 double score_of(const RunResult& result, Ranking ranking) {
   if (ranking == Ranking::throughput) return result.throughput_mb_s;
   if (ranking == Ranking::latency) return 1 / std::max(result.latency_us.mean, 1e-6);
-  // For each I/O, because a variant may replay more of a trace than the others.
-  return static_cast<double>(result.ios) / std::max(result.sim_seconds, 1e-12);
+  // For each I/O, because a variant may replay more of a trace than the others. Collectives alone make no
+  // I/O.
+  return static_cast<double>(std::max<std::uint64_t>(result.ios, 1)) / std::max(result.sim_seconds, 1e-12);
 }
 
 double figure_of(const RunResult& result, Ranking ranking) {
   if (ranking == Ranking::throughput) return result.throughput_mb_s;
   return ranking == Ranking::latency ? result.latency_us.mean : result.sim_seconds;
+}
+
+double cpu_us_of(const RunResult& result) {
+  if (result.ios != 0 || result.ranks.empty()) return result.cpu_us_per_io;
+  // A node without I/Os gives all of its time as that of one.
+  double total = 0;
+  for (const NodeResult& node : result.nodes) total += node.cpu_us_per_io;
+  return total;
 }
 
 std::string_view metric_of(Ranking ranking) {
@@ -64,7 +73,7 @@ Standing standing_of(const RunResult& result, Ranking ranking, std::span<const R
                                        [&](const Requirement& term) { return term.met_by(result); });
   return {
       .score = score_of(result, ranking),
-      .cpu_us_per_io = result.cpu_us_per_io,
+      .cpu_us_per_io = cpu_us_of(result),
       .sound = result.failed_ios == 0 && result.safety.wrong_page_accesses == 0 && !moved_wrong_bytes(result),
       .real = !result.what_if,
       .safe = requirements.empty() ? result.safety.leaves_nothing_exposed() : meets_terms};
@@ -102,7 +111,8 @@ std::vector<std::size_t> shortlist_of(std::span<const Standing> runs, bool safe_
 bool nothing_was_registered(std::span<const RunResult> results) {
   std::set<std::string> modes;
   for (const RunResult& result : results) {
-    if (result.counter(Counter::chunks) != 0 || result.counter(Counter::inline_requests) == 0) return false;
+    const bool sent_messages = result.counter(Counter::inline_requests) != 0 || !result.ranks.empty();
+    if (result.counter(Counter::chunks) != 0 || !sent_messages) return false;
     modes.insert(result.mode.substr(0, result.mode.find(':')));
   }
   return modes.size() > 1;

@@ -21,24 +21,15 @@ void declare_exec(OptionSet& options) {
 
 Ending execute(const Arguments& arguments) {
   arguments.required_operand("a command, after --");
-  exec::ServerOptions options{
-      config_from(arguments),
-      {.command = arguments.operands(), .providers = {find_preload("exec", "libibverbs-dev")}}};
   std::vector<std::string> inputs =
       config_files_of(arguments.value("config").value_or("tavor"), ConfigKind::adapter, {"--config"});
   inputs.insert(inputs.end(), arguments.operands().begin(), arguments.operands().end());
   check_output_names(arguments, {"timeline", "record"}, inputs);
-  std::optional<OutputFile> trace = open_output(arguments, "record");
-  if (trace) options.trace = &*trace;
-  options.timeline = timeline_request_from(arguments);
-
-  const exec::Outcome outcome = exec::serve(options);
-  fmt::print(stderr, "{}", exec::account_text(outcome.account));
-  if (trace && outcome.account.elapsed == Time{}) {
-    fmt::print(stderr, "hcasim exec: {} was not written\n", trace->path());
-  } else if (trace) {
-    trace->commit();
-  }
+  const exec::Outcome outcome = exec::serve({.config = config_from(arguments),
+                                             .command = arguments.operands(),
+                                             .timeline = timeline_request_from(arguments),
+                                             .trace_path = arguments.value("record")});
+  fmt::print(stderr, "{}", outcome.report);
   return outcome.ending;
 }
 

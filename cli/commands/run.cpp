@@ -7,6 +7,7 @@
 #include "report/comparison_json.hpp"
 #include "report/comparison_text.hpp"
 #include "report/html/reports.hpp"
+#include "studies/arrangement.hpp"
 #include "studies/comparison_study.hpp"
 
 namespace hcasim {
@@ -27,15 +28,18 @@ ExitStatus run_one_mode(const Arguments& arguments) {
     throw InputError({},
                      "run needs --mode; see 'hcasim list modes', or use 'hcasim compare' for all of them");
   StudyOptions options{.ranges = !arguments.has("no-ranges"), .parallel = jobs_from(arguments)};
-  options.make_recorder = timeline_recorder_from(arguments);
+  const TimelineRequest timeline = timeline_request_from(arguments);
   const ComparisonRequest request = comparison_request_from(arguments);
   if (request.modes.size() != 1 || request.configs.size() != 1)
     throw InputError({}, "run takes one mode and one config; 'hcasim compare' takes several");
   check_outputs(arguments, {"timeline", "report"}, input_files(request));
   std::optional<OutputFile> page = open_output(arguments, "report");
 
+  Comparison planned = plan_comparison(request);
+  options.make_recorder = timeline_recorder_for(timeline, node_names(planned.jobs.front()));
+
   ProgressLine progress;
-  const ComparisonStudy study(plan_comparison(request), options, progress.stages());
+  const ComparisonStudy study(std::move(planned), options, progress.stages());
   const Comparison& comparison = study.comparison;
   if (page) {
     page->write(comparison_page({.comparison = comparison, .command = reproducing_command(arguments)}));

@@ -19,9 +19,10 @@ void declare_script(OptionSet& options) {
 
 ExitStatus run_script_file(const Arguments& arguments) {
   const script::Script script = script::read_script(arguments.required_operand("a script file"));
-  const script::ScriptOptions options{.config = arguments.value("config"),
-                                      .overrides = overrides_from(arguments),
-                                      .make_recorder = timeline_recorder_from(arguments)};
+  const script::ScriptOptions options{
+      .config = arguments.value("config"),
+      .overrides = overrides_from(arguments),
+      .make_recorder = timeline_recorder_for(timeline_request_from(arguments), {"client", "server"})};
   check_outputs(arguments, {"timeline"}, script::input_files(script, options));
   const script::Transcript transcript = script::run_script(script, options);
   print_output(arguments.has("json") ? script::transcript_json(transcript) : script_text(transcript));

@@ -77,7 +77,10 @@ Markup figure(const Markup& caption, const RowChart& chart, const std::string& n
                             {"values", chart_numbers(row.values)},
                             {"text", row.text}});
   }
-  for (std::size_t i = 0; chart.kind == RowChart::Kind::phases && i < count_of<Phase>; ++i)
+  for (const BarPart& part : chart.parts)
+    spec["phases"].push_back({{"name", part.name}, {"colour", part.colour.css()}});
+  const bool of_io_phases = chart.kind == RowChart::Kind::phases && chart.parts.empty();
+  for (std::size_t i = 0; of_io_phases && i < count_of<Phase>; ++i)
     spec["phases"].push_back(
         {{"name", phase_specs()[i].name}, {"colour", colour_of(static_cast<Phase>(i)).css()}});
   return chart_figure(caption, spec, chart.axis,

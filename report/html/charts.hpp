@@ -30,11 +30,17 @@ struct ChartRow {
   std::string text;  ///< Written at its end.
 };
 
+/// One of the pieces of a stacked bar.
+struct BarPart {
+  std::string name;
+  Colour colour;
+};
+
 /// A horizontal bar for each row.
 struct RowChart {
   enum class Kind : std::uint8_t {
     bars,    ///< One value a row.
-    phases,  ///< Where it starts, then the length of each Phase.
+    phases,  ///< Where it starts, then the length of each Phase, or of each of `parts`.
     ranges,  ///< A whisker's start, a box's start, a mark, the box's end and the whisker's end.
   };
 
@@ -42,6 +48,7 @@ struct RowChart {
   Axis axis;
   std::vector<ChartRow> rows;
   int row_height = 22;
+  std::vector<BarPart> parts;  ///< If they are not the phases of an I/O.
 };
 
 struct PlotPoint {

@@ -6,6 +6,7 @@
 #include "report/findings.hpp"
 #include "report/html/comparison_sections.hpp"
 #include "report/html/page.hpp"
+#include "report/node_figures.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
@@ -36,8 +37,8 @@ std::vector<std::string> single_run_finding(const ComparisonFindings& findings) 
   const NamedConfig& named = comparison.configs.front();
   const Ranking ranking = ranking_for(named.config);
   std::vector<std::string> sentences{
-      fmt::format("{} runs {} and {} of CPU for each I/O.", shown_mode(result), speed_phrase(result, ranking),
-                  time_text(result.cpu_us_per_io)),
+      fmt::format("{} runs {} and {}.", shown_mode(result), speed_phrase(result, ranking),
+                  with_micro_sign(cpu_phrase(result))),
       fmt::format("It is {}.", explain(result))};
   for (std::string& note : what_if_notes(comparison.results)) sentences.push_back(std::move(note));
   for (std::string& note : range_notes(comparison, named)) sentences.push_back(std::move(note));
@@ -77,10 +78,14 @@ Page page_of(const ComparisonFindings& findings) {
   const std::vector<std::string> faults = comparison_faults(comparison);
   page.finding.insert(page.finding.begin(), faults.begin(), faults.end());
   page.bad_news = !faults.empty();
-  page.body = speed_section(entries, comparison) + breakdown_section(entries) +
-              distribution_section(entries, comparison) + exposure_section(entries, comparison) +
-              samples_section(entries);
-  if (single) page.body += detail_section(entries.front().result);
+  const bool has_ios =
+      std::any_of(entries.begin(), entries.end(), [](const Entry& entry) { return entry.result.ios != 0; });
+  page.body = speed_section(entries, comparison) + ranks_section(entries);
+  if (has_ios) page.body += breakdown_section(entries) + distribution_section(entries, comparison);
+  page.body += exposure_section(entries, comparison);
+  if (single || shows_server(comparison)) page.body += server_section(entries);
+  page.body += samples_section(entries);
+  if (single) page.body += nodes_section(entries.front().result) + detail_section(entries.front().result);
   if (findings.robustness != nullptr) page.body += robustness_section(entries, *findings.robustness);
   page.body += sensitivity_section(entries, findings.sensitivities);
 

@@ -41,6 +41,11 @@ Markup distribution_section(const Entries& entries, const Comparison& comparison
 Markup exposure_section(const Entries& entries, const Comparison& comparison);
 Markup samples_section(const Entries& entries);
 
+/// How a program's ranks spend their time.
+Markup ranks_section(const Entries& entries);
+Markup server_section(const Entries& entries);
+Markup nodes_section(const RunResult& result);
+
 Markup robustness_section(const Entries& entries, const Robustness& robustness);
 Markup sensitivity_section(const Entries& entries, std::span<const ModeSensitivity> sensitivities);
 Markup detail_section(const RunResult& result);

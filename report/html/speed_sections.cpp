@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 
 #include "report/findings.hpp"
 #include "report/html/comparison_sections.hpp"
 #include "report/html/page.hpp"
+#include "report/program_columns.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim::html {
@@ -34,23 +34,19 @@ Markup speed_bars(const Entries& entries, const Comparison& comparison, Ranking 
 }
 
 Markup cpu_bars(const Entries& entries) {
-  RowChart chart{.axis = {"CPU time for each I/O (µs)"}};
+  const RunResult& first = entries.front().result;
+  RowChart chart{.axis = {first.ios == 0 ? "CPU time in all (µs)" : "CPU time for each I/O (µs)"}};
   for (const Entry& entry : entries)
-    chart.rows.push_back(entry.row({entry.result.cpu_us_per_io}, rounded_number(entry.result.cpu_us_per_io)));
-  return figure("Client CPU", chart);
+    chart.rows.push_back(entry.row({cpu_us_of(entry.result)}, rounded_number(cpu_us_of(entry.result))));
+  return figure(first.ranks.empty() ? "Client CPU" : "The ranks' CPU", chart);
 }
 
-struct NumberColumn {
-  std::string heading;
-  std::function<std::string(const RunResult&)> cell;
-};
-
 /// The one that decides comes first.
-std::vector<NumberColumn> number_columns(const Comparison& comparison) {
+std::vector<FigureColumn> number_columns(const Comparison& comparison) {
   using R = const RunResult&;
   const NamedConfig& first = comparison.configs.front();
   const Ranking ranking = ranking_for(first.config);
-  std::vector<NumberColumn> columns{
+  std::vector<FigureColumn> columns{
       {"Mean latency", [](R r) { return time_text(r.latency_us.mean); }},
       {"p99", [](R r) { return time_text(r.latency_us.p99); }},
       {"MB/s", [](R r) { return rounded_number(r.throughput_mb_s); }},
@@ -58,8 +54,12 @@ std::vector<NumberColumn> number_columns(const Comparison& comparison) {
       {"MPT misses per I/O", [](R r) { return misses_cell(r, Counter::mpt_misses); }},
       {"MTT misses per I/O", [](R r) { return misses_cell(r, Counter::mtt_misses); }}};
   if (ranking == Ranking::throughput) std::rotate(columns.begin(), columns.begin() + 2, columns.begin() + 3);
+  const std::span<const RunResult> results = comparison.results;
+  if (are_programs(results)) columns = program_columns(results);
+  if (std::any_of(results.begin(), results.end(), [](R r) { return r.fairness.has_value(); }))
+    columns.insert(columns.end(), {{"Fairness", fairness_cell}, {"MB/s of a client", client_rates_cell}});
   if (ranking == Ranking::run_time) {
-    const auto run_time = [](R r) { return with_micro_sign(figure_cell(r.sim_seconds, Ranking::run_time)); };
+    const auto run_time = [](R r) { return figure_cell(r.sim_seconds, Ranking::run_time); };
     columns.insert(columns.begin(), {"Run time", run_time});
   }
   if (comparison.configs.size() > 1) {
@@ -73,14 +73,14 @@ std::vector<NumberColumn> number_columns(const Comparison& comparison) {
 }
 
 Markup speed_numbers(const Entries& entries, const Comparison& comparison) {
-  const std::vector<NumberColumn> columns = number_columns(comparison);
+  const std::vector<FigureColumn> columns = number_columns(comparison);
   std::vector<Markup> headings{"Mode"};
-  for (const NumberColumn& column : columns) headings.emplace_back(column.heading);
+  for (const FigureColumn& column : columns) headings.emplace_back(column.heading);
   headings.emplace_back("Why");
   Table table("l" + std::string(columns.size(), 'r') + "w", headings);
   for (const Entry& entry : entries) {
     std::vector<Markup> cells{entry.key()};
-    for (const NumberColumn& column : columns) cells.emplace_back(column.cell(entry.result));
+    for (const FigureColumn& column : columns) cells.emplace_back(with_micro_sign(column.cell(entry.result)));
     cells.emplace_back(with_micro_sign(explain(entry.result)));
     table.add(cells, entry.result.failed_ios != 0 ? "bad" : "");
   }
@@ -90,6 +90,7 @@ Markup speed_numbers(const Entries& entries, const Comparison& comparison) {
 /// The reasons for the what-ifs and the ranges.
 Markup speed_footnotes(const Comparison& comparison) {
   std::vector<std::string> notes = what_if_notes(comparison.results);
+  if (are_programs(comparison.results)) notes.emplace_back(program_columns_note);
   for (const NamedConfig& named : comparison.configs) {
     const std::string place = comparison.configs.size() > 1 ? "On " + named.name + ", " : "";
     for (const std::string& note : range_notes(comparison, named)) notes.push_back(place + note);
@@ -158,7 +159,8 @@ Markup exposure_table(const Entries& entries, const Comparison& comparison) {
     const Safety& safety = entry.result.safety;
     table.add(cells, safety.wrong_page_accesses + safety.violations != 0 ? "bad" : "");
   }
-  return table.markup();
+  const std::string scope = exposure_scope(comparison.results);
+  return table.markup() + (scope.empty() ? Markup() : element("p", scope, {{"class", "note"}}));
 }
 
 }  // namespace

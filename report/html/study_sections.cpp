@@ -6,6 +6,7 @@
 
 #include "report/html/comparison_sections.hpp"
 #include "report/html/page.hpp"
+#include "report/node_figures.hpp"
 #include "report/text_table.hpp"
 #include "report/uncertainty_text.hpp"
 
@@ -44,6 +45,28 @@ Markup commands_of(const RunResult& result) {
   return table.markup();
 }
 
+Markup counters_of(const RunResult& result) {
+  Table counters("lrrw", {"Counter", "Total", "Per I/O", "Meaning"});
+  for (std::size_t i = 0; i < result.counters.size(); ++i) {
+    if (result.counters[i] == 0) continue;
+    counters.add({std::string(counter_specs()[i].name), std::to_string(result.counters[i]),
+                  result.ios == 0 ? "-" : rounded_number(result.per_io(result.counters[i])),
+                  std::string(counter_specs()[i].meaning)});
+  }
+  return counters.markup();
+}
+
+Markup commands_and_counters(const RunResult& result) {
+  std::string owner = result.nodes.size() > 2 ? "The clients'" : "The client's";
+  if (!result.ranks.empty()) owner = "The ranks'";
+  Markup sections = section(owner + " commands and counters", commands_of(result) + counters_of(result));
+  if (const NodeResult* server = server_of(result)) {
+    const RunResult figures = figures_of(*server);
+    sections += section("The server's commands and counters", commands_of(figures) + counters_of(figures));
+  }
+  return sections;
+}
+
 }  // namespace
 
 Markup robustness_section(const Entries& entries, const Robustness& robustness) {
@@ -59,11 +82,11 @@ Markup robustness_section(const Entries& entries, const Robustness& robustness) 
                                   fmt::format("{} to {}", rounded_number(min), rounded_number(max))));
   }
   const std::string note = fmt::format(
-      "Boxes span {} draws of {} assumed and fitted parameters, over {} I/Os each; the mark is at the "
+      "Boxes span {} draws of {} assumed and fitted parameters, over {}; the mark is at the "
       "nominal values. "
       "Every draw agrees with the {} published figures that bear on this adapter, and {} that did not were "
       "replaced.",
-      robustness.draws, robustness.parameters.size(), robustness.ios, robustness.measurements,
+      robustness.draws, robustness.parameters.size(), draw_length_text(robustness), robustness.measurements,
       robustness.rejected);
   const Markup fragile = orderings_table(entries, robustness, true);
   const Markup firm = orderings_table(entries, robustness, false);
@@ -94,25 +117,21 @@ Markup detail_section(const RunResult& result) {
   RowChart resources{.axis = {"Busy (% of the run)"}};
   for (const auto& [name, share] : result.utilization) {
     if (share >= least_shown)
-      resources.rows.push_back(
-          {name, name == result.bottleneck ? alarm : neutral, false, {100 * share}, percent_text(share)});
+      resources.rows.push_back({shown_resource(result, name),
+                                name == result.bottleneck ? alarm : neutral,
+                                false,
+                                {100 * share},
+                                percent_text(share)});
   }
   std::stable_sort(resources.rows.begin(), resources.rows.end(),
                    [](const ChartRow& a, const ChartRow& b) { return a.values > b.values; });
 
-  Table counters("lrrw", {"Counter", "Total", "Per I/O", "Meaning"});
-  for (std::size_t i = 0; i < result.counters.size(); ++i) {
-    if (result.counters[i] == 0) continue;
-    counters.add({std::string(counter_specs()[i].name), std::to_string(result.counters[i]),
-                  rounded_number(result.per_io(result.counters[i])),
-                  std::string(counter_specs()[i].meaning)});
-  }
   return section("Resources", resources.rows.empty() ? Markup()
                                                      : figure("Utilization", resources,
                                                               result.utilization.contains(result.bottleneck)
                                                                   ? "Red marks the bottleneck."
                                                                   : "")) +
-         section("The client's commands and counters", commands_of(result) + counters.markup());
+         commands_and_counters(result);
 }
 
 }  // namespace hcasim::html

@@ -4,11 +4,28 @@
 
 #include "report/findings.hpp"
 #include "report/html/sweep_figures.hpp"
+#include "report/node_figures.hpp"
 
 namespace hcasim::html {
 namespace {
 
 constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+template <Counter Misses>
+double server_misses(const RunResult& result) {
+  const NodeResult* server = server_of(result);
+  return server == nullptr ? no_value : result.per_io(server->counter(Misses));
+}
+
+double server_commands(const RunResult& result) {
+  const NodeResult* server = server_of(result);
+  return server == nullptr ? no_value : figures_of(*server).commands_per_io();
+}
+
+template <double RankResult::* Part>
+double last_rank_seconds(const RunResult& result) {
+  return result.ranks.empty() ? no_value : last_rank(result)->*Part / 1e6;
+}
 
 std::vector<SweptMetric> swept_metrics(Ranking ranking) {
   using R = const RunResult&;
@@ -28,6 +45,13 @@ std::vector<SweptMetric> swept_metrics(Ranking ranking) {
       {"Most memory pinned", "MiB", true, [](R r) { return static_cast<double>(r.pinned_bytes_max) / mib; }},
       {"Neighbour slowed", "%", false,
        [](R r) { return r.background ? 100 * r.background->slowdown : no_value; }},
+      {"Fairness between clients", "Jain's index", false,
+       [](R r) { return r.fairness ? r.fairness->jain_index : no_value; }},
+      {"The server's MTT cache misses", "per I/O", false, server_misses<Counter::mtt_misses>},
+      {"The server's MPT cache misses", "per I/O", false, server_misses<Counter::mpt_misses>},
+      {"The server's firmware commands", "per I/O", false, server_commands},
+      {"The last rank's waiting", "s", true, last_rank_seconds<&RankResult::waiting_us>},
+      {"The last rank's registration", "s", true, last_rank_seconds<&RankResult::registration_us>},
   };
   if (ranking == Ranking::latency) std::swap(metrics[0], metrics[1]);
   if (ranking == Ranking::run_time)

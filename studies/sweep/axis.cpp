@@ -137,7 +137,7 @@ SweepAxis parse_axis(std::string_view text, const Schema& schema, const Location
   std::vector<std::string> values;
   for (const std::string& item : split(text.substr(equals + 1), ',')) {
     if (item.empty()) throw InputError(where, fmt::format("{} has an empty value", quote(text)));
-    const bool is_range = item.find("..") != std::string::npos;
+    const bool is_range = item.find("..") != std::string::npos && item.find("../") == std::string::npos;
     for (const std::string& value : is_range ? expand_range(item, spec, where) : std::vector{item}) {
       for (const std::size_t match : matches) schema.specs()[match].validated(value, where);
       values.push_back(spec.validated(value, where));

@@ -25,6 +25,16 @@ std::string program_digest() {
 /// As it reads back from JSON, which replaces the bytes of a file's name that are not UTF-8.
 std::string as_saved(const std::string& text) { return Json::parse(json_text(text)).get<std::string>(); }
 
+/// Those whose values the results depend on: the clients', and the user's own files for the server.
+std::vector<NamedConfig> deciding_configs(const SweepPlan& plan) {
+  std::vector<NamedConfig> configs = plan.reference().configs;
+  for (const ServerFile& file : server_files(plan.request_with_every_server())) {
+    configs.push_back(
+        {"the server's " + file.path, load_config({.adapter = file.path, .adapter_origin = file.named_at})});
+  }
+  return configs;
+}
+
 }  // namespace
 
 std::string short_digest(std::string_view bytes) {
@@ -46,7 +56,7 @@ SweepIdentity identity_of(const SweepPlan& plan) {
   identity["--vary"] = join(axes, " ");
   if (const std::optional<RecordedWorkload>& cut = plan.reference().trace; cut && request.trace)
     identity["trace"] = fmt::format("{} I/Os, hash {:016x}", cut->summary.ios(), request.trace->summary.hash);
-  for (const NamedConfig& named : plan.reference().configs) {
+  for (const NamedConfig& named : deciding_configs(plan)) {
     for (const ParamSpec& spec : named.config.schema().specs())
       identity[parameter_key(spec.name, named.name)] = named.config.text(spec.name);
   }
@@ -54,10 +64,10 @@ SweepIdentity identity_of(const SweepPlan& plan) {
 }
 
 std::set<std::string> given_keys(const SweepPlan& plan) {
-  const std::vector<std::string> files = input_files(plan.request());
+  const std::vector<std::string> files = input_files(plan.request_with_every_server());
   std::set<std::string> keys;
   if (!plan.request().modes.empty()) keys.insert("--modes");
-  for (const NamedConfig& named : plan.reference().configs) {
+  for (const NamedConfig& named : deciding_configs(plan)) {
     for (const ParamSpec& spec : named.config.schema().specs()) {
       const Setting& setting = named.config.setting(spec.name);
       if (setting.chosen_by_user || std::count(files.begin(), files.end(), setting.origin.file) != 0)

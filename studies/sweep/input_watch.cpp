@@ -15,8 +15,8 @@ std::string file_stamp(const std::string& path) {
 
 }  // namespace
 
-InputWatch::InputWatch(const ComparisonRequest& request) {
-  for (const std::string& path : input_files(request)) stamps_[path] = file_stamp(path);
+InputWatch::InputWatch(std::span<const std::string> paths) {
+  for (const std::string& path : paths) stamps_[path] = file_stamp(path);
 }
 
 void InputWatch::require_unchanged() const {

@@ -10,10 +10,11 @@
 namespace hcasim {
 
 SweepPlan::SweepPlan(ComparisonRequest request, const std::vector<std::string>& varied, const Location& where)
-    : request_(std::move(request)), inputs_(request_), where_(where), points_(request_.configs.size()) {
+    : request_(std::move(request)), where_(where), points_(request_.configs.size()) {
   if (varied.size() > max_sweep_axes)
     throw InputError(where, fmt::format("at most {} parameters can be varied", max_sweep_axes));
   for (const std::string& text : varied) add_axis(text);
+  inputs_ = InputWatch(input_files(request_with_every_server()));
   choose_reference();
   choose_modes();
   if (runs() > max_sweep_runs) {
@@ -87,6 +88,16 @@ void SweepPlan::choose_modes() {
       continue;  // That point's runs will report it.
     }
   }
+}
+
+ComparisonRequest SweepPlan::request_with_every_server() const {
+  ComparisonRequest request = request_;
+  for (const SweepAxis& axis : axes_) {
+    if (axis.key != "server.config") continue;
+    for (const std::string& value : axis.values)
+      request.overrides.push_back({axis.key + "=" + value, where_});
+  }
+  return request;
 }
 
 ComparisonRequest SweepPlan::request_at(const SweepPoint& point) const {

@@ -17,6 +17,8 @@ class SweepPlan {
   SweepPlan(ComparisonRequest request, const std::vector<std::string>& varied, const Location& where);
 
   const ComparisonRequest& request() const { return request_; }
+  /// Not to be run: it names the server config of every point, so that its input files are the sweep's.
+  ComparisonRequest request_with_every_server() const;
   const InputWatch& inputs() const { return inputs_; }
   const std::vector<SweepAxis>& axes() const { return axes_; }
   const std::vector<std::string>& modes() const { return modes_; }

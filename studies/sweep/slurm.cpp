@@ -99,6 +99,12 @@ void check_inputs_for_slurm(const SweepPlan& plan) {
   const std::optional<RecordedWorkload>& trace = plan.request().trace;
   if (trace && trace->input.path != trace->input.shown_name())
     throw InputError({"--slurm"}, "the tasks cannot read a pipe; give the trace as a file");
+  for (const std::string& path : input_files(plan.request_with_every_server())) {
+    const bool is_this_process_own = path == "/dev/stdin" || path.starts_with("/dev/fd/");
+    if (is_this_process_own || !std::filesystem::is_regular_file(path))
+      throw InputError({"--slurm"},
+                       fmt::format("the tasks cannot read a pipe; give {} as a file", quote(path)));
+  }
 }
 
 void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::span<const std::size_t> runs,

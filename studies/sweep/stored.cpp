@@ -13,11 +13,12 @@
 namespace hcasim {
 namespace {
 
-/// The axes stand one after another, parted by blanks. A value may hold a blank too, but no equals sign.
+/// The axes stand one after another, parted by blanks. A value may hold a blank too, but an equals sign
+/// follows one only in `server.set`, after a semicolon.
 std::vector<SweepAxis> stored_axes(const std::string& varied, const Location& where) {
   std::vector<std::string> texts;
   for (const std::string& word : split(varied, ' ')) {
-    if (texts.empty() || word.find('=') != std::string::npos) {
+    if (texts.empty() || (word.find('=') != std::string::npos && !texts.back().ends_with(';'))) {
       texts.push_back(word);
     } else {
       texts.back() += " " + word;
@@ -76,7 +77,8 @@ Config with_stored_values(Config config, const SweepManifest& stored, const std:
 
 Config without_later_parameters(const Config& config, const SweepManifest& stored, const std::string& name) {
   const auto schema = std::make_shared<Schema>();
-  for (const ParamSpec& spec : config.schema().specs()) {
+  for (ParamSpec spec : config.schema().specs()) {
+    spec.part_folder.clear();  // A chip would bring its traits along, and they may be later ones.
     if (stored.identity.contains(parameter_key(spec.name, name))) schema->add(spec);
   }
   Config then(schema);

@@ -5,9 +5,10 @@ namespace {
 
 class TimelineRecorder final : public Recorder {
  public:
-  explicit TimelineRecorder(const TimelineRequest& request) : timeline_(request) {}
+  explicit TimelineRecorder(const TimelineRequest& request) : request_(request), timeline_(request) {}
 
   void attach(std::string_view node, Probe& probe, Time start) override {
+    if (!request_.wants(node)) return;
     ProbeListener& listener = timeline_.add_node(node, start);
     probe.listen(listener);
     for (std::size_t i = 0; i < count_of<Gauge>; ++i) {
@@ -18,6 +19,7 @@ class TimelineRecorder final : public Recorder {
   void finish(Time end) override { timeline_.finish(end); }
 
  private:
+  TimelineRequest request_;
   Timeline timeline_;
 };
 

@@ -7,7 +7,7 @@
 
 namespace hcasim {
 
-/// Writes what both nodes do into the request's files. Throws InputError if one cannot be opened.
+/// Writes what the request's nodes do into its files. Throws InputError if one cannot be opened.
 std::unique_ptr<Recorder> make_timeline_recorder(const TimelineRequest& request);
 
 }  // namespace hcasim

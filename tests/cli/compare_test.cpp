@@ -72,7 +72,7 @@ TEST_CASE("a mistake gives status 2 and names its file, line and cause") {
       {"compare nsf", "did you mean 'nfs'?"},
       {"compare --set max_remaps=3", "did you mean 'fmr.max_remaps'?"},
       {"compare --size 5GiB", "--size: workload.size: found '5GiB', expected nothing above 4GiB"},
-      {"compare --set workload.connections=1000", "at most 4096 slots"},
+      {"compare --set protocol.slots=4097", "expected a value from 1 to 4096"},
       {"compare --modes fmr,fmr_poll", "did you mean 'fmr_pool'?"},
       {"compare --require lingering=0", "unknown metric 'lingering'; see 'hcasim list metrics'"},
       {"compare --require linger=0", "did you mean 'safety.linger_us_mean' or 'safety.linger_us_max'?"},

@@ -10,10 +10,10 @@ namespace hcasim {
 namespace {
 
 RunResult run_that_used(std::initializer_list<std::string> commands, std::uint64_t binds = 0) {
-  RunResult result;
-  for (const std::string& command : commands) result.commands[command].count = 1;
-  result.counters[static_cast<std::size_t>(Counter::binds)] = binds;
-  return result;
+  NodeResult node;
+  for (const std::string& command : commands) node.commands[command].count = 1;
+  node.counters[static_cast<std::size_t>(Counter::binds)] = binds;
+  return {.nodes = {node}};
 }
 
 TEST_CASE("the ends of a split keep the sum, and reach the ends of the ranges") {

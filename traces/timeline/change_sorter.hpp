@@ -13,6 +13,8 @@ namespace hcasim {
 class SignalChange {
  public:
   SignalChange() = default;
+  static constexpr std::size_t signal_limit() { return std::size_t{1} << signal_bits; }
+
   SignalChange(Tick time, std::size_t signal, std::int64_t value)
       : at(time), packed_(value << signal_bits | static_cast<std::int64_t>(signal)) {}
 

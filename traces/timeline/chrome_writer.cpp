@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "base/version.hpp"
 #include "traces/timeline/lanes.hpp"
@@ -42,6 +43,7 @@ class ChromeWriter final : public TimelineWriter {
   }
 
   // The server's phases are drawn on the server, so that the arrows cross between the nodes as the I/O does.
+  // Between ranks, or where the server is not recorded, all phases stay on the node that made the request.
   void request(IoId io, std::span<const Slice> phases) override {
     const auto number = static_cast<std::uint64_t>(io);
     const Slice* first = std::find_if(phases.data(), phases.data() + phases.size(), [&](const Slice& phase) {
@@ -50,7 +52,8 @@ class ChromeWriter final : public TimelineWriter {
     ++flows_;
     for (const Slice& phase : phases) {
       const Phase which = name_of(phase).phase;
-      const std::string* thread = place(phase, which == Phase::server || which == Phase::transfer);
+      const bool is_servers = which == Phase::server || which == Phase::transfer;
+      const std::string* thread = place(phase, is_servers && server());
       if (thread == nullptr) continue;
       TextCursor out = begin_slice(phase, *thread);
       out.text(R"(,"args":{"io":)").number(number);
@@ -112,9 +115,15 @@ class ChromeWriter final : public TimelineWriter {
     return names_[slice.name];
   }
 
+  /// Its index among the nodes, of which it is the last.
+  std::optional<std::size_t> server() const {
+    if (legend_.nodes.back() != "server") return std::nullopt;
+    return legend_.nodes.size() - 1;
+  }
+
   /// The thread that the slice goes on; null if there is no room.
-  const std::string* place(const Slice& slice, bool on_peer) {
-    const std::size_t index = 2 * std::size_t{slice.track} + (on_peer ? 1 : 0);
+  const std::string* place(const Slice& slice, bool on_server) {
+    const std::size_t index = 2 * std::size_t{slice.track} + (on_server ? 1 : 0);
     if (rows_.size() <= index) rows_.resize(index + 1);
     Row& row = rows_[index];
     const std::size_t lane = row.lanes.place(slice);
@@ -122,15 +131,20 @@ class ChromeWriter final : public TimelineWriter {
       ++omitted_;
       return nullptr;
     }
-    if (lane == row.threads.size()) row.threads.push_back(declare_thread(slice.track, on_peer, lane));
+    if (lane == row.threads.size()) row.threads.push_back(declare_thread(slice.track, on_server, lane));
     return &row.threads[lane];
   }
 
-  std::string declare_thread(std::uint32_t track, bool on_peer, std::size_t lane) {
-    constexpr std::size_t tracks_per_rank = 100'000;
-    const auto& [node, name] = legend_.tracks[track];
-    const std::size_t pid = (node + (on_peer ? 1 : 0)) % legend_.nodes.size() + 1;
-    const std::string thread = fmt::format(R"(,"pid":{},"tid":{})", pid, ++last_thread_);
+  std::string declare_thread(std::uint32_t track, bool on_server, std::size_t lane) {
+    constexpr std::size_t tracks_per_rank = 1'000'000;
+    const auto& [node, own_name] = legend_.tracks[track];
+    const std::size_t pid = (on_server ? server().value_or(node) : node) + 1;
+    const bool among_clients = on_server && legend_.nodes[node] != "client";
+    const std::string name =
+        among_clients ? fmt::format("{} of {}", own_name, legend_.nodes[node]) : own_name;
+    // Above the pids: Perfetto takes tid = pid for a main thread.
+    last_thread_ = std::max(last_thread_, legend_.nodes.size()) + 1;
+    const std::string thread = fmt::format(R"(,"pid":{},"tid":{})", pid, last_thread_);
     sink_.write(fmt::format(R"({{"ph":"M","name":"thread_name"{0},"args":{{"name":{1}}}}},{3})"
                             R"({{"ph":"M","name":"thread_sort_index"{0},"args":{{"sort_index":{2}}}}},{3})",
                             thread, json_string(lane == 0 ? name : fmt::format("{} ({})", name, lane + 1)),
@@ -151,7 +165,7 @@ class ChromeWriter final : public TimelineWriter {
   std::span<const MetricSpec> gauges_ = gauge_specs();
   std::vector<Row> rows_;
   std::vector<SliceName> names_;
-  std::uint32_t last_thread_ = 9;  ///< Above the pids: Perfetto takes tid = pid for a main thread.
+  std::size_t last_thread_ = 0;
   std::uint64_t flows_ = 0;
   std::uint64_t omitted_ = 0;
 };

@@ -21,7 +21,28 @@ MakeWriter timeline_format_of(const std::string& path) {
   throw InputError({"--timeline"}, path, "a name that ends in .json (Perfetto), .vcd (GTKWave) or .csv");
 }
 
+/// Many nodes are numbered in order, so the first and last few stand for them all.
+std::string node_list(std::span<const std::string> nodes) {
+  constexpr std::size_t most_listed = 16;
+  constexpr std::size_t at_each_end = 3;
+  if (nodes.size() <= most_listed) return join(nodes, ", ");
+  return fmt::format("{}, ..., {}", join(nodes.first(at_each_end), ", "),
+                     join(nodes.last(at_each_end), ", "));
+}
+
 }  // namespace
+
+bool TimelineRequest::wants(std::string_view node) const {
+  return nodes.empty() || std::find(nodes.begin(), nodes.end(), node) != nodes.end();
+}
+
+void check_timeline_nodes(const TimelineRequest& request, const std::vector<std::string>& nodes) {
+  for (const std::string& name : request.nodes) {
+    if (std::find(nodes.begin(), nodes.end(), name) != nodes.end()) continue;
+    throw InputError({"--timeline-nodes"},
+                     fmt::format("there is no node {}; this run has {}", quote(name), node_list(nodes)));
+  }
+}
 
 TimelineWindow parse_timeline_window(std::string_view text, const Location& where) {
   const std::size_t dots = text.find("..");
@@ -109,6 +130,9 @@ class Timeline::NodeListener final : public ProbeListener {
     shifted.finished -= timeline_.zero_;
     timeline_.tell_writers([&](TimelineWriter& writer) { writer.io(node_, shifted); });
   }
+
+  // A server has no I/Os of its own to stop at.
+  void on_service(const ServiceRecord& /*service*/) override { timeline_.throw_if_failed(); }
 
   /// Writes the level that a gauge had as the window opened. One that stays at zero is left out.
   void open(Gauge gauge, bool changes) {

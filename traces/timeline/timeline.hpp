@@ -27,10 +27,15 @@ struct TimelineRequest {
   TimelineWindow window;
   /// For a simulation without I/Os to stop at: told at once if writing fails. It must not throw.
   std::function<void(std::exception_ptr)> on_failure;
+  std::vector<std::string> nodes;  ///< Those to record; all if empty.
+
+  bool wants(std::string_view node) const;
 };
 
 /// Throws what a Timeline's constructor would, and writes nothing.
 void check_timeline_paths(const TimelineRequest& request);
+/// Throws InputError if the request names a node that the run does not have.
+void check_timeline_nodes(const TimelineRequest& request, const std::vector<std::string>& nodes);
 
 /// Listens to any number of nodes and streams what they do into files, which appear at `finish`.
 /// If writing fails, the next I/O to be reported throws the InputError, and so stops the simulation.

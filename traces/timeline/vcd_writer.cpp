@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/version.hpp"
 #include "traces/timeline/change_sorter.hpp"
 #include "traces/timeline/writer.hpp"
@@ -38,6 +39,11 @@ class VcdWriter final : public TimelineWriter {
   // A name's index plus one starts a slice, and its negative ends it.
   void slice(const Slice& slice) override {
     const std::size_t signal = use(2 * std::size_t{slice.track});
+    if (signal >= SignalChange::signal_limit()) {
+      throw InputError({"--timeline"},
+                       fmt::format("a waveform holds {} tracks; choose some with --timeline-nodes",
+                                   SignalChange::signal_limit() / 2));
+    }
     const std::int64_t name = std::int64_t{slice.name} + 1;
     changes_.add({slice.begin, signal, name});
     changes_.add({std::max(slice.end, slice.begin + 1), signal, -name});
@@ -77,10 +83,12 @@ class VcdWriter final : public TimelineWriter {
 
   void write_header() {
     sink_.write(fmt::format("$version hcasim {} $end\n$timescale 1 ns $end\n", version()));
+    std::vector<std::vector<std::size_t>> tracks_by_node(legend_.nodes.size());
+    for (std::size_t track = 0; track < legend_.tracks.size(); ++track)
+      tracks_by_node[legend_.tracks[track].node].push_back(track);
     for (std::size_t node = 0; node < legend_.nodes.size(); ++node) {
       sink_.write(fmt::format("$scope module {} $end\n", vcd_word(legend_.nodes[node])));
-      for (std::size_t track = 0; track < legend_.tracks.size(); ++track) {
-        if (legend_.tracks[track].node != node) continue;
+      for (const std::size_t track : tracks_by_node[node]) {
         use(2 * track);
         const std::string name = vcd_word(legend_.tracks[track].name);
         signals_[2 * track].code = declare("string 1", name);

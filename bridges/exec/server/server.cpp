@@ -1,5 +1,9 @@
 #include "bridges/exec/server/server.hpp"
 
+#include <fmt/core.h>
+
+#include "base/output_file.hpp"
+#include "bridges/exec/server/account.hpp"
 #include "bridges/exec/server/director.hpp"
 #include "bridges/exec/server/private_socket.hpp"
 #include "testbench/runner/timeline_recorder.hpp"
@@ -8,10 +12,8 @@ namespace hcasim::exec {
 namespace {
 
 struct Session {
-  Session(const ServerOptions& options, int listener)
-      : nodes(read_params(options.config, read_node_params)),
-        machine{RunTrace(options.trace)},
-        director(machine, listener) {}
+  Session(const Config& config, OutputFile* trace, int listener)
+      : nodes(read_params(config, read_node_params)), machine{RunTrace(trace)}, director(machine, listener) {}
 
   Cluster nodes;
   Machine machine;
@@ -28,21 +30,37 @@ void bring_up(Session& session, const Config& config) {
   cards[1]->peer = cards[0].get();
 }
 
+/// Keeps the trace if the devices were used.
+std::string close_run(const Session& session, Time elapsed, std::optional<OutputFile>& trace) {
+  Account account{.elapsed = elapsed, .notes = session.director.notes()};
+  for (const std::unique_ptr<Card>& card : session.machine.cards) account.devices.push_back(card->account);
+  std::string report = account_text(account);
+  if (trace && elapsed == Time{}) {
+    report += fmt::format("hcasim exec: {} was not written\n", trace->path());
+  } else if (trace) {
+    trace->commit();
+  }
+  return report;
+}
+
 }  // namespace
 
 Outcome serve(const ServerOptions& options) {
+  Launch launch{.command = options.command, .providers = {find_preload("exec", "libibverbs-dev")}};
+  check_timeline_nodes(options.timeline, {device_names.begin(), device_names.end()});
+  std::optional<OutputFile> trace;
+  if (options.trace_path) trace.emplace(*options.trace_path);
   std::exception_ptr failure;
   TimelineRequest request = options.timeline;
   request.on_failure = [&](const std::exception_ptr& error) { failure = error; };
   const std::unique_ptr<Recorder> timeline =
       request.paths.empty() ? nullptr : make_timeline_recorder(request);
   const PrivateSocket socket;
-  Launch launch = options.launch;
   launch.environment[socket_variable] = socket.path();
   std::optional<ChildProcess> command;
   // Never destroyed: its threads stay blocked until the process ends.
   static Session* session = nullptr;
-  session = new Session(options, socket.listener());
+  session = new Session(options.config, trace ? &*trace : nullptr, socket.listener());
 
   Time start;
   session->nodes.run([&] {
@@ -60,10 +78,7 @@ Outcome serve(const ServerOptions& options) {
   });
   if (timeline) timeline->finish(sim_now());
   session->machine.trace.finish();
-
-  Account account{.elapsed = sim_now() - start, .notes = session->director.notes()};
-  for (const std::unique_ptr<Card>& card : session->machine.cards) account.devices.push_back(card->account);
-  return {command->wait(), account};
+  return {command->wait(), close_run(*session, sim_now() - start, trace)};
 }
 
 }  // namespace hcasim::exec

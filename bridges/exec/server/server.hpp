@@ -1,8 +1,10 @@
 #pragma once
 
-#include "base/output_file.hpp"
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "base/params/config.hpp"
-#include "bridges/exec/server/account.hpp"
 #include "bridges/launch.hpp"
 #include "traces/timeline/timeline.hpp"
 
@@ -10,14 +12,14 @@ namespace hcasim::exec {
 
 struct ServerOptions {
   Config config;
-  Launch launch;
+  std::vector<std::string> command;
   TimelineRequest timeline;
-  OutputFile* trace = nullptr;  ///< The caller commits it.
+  std::optional<std::string> trace_path;  ///< Where to save the run as a native trace.
 };
 
 struct Outcome {
   Ending ending;
-  Account account;
+  std::string report;  ///< For the user: what the devices did, and whether the trace is missing.
 };
 
 /// Brings up two nodes, starts the command, and answers its processes until it ends. This elaborates SystemC,
