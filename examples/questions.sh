@@ -109,7 +109,7 @@ question_7() {
   table '{"MB/s": .throughput_mb_s, "CPU us/IO": .cpu_us_per_io, "linger max us": .safety.linger_us_max}' \
     --modes mw,mw_prebound,mw_prebound:mw_prebound.resident_share=1,bounce,fmr "${loaded[@]}"
   flip 'They beat a bind for each I/O' 'map(.throughput_mb_s) | .[1] > .[0]' host.copy_rate 20 4000 MB/s --modes mw,mw_prebound "${loaded[@]}"
-  flip 'With the copy, they lose to FMRs by over 5%' 'map(.throughput_mb_s) | .[1] < 0.95 * .[0]' host.copy_rate 20 4000 MB/s \
+  flip 'With the copy, they lose to FMRs by over 5%' 'map(.throughput_mb_s) | .[1] < 0.95 * .[0]' host.memory_rate 500 50000 MB/s \
     --modes fmr,mw_prebound "${loaded[@]}"
 }
 
