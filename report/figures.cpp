@@ -77,7 +77,7 @@ std::uint64_t all_commands(const RunResult& result) {
 }
 
 std::string cpu_phrase(const RunResult& result) {
-  return fmt::format("{} of CPU {}", human_time(cpu_us_of(result)),
+  return fmt::format("{} of CPU {}", human_time(result.cpu_us_per_io),
                      result.ios == 0 ? "in all" : "for each I/O");
 }
 

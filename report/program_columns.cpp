@@ -22,7 +22,7 @@ std::vector<FigureColumn> program_columns(std::span<const RunResult> results) {
         {std::string(part.name), [part](R r) { return program_time_cell(last_rank(r)->*part.us); }});
   if (results.front().ios == 0) {
     columns.insert(columns.end(),
-                   {{"CPU", [](R r) { return human_time(cpu_us_of(r)); }},
+                   {{"CPU", [](R r) { return human_time(r.cpu_us_per_io); }},
                     {"commands", [](R r) { return std::to_string(all_commands(r)); }},
                     {"MPT misses", [](R r) { return std::to_string(r.counter(Counter::mpt_misses)); }},
                     {"MTT misses", [](R r) { return std::to_string(r.counter(Counter::mtt_misses)); }}});

@@ -55,14 +55,6 @@ double figure_of(const RunResult& result, Ranking ranking) {
   return ranking == Ranking::latency ? result.latency_us.mean : result.sim_seconds;
 }
 
-double cpu_us_of(const RunResult& result) {
-  if (result.ios != 0 || result.ranks.empty()) return result.cpu_us_per_io;
-  // A node without I/Os gives all of its time as that of one.
-  double total = 0;
-  for (const NodeResult& node : result.nodes) total += node.cpu_us_per_io;
-  return total;
-}
-
 std::string_view metric_of(Ranking ranking) {
   if (ranking == Ranking::throughput) return "throughput_mb_s";
   return ranking == Ranking::latency ? "latency_us.mean" : "sim_seconds";
@@ -73,7 +65,7 @@ Standing standing_of(const RunResult& result, Ranking ranking, std::span<const R
                                        [&](const Requirement& term) { return term.met_by(result); });
   return {
       .score = score_of(result, ranking),
-      .cpu_us_per_io = cpu_us_of(result),
+      .cpu_us_per_io = result.cpu_us_per_io,
       .sound = result.failed_ios == 0 && result.safety.wrong_page_accesses == 0 && !moved_wrong_bytes(result),
       .real = !result.what_if,
       .safe = requirements.empty() ? result.safety.leaves_nothing_exposed() : meets_terms};

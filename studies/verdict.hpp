@@ -21,8 +21,6 @@ double score_of(const RunResult& result, Ranking ranking);
 /// What the score comes from, in MB/s, microseconds or seconds; and that metric's name.
 double figure_of(const RunResult& result, Ranking ranking);
 std::string_view metric_of(Ranking ranking);
-/// The CPU time that breaks a tie: for each I/O, or in all for a program that has only collectives.
-double cpu_us_of(const RunResult& result);
 
 /// Scores, or CPU times, that differ by no more than this share are level.
 inline constexpr double close_margin = 0.01;

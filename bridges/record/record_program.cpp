@@ -21,7 +21,7 @@ Ending record_program(const std::vector<std::string>& command, const std::string
   const RecordingSummary summary = recording.write(file, command);
   if (summary.is_empty()) {
     tell(path +
-         " was not written: the command made no MPI point-to-point call and used no verbs, or it is linked "
+         " was not written: the command sent nothing through MPI or verbs, or it is linked "
          "statically");
   } else {
     file.commit();

@@ -37,7 +37,7 @@ Markup cpu_bars(const Entries& entries) {
   const RunResult& first = entries.front().result;
   RowChart chart{.axis = {first.ios == 0 ? "CPU time in all (µs)" : "CPU time for each I/O (µs)"}};
   for (const Entry& entry : entries)
-    chart.rows.push_back(entry.row({cpu_us_of(entry.result)}, rounded_number(cpu_us_of(entry.result))));
+    chart.rows.push_back(entry.row({entry.result.cpu_us_per_io}, rounded_number(entry.result.cpu_us_per_io)));
   return figure(first.ranks.empty() ? "Client CPU" : "The ranks' CPU", chart);
 }
 

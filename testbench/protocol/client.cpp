@@ -18,7 +18,7 @@ Client::Client(Side& side, std::uint32_t number, const RunParams& params, std::u
       observer_(observer),
       buffers_(params.buffers, seed),
       replay_(params.replay, *this),
-      requester_(side, Requester::Slots::for_each_connection, instruments,
+      requester_(side, "request", Requester::Slots::for_each_connection, instruments,
                  [this](const Requester::Io& io) { end_io(io); }),
       application_(side, [this](const Event& call) { replay_.ended(call, side_.platform.now()); }) {
   side.connections.on_message([this](const Message& reply) { requester_.on_reply(reply); });

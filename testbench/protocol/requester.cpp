@@ -6,10 +6,12 @@
 
 namespace hcasim {
 
-Requester::Requester(Side& side, Slots slots, Instruments instruments, std::function<void(const Io&)> on_end)
+Requester::Requester(Side& side, std::string name, Slots slots, Instruments instruments,
+                     std::function<void(const Io&)> on_end)
     : side_(side),
       platform_(side.platform),
       probe_(platform_.probe()),
+      name_(std::move(name)),
       sharing_(slots),
       instruments_(instruments),
       on_end_(std::move(on_end)),
@@ -180,7 +182,7 @@ void Requester::finish(Request& request, Time taken) {
 
 void Requester::draw(const Request& request, const IoRecord& record, Time taken) {
   const std::uint32_t slot = request.exposure.slot;
-  while (tracks_.size() <= slot) tracks_.push_back(probe_.track(fmt::format("request {}", tracks_.size())));
+  while (tracks_.size() <= slot) tracks_.push_back(probe_.track(fmt::format("{} {}", name_, tracks_.size())));
   IoRecord own = record;
   request.phases.write_to(own, platform_.now());
   Time begin = own.issued;

@@ -34,8 +34,10 @@ class Requester {
   };
   enum class Slots : std::uint8_t { for_each_connection, shared };
 
-  /// `on_end` runs on the thread that ended the I/O, and may start another.
-  Requester(Side& side, Slots slots, Instruments instruments, std::function<void(const Io&)> on_end);
+  /// `name` is that of its tracks in a timeline. `on_end` runs on the thread that ended the I/O, and may
+  /// start another.
+  Requester(Side& side, std::string name, Slots slots, Instruments instruments,
+            std::function<void(const Io&)> on_end);
 
   std::uint32_t slots() const { return static_cast<std::uint32_t>(requests_.size()); }
   Workers& threads() { return threads_; }
@@ -88,6 +90,7 @@ class Requester {
   Side& side_;
   Platform& platform_;
   Probe& probe_;
+  std::string name_;
   Slots sharing_;
   Instruments instruments_;
   std::function<void(const Io&)> on_end_;

@@ -19,7 +19,6 @@ void add_client(RunResult& result, const NodeResult& node) {
   result.ios += node.ios;
   result.bytes += node.bytes;
   const double weight = result.per_io(node.ios);
-  result.cpu_us_per_io += (node.cpu_us_per_io - result.cpu_us_per_io) * weight;
   result.safety.linger_us_mean += (node.safety.linger_us_mean - result.safety.linger_us_mean) * weight;
   raise_to(result.safety.linger_us_max, node.safety.linger_us_max);
   raise_to(result.safety.excess_bytes_max, node.safety.excess_bytes_max);
@@ -43,6 +42,18 @@ void add_utilization(RunResult& result, const NodeResult& node) {
     raise_to(result.utilization["server_" + name], node.is_server() ? share : 0);
     if (!node.is_server()) raise_to(result.utilization["client_" + name], share);
   }
+}
+
+/// A node without I/Os, such as a rank that only joins collectives, gives all of its time as that of one.
+double client_cpu_us_per_io(const RunResult& result) {
+  const auto at_least_one = [](std::uint64_t ios) {
+    return static_cast<double>(std::max<std::uint64_t>(ios, 1));
+  };
+  double per_io = 0;
+  for (const NodeResult& node : result.nodes) {
+    if (!node.is_server()) per_io += node.cpu_us_per_io * (at_least_one(node.ios) / at_least_one(result.ios));
+  }
+  return per_io;
 }
 
 std::optional<Fairness> fairness_of(std::span<const NodeResult> nodes) {
@@ -69,6 +80,7 @@ void add_up_nodes(RunResult& result) {
     result.safety.wrong_page_accesses += node.safety.wrong_page_accesses;
     result.safety.violations += node.safety.violations;
   }
+  result.cpu_us_per_io = client_cpu_us_per_io(result);
   result.fairness = fairness_of(result.nodes);
 }
 

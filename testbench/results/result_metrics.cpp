@@ -22,7 +22,8 @@ std::vector<ResultMetric> declare_metrics() {
   using R = RunResult;
   std::vector<ResultMetric> metrics{
       {"throughput_mb_s", "MB/s", "Payload rate; MB is 10^6 bytes", field<&R::throughput_mb_s>},
-      {"cpu_us_per_io", "us", "Client CPU time for each I/O, with the polling while the program waits",
+      {"cpu_us_per_io", "us",
+       "Client CPU time for each I/O (in all if there is none), with the polling while the program waits",
        field<&R::cpu_us_per_io>},
       {"latency_us.mean", "us", "Mean time from issuing an I/O to its return",
        field<&R::latency_us, &LatencySummary::mean>},

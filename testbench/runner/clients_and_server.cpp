@@ -34,6 +34,7 @@ class ClientsAndServer final : public Scenario, private Client::Observer {
 
   std::vector<NodePlan> plan() const override {
     std::vector<NodePlan> nodes;
+    nodes.reserve(client_count() + 1);
     for (std::uint32_t client = 0; client < client_count(); ++client)
       nodes.push_back(
           {client_count() == 1 ? "client" : fmt::format("client{}", client), "client", &setup_.config});

@@ -33,6 +33,8 @@ void apply_change(Config& server, const std::string& assignment, const Location&
   server.assign(assignment, origin);
   for (const std::size_t index : server.schema().matching(pattern, origin)) {
     const std::string& name = server.schema().specs()[index].name;
+    if (name == "server.config" || name == "server.set")
+      throw InputError(origin, fmt::format("{} says what the server starts from; set it with --set", name));
     if (is_run_parameter(name) && !servers_own.find(name))
       throw InputError(origin,
                        fmt::format("{} is the same for the server and its clients; set it for all", name));

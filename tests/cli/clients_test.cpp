@@ -24,6 +24,7 @@ TEST_CASE("a mistake in the cluster's options is blamed on its option") {
       {"--server-config absent.toml", "--server-config: "},
       {"--server-set none", "--server-set: "},
       {"--server-set host.cores=4 --server-set link.rate=fast", "--server-set: "},
+      {"--server-set server.config=arbel", "--server-set: "},
       {"--server-set workload.depth=4", "--server-set: "},
       {"--spread process", "--spread: this option is for recorded traces"},
       {"t.trace --spread thread", "--spread: "},

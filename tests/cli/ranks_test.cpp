@@ -43,6 +43,25 @@ TEST_CASE("a run shows each rank's time") {
     CHECK(shown.find("5.0000 ms") != std::string::npos);
 }
 
+TEST_CASE("ranks of one node have request tracks of their own") {
+  const Scratch scratch;
+  scratch.write("t.trace", ping_pong);
+  words_printed(scratch, "hcasim run t.trace --mode pin_all --ranks-per-node 2 --timeline t.json");
+  CHECK_THAT(scratch.read("t.json"),
+             ContainsSubstring("rank 0 request 0") && ContainsSubstring("rank 1 request 0"));
+}
+
+TEST_CASE("the CPU time for each I/O includes ranks that make none") {
+  const Scratch scratch;
+  scratch.write("t.trace", one_collective(3, "barrier") +
+                               "+0 main write 1MiB process=0 peer=1\n+0 main read 1MiB process=1 peer=0\n");
+  const nlohmann::json result = json_printed(scratch, "hcasim run t.trace --mode reg_mr").at("results").at(0);
+  double all_us = 0;  // No node has more than one I/O.
+  for (const nlohmann::json& node : result.at("nodes")) all_us += node.at("cpu_us_per_io").get<double>();
+  CHECK(result.at("nodes").at(2).at("cpu_us_per_io") > 0);
+  CHECK(std::abs(2 * result.at("cpu_us_per_io").get<double>() - all_us) < 1e-3 * all_us);
+}
+
 TEST_CASE("of many ranks, the extremes and the mean are shown") {
   const Scratch scratch;
   scratch.write("t.trace", one_collective(20, "barrier") + "9ms main barrier process=7 members=7\n");

@@ -1,5 +1,7 @@
 #include "testbench/protocol/mpi/messenger.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace hcasim {
@@ -52,7 +54,7 @@ Messenger::Messenger(Side& side, Rank rank, std::span<const Rank> peers, const S
       serve_cost_(sending.read_cost),
       verifier_(instruments.verifier),
       on_end_(std::move(on_end)),
-      requester_(side, Requester::Slots::shared, instruments,
+      requester_(side, fmt::format("rank {} request", rank), Requester::Slots::shared, instruments,
                  [this](const Requester::Io& io) { end_receive(io); }),
       calling_(platform_, "MPI call", 1, [this](std::uint32_t /*thread*/) { return make_call(); }),
       arriving_(platform_, "MPI matching", 1, [this](std::uint32_t /*thread*/) { return take_arrival(); }),
