@@ -207,8 +207,7 @@ std::string comparison_text(const Comparison& comparison, std::span<const Verdic
     text += fmt::format("\nSpeed on {}\n{}\nCost and exposure on {}\n{}", named.name,
                         speed_table(comparison, named), named.name, safety_table(results));
     if (shows_server(comparison))
-      text += fmt::format("\nThe server, under each mode of the clients on {}\n{}", named.name,
-                          server_tables(results));
+      text += fmt::format("\nThe server, with clients on {}\n{}", named.name, server_tables(results));
     text += "\nWhy\n";
     TextTable reasons("ll");
     for (const RunResult& result : results) reasons.add({shown_mode(result), explain(result)});

@@ -63,8 +63,9 @@ RankResult mean_rank(std::span<const RankResult> ranks) {
 }  // namespace
 
 FigureTable server_work_table(std::span<const NamedResult> results) {
-  FigureTable table{"lrrrrrl",
-                    {"mode", "footprint", "CPU us/IO", "cmds/IO", "MPT miss/IO", "MTT miss/IO", "busiest"}};
+  FigureTable table{
+      "lrrrrrl",
+      {"clients' mode", "footprint", "CPU us/IO", "cmds/IO", "MPT miss/IO", "MTT miss/IO", "busiest"}};
   for (const auto& [name, result] : results) {
     const NodeResult* server = server_of(result);
     if (server == nullptr) continue;
@@ -83,7 +84,7 @@ FigureTable server_exposure_table(std::span<const NamedResult> results) {
     if (const NodeResult* server = server_of(result)) servers.emplace_back(figures_of(*server)).mode = name;
   }
   const std::vector<ExposureColumn> columns = exposure_columns(servers);
-  FigureTable table{"l" + std::string(columns.size(), 'r'), {"mode"}};
+  FigureTable table{"l" + std::string(columns.size(), 'r'), {"clients' mode"}};
   for (const ExposureColumn& column : columns) table.headings.emplace_back(column.heading);
   for (const RunResult& server : servers) {
     std::vector<std::string>& row = table.rows.emplace_back(1, server.mode);

@@ -102,6 +102,7 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
         "No mode registered a buffer, so this does not compare them: {} (see protocol.inline_limit).",
         verdict.fastest->ranks.empty() ? "every I/O was copied into its message"
                                        : "every message was sent eagerly"));
+    if (verdict.terms.empty()) return paragraphs;
   }
   if (verdict.recommended.mode == nullptr) {
     paragraphs.emplace_back(

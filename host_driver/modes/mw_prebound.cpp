@@ -169,7 +169,8 @@ ModeInfo mw_prebound_mode() {
               "Windows bound once over a pool of buffers, their keys recycled; data is copied to or from the "
               "pool",
           .read_params = [](ParamReader& p) { read_resident_share(p); },
-          .create = make_prebound_windows};
+          .create = make_prebound_windows,
+          .uses_windows = true};
 }
 
 }  // namespace hcasim

@@ -59,6 +59,8 @@ struct ModeInfo {
   void (*read_params)(ParamReader&) = nullptr;
   /// Does the set-up, on a platform thread.
   std::unique_ptr<Mode> (*create)(const ModeSetup&) = nullptr;
+  /// Its keys are windows, which serve only the peer.
+  bool uses_windows = false;
 
   std::string_view why_not(bool user_space) const { return user_space ? not_in_user_space : not_in_kernel; }
   bool applies(bool user_space) const { return why_not(user_space).empty(); }

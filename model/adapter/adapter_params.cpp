@@ -42,6 +42,9 @@ EngineParams read_engine_params(ParamReader& p) {
       .completion = p.time("adapter.completion", "Time to make a CQE or an EQE, before its DMA"),
       .prefetch_packets = p.count32("adapter.send_buffer",
                                     "Packets of a message that are fetched ahead of the link", {1, 64}),
+      .send_quantum = p.size32("adapter.send_quantum",
+                               "Bytes of a message that the send engine sends before it turns to another QP",
+                               {256, mib, true}),
   };
 }
 

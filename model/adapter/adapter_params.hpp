@@ -40,6 +40,7 @@ struct EngineParams {
   Time read_response;
   Time completion;
   std::uint32_t prefetch_packets = 0;
+  std::uint32_t send_quantum = 0;
 };
 
 struct KeyOperationParams {

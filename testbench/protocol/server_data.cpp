@@ -33,6 +33,7 @@ bool ServerData::register_once() {
   if (regions_.empty()) return false;
   area_size_ = size;
   areas_ = static_cast<std::uint32_t>(regions_.size());
+  side_.driver.add_level(Gauge::pinned_bytes, static_cast<std::int64_t>(footprint()));
   return true;
 }
 

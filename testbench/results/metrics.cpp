@@ -47,14 +47,16 @@ void Metrics::on_io(const IoRecord& io) {
   latencies_.add(io.finished - io.issued);
 }
 
-void Metrics::fill(RunResult& result, Time end) const {
+void Metrics::fill(RunResult& result, Time end, double waited_us) const {
   add_up_nodes(result);
   const Time elapsed = std::max(end - start_, Time{1});
   result.failed_ios = failed_;
   result.sim_seconds = elapsed.seconds();
   result.throughput_mb_s = static_cast<double>(result.bytes) / elapsed.us();
   fill_latencies(result);
-  result.bottleneck = name_bottleneck(result.utilization, plan_.depth != 0 ? "depth" : "arrivals");
+  const bool mostly_waited = waited_us > elapsed.us() / 2;
+  result.bottleneck =
+      name_bottleneck(result.utilization, plan_.depth != 0 || mostly_waited ? "depth" : "arrivals");
   if (is_too_short(result)) {
     result.notes.push_back(
         fmt::format("the measured window is short: {} I/Os at a depth of {}, so rates may be "

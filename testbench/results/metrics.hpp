@@ -22,8 +22,8 @@ class Metrics final : public ProbeListener {
 
   void on_io(const IoRecord& io) override;
 
-  /// `result.nodes` must have been filled.
-  void fill(RunResult& result, Time end) const;
+  /// `result.nodes` must have been filled. `waited_us` is how long a replayed program waited for its I/O.
+  void fill(RunResult& result, Time end, double waited_us) const;
 
  private:
   void fill_latencies(RunResult& result) const;

@@ -17,6 +17,8 @@ NodeMeter::NodeMeter(Cluster& cluster, std::uint32_t node, int waiting, Software
 }
 
 void NodeMeter::mark_wait(bool begins) {
+  waited_us_ = waited_us();
+  waiting_changed_ = sim_now();
   const bool was_waiting = waiting_ != 0;
   waiting_ += begins ? 1 : -1;
   if (was_waiting == (waiting_ != 0)) return;

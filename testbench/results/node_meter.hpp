@@ -24,6 +24,9 @@ class NodeMeter final : public ProbeListener {
   /// Polling counts as the cost of I/O only while a program waits, and not while all of them compute.
   void mark_wait(bool begins);
 
+  /// Summed over the node's programs.
+  double waited_us() const { return waited_us_ + waiting_ * (sim_now() - waiting_changed_).us(); }
+
   void on_command(const CommandRecord& command) override;
   void on_io(const IoRecord& io) override;
   void on_service(const ServiceRecord& service) override;
@@ -56,6 +59,8 @@ class NodeMeter final : public ProbeListener {
   const Node& node_;
   SoftwareResources software_;
   int waiting_;
+  Time waiting_changed_ = sim_now();
+  double waited_us_ = 0;  ///< Up to then.
   Time polled_at_last_wait_;
   Time polled_meanwhile_;  ///< While no program waited.
   Reading start_;

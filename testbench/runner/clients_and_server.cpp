@@ -64,7 +64,9 @@ class ClientsAndServer final : public Scenario, private Client::Observer {
 
   void describe(RunResult& result) override {
     if (background_) result.background = background_->stop();
-    if (result.what_if_reason.empty()) result.what_if_reason = server_lacks_;
+    if (result.what_if_reason.empty() && !server_lacks_.empty())
+      result.what_if_reason =
+          fmt::format("the server's {} needs {}, which its card lacks", server_mode_->name, server_lacks_);
     if (const std::string cause = server_->failure_cause(); !cause.empty())
       result.failure_cause = "on the server, " + cause;
     for (const Client& client : clients_) {
@@ -76,6 +78,11 @@ class ClientsAndServer final : public Scenario, private Client::Observer {
     if (server_mode_ == nullptr && server_side().local_mode() != nullptr)
       result.notes.emplace_back(
           "the server's tables have no room to register its data, so it uses the all-memory key");
+    if (server_mode_ != nullptr && server_mode_->uses_windows &&
+        run_.server.mode != ServerParams::same_as_client)
+      result.notes.emplace_back(
+          "the server binds no window, as a window has no local key: it uses the region that windows would "
+          "be bound to");
   }
 
   std::uint64_t events_ended() const override {

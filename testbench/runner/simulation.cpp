@@ -110,12 +110,26 @@ class Simulation {
     return resources;
   }
 
+  /// At the dependent pace: the time that a stream of the trace has spent waiting, on average.
+  double mean_wait_us() const {
+    const RunParams& run = setup_.run;
+    if (!job_.trace || run.replay.pace != Pace::dependent) return 0;
+    double waited_us = 0;
+    for (const RunningNode& node : nodes_) {
+      if (!node.result.is_server()) waited_us += node.meter->waited_us();
+    }
+    const double copies = run.cluster.spread == Spread::copy ? run.cluster.clients : 1;
+    return waited_us / copies / std::max(job_.trace->summary.streams, 1U);
+  }
+
   void describe() {
     const Time end = sim_now();
+    const double waited_us = mean_wait_us();
     for (RunningNode& node : nodes_) node.meter->fill(node.result);
     result_.mode = job_.label.empty() ? job_.mode : job_.label;
     result_.config = job_.config_name;
-    result_.what_if_reason = missing_hardware(job_.config, mode_);
+    if (const std::string missing = missing_hardware(job_.config, mode_); !missing.empty())
+      result_.what_if_reason = fmt::format("it needs {}, which this card lacks", missing);
     scenario_->describe(result_);
     result_.what_if = !result_.what_if_reason.empty();
 
@@ -128,7 +142,7 @@ class Simulation {
       node.result.safety = node.audit.findings(sim_now());
       result_.nodes.push_back(node.result);
     }
-    metrics_->fill(result_, end);
+    metrics_->fill(result_, end, waited_us);
     if (result_.failed_ios == 0) result_.failure_cause.clear();  // It was met in the warm-up.
     if (job_.verify) result_.verify = verifier_.result();
   }

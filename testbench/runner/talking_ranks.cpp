@@ -90,13 +90,22 @@ class TalkingRanks final : public Scenario, private EventSink {
   }
 
   void describe(RunResult& result) override {
+    std::string overrun;
     for (const Member& each : members_) {
       result.ranks.push_back(each.program->result());
       result.ranks.back().node = node_of(each).result.name;
       const Messenger& messenger = each.program->messenger();
+      if (overrun.empty()) overrun = messenger.first_overrun();
       if (result.failure_cause.empty()) result.failure_cause = messenger.failure_cause();
       if (result.what_if_reason.empty() && messenger.requester().sent_large_inline())
         result.what_if_reason = objection_to_large_inline(run_.protocol);
+    }
+    if (!overrun.empty())
+      result.notes.push_back(overrun + ", which MPI would refuse; such messages are delivered whole");
+    if (run_.replay.warmup != 0) {
+      result.notes.push_back(fmt::format(
+          "the run time is not the whole program's: it starts after a warm-up of {} sends and receives",
+          run_.replay.warmup));
     }
     if (const std::uint64_t left = trace_.summary.ios() - ios_ended_; left != 0) {
       result.notes.push_back(fmt::format(

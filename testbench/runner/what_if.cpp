@@ -15,7 +15,7 @@ std::string missing_hardware(const Config& config, const ModeInfo& mode) {
   const Config needed = with_hardware_for(config, mode);
   for (const ParamSpec& spec : config.schema().specs()) {
     if (needed.text(spec.name) != config.text(spec.name))
-      return fmt::format("it needs {}={}, which this card lacks", spec.name, needed.text(spec.name));
+      return fmt::format("{}={}", spec.name, needed.text(spec.name));
   }
   return {};
 }

@@ -11,7 +11,7 @@ namespace hcasim {
 /// The config with the hardware that the mode needs.
 Config with_hardware_for(Config config, const ModeInfo& mode);
 
-/// Says, as a clause, what the mode needs and the config's adapter lacks. Empty if it lacks nothing.
+/// The "KEY=VALUE" that the mode needs and the config's adapter lacks. Empty if it lacks nothing.
 std::string missing_hardware(const Config& config, const ModeInfo& mode);
 
 /// Says, as a clause, why the protocol does not allow large I/Os in its messages. Empty if it does.

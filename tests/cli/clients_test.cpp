@@ -60,7 +60,7 @@ TEST_CASE("a comparison of a plain pair has no tables of the server, and a run h
   CHECK_THAT(words_printed(scratch, "hcasim compare --modes fmr_pool --ios 50"),
              !ContainsSubstring("footprint") && !ContainsSubstring("fairness"));
   CHECK_THAT(words_printed(scratch, "hcasim run --mode fmr_pool --ios 50"),
-             ContainsSubstring("The server mode footprint"));
+             ContainsSubstring("The server clients' mode footprint"));
 }
 
 TEST_CASE("where the server is the limit, its work is the reason") {

@@ -157,6 +157,7 @@ TEST_CASE("the verdict says so if no mode had anything to register") {
   const std::string out =
       Scratch().run("hcasim compare mpi --ios 50 --size 64B --modes reg_mr,pin_cache").out;
   CHECK_THAT(out, ContainsSubstring("protocol.inline_limit") && ContainsSubstring("does not compare them"));
+  CHECK_THAT(out, !ContainsSubstring("Recommended") && !ContainsSubstring("Fastest"));
 }
 
 TEST_CASE("bench takes the experiments that list names") {

@@ -62,6 +62,18 @@ TEST_CASE("the CPU time for each I/O includes ranks that make none") {
   CHECK(std::abs(2 * result.at("cpu_us_per_io").get<double>() - all_us) < 1e-3 * all_us);
 }
 
+TEST_CASE("notes tell of a warm-up, and of a message that is larger than its receive") {
+  const Scratch scratch;
+  scratch.write("t.trace", ping_pong);
+  scratch.write("large.trace",
+                mpi_header(2) + "0 main write 1MiB process=0 peer=1\n0 main read 1KiB process=1 peer=0\n");
+  CHECK_THAT(
+      words_printed(scratch, "hcasim run t.trace --mode reg_mr --warmup 2"),
+      ContainsSubstring("after a warm-up of 2 sends and receives") && !ContainsSubstring("MPI would refuse"));
+  CHECK_THAT(words_printed(scratch, "hcasim run large.trace --mode reg_mr"),
+             ContainsSubstring("rank 0 sends 1 MiB to a receive of 1 KiB on rank 1"));
+}
+
 TEST_CASE("of many ranks, the extremes and the mean are shown") {
   const Scratch scratch;
   scratch.write("t.trace", one_collective(20, "barrier") + "9ms main barrier process=7 members=7\n");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "tests/testbench/replays.hpp"
 
 namespace hcasim::test {
@@ -86,6 +87,39 @@ TEST_CASE("the server's footprint follows its clients' data sets, and not the le
   // A client goes round 1 MiB, and the MTT cache covers 8 MiB. A line covers one I/O.
   CHECK(server_mtt_misses_per_io(one) < 0.15);
   CHECK(server_mtt_misses_per_io(many) > 0.85);
+}
+
+TEST_CASE("the tail of the latencies follows the server's send quantum, and not the size of a burst") {
+  const auto p99_with = [](const std::string& setting) {
+    return run_clients(4, "fmr", {"workload.ios=3000", "workload.depth=4", "workload.read_share=1", setting},
+                       "tavor", "srp")
+        .latency_us.p99;
+  };
+  const double whole_bursts = p99_with("sim.burst=32KiB");
+  CHECK(p99_with("sim.burst=2KiB") == Approx(whole_bursts).epsilon(0.05));
+  CHECK(p99_with("adapter.send_quantum=2KiB") > 1.25 * whole_bursts);
+}
+
+TEST_CASE("a result says what the server's mode lacks, or leaves undone") {
+  CHECK(run_clients(1, "fmr", {"server.mode=frwr"}).what_if_reason ==
+        "the server's frwr needs adapter.fast_register=true, which its card lacks");
+  CHECK_THAT(join(run_clients(1, "fmr", {"server.mode=mw"}).notes, "; "),
+             ContainsSubstring("the server binds no window"));
+}
+
+TEST_CASE("a server that registers once pins its whole footprint") {
+  const NodeResult server = run_clients(2, "fmr").nodes.back();
+  CHECK(server.pinned_bytes_max == server.footprint_bytes);
+}
+
+TEST_CASE("a program that mostly waits for its I/O is limited by its depth, and not by its own pace") {
+  const auto bottleneck_with_gap = [](const std::string& gap) {
+    return replay_events(fmt::format("0 main write 1KiB\n+{0} main write 1KiB\n+{0} main write 1KiB\n", gap),
+                         "fmr", {}, "nfs")
+        .bottleneck;
+  };
+  CHECK(bottleneck_with_gap("0") == "depth");
+  CHECK(bottleneck_with_gap("10ms") == "arrivals");
 }
 
 TEST_CASE("the server may be other hardware than its clients") {

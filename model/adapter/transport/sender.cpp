@@ -1,5 +1,7 @@
 #include "model/adapter/transport/sender.hpp"
 
+#include <algorithm>
+
 namespace hcasim {
 namespace {
 
@@ -35,14 +37,17 @@ Sender::Sender(const AdapterParams& params, PostedWrites& posted, HostAccess& ho
 
 void Sender::request(HardwareQp& qp, Role role) {
   if (std::exchange(qp.queued[static_cast<std::size_t>(role)], true)) return;
-  turns_.push({&qp, role});
+  const auto is_of_another_qp = [&](const Turn& turn) { return turn.qp != &qp; };
+  const auto place =
+      within_quantum_ == &qp ? std::find_if(turns_.begin(), turns_.end(), is_of_another_qp) : turns_.end();
+  turns_.insert(place, {&qp, role});
   if (!running_) run();
 }
 
 void Sender::resume_due_retries() {
   for (const Turn& turn : retries_) {
     if (turn.not_before <= sim_now()) {
-      turns_.push(turn);
+      turns_.push_back(turn);
     } else {
       timer_.run_at(turn.not_before);
     }
@@ -55,20 +60,23 @@ void Sender::run() {
   if (!retries_.empty()) resume_due_retries();
   while (!turns_.empty() && free_at_ <= sim_now()) {
     const Turn turn = turns_.front();
-    turns_.pop();
+    turns_.pop_front();
     turn.qp->queued[static_cast<std::size_t>(turn.role)] = false;
     if (turn.role == Role::requester) {
       send_request(*turn.qp);
     } else {
       send_response(*turn.qp);
     }
+    within_quantum_ = nullptr;
   }
   if (!turns_.empty()) timer_.run_at(free_at_);
   running_ = false;
 }
 
 std::uint32_t Sender::burst_of(const HardwareQp& qp, std::uint32_t remaining) const {
-  return std::min(remaining, std::max(params_.burst, qp.mtu()));
+  const std::uint32_t step =
+      turns_.empty() ? params_.burst : std::min(params_.burst, params_.engines.send_quantum);
+  return std::min(remaining, std::max(step, qp.mtu()));
 }
 
 std::uint32_t Sender::bytes_to_move(const Packet& packet) const {
@@ -182,6 +190,8 @@ Fault Sender::send_payload(HardwareQp& qp, Packet& packet, std::span<const DataS
   const Time bus_is_free = std::max(dma.released + later_misses - host_.hit_time(), found.last_lookup);
   // The next message starts once this one is fetched and no more than a full packet is left to send.
   occupy_until(packet.is_last() ? transfer.end : std::max(bus_is_free, buffer_has_room));
+  const std::uint32_t quantum = params_.engines.send_quantum;
+  if (!packet.is_last() && packet.offset % quantum + packet.length < quantum) within_quantum_ = &qp;
   return Fault::none;
 }
 

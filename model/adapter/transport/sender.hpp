@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "base/fifo.hpp"
@@ -58,8 +59,9 @@ class Sender final : public DmaEngine {
   Probe& probe_;
   TrackId track_;
   BlockTimer timer_;
-  Fifo<Turn> turns_;
-  std::vector<Turn> retries_;  ///< Responses that wait for a page.
+  std::deque<Turn> turns_;
+  const HardwareQp* within_quantum_ = nullptr;  ///< Set while its burst is sent, if it may go on after that.
+  std::vector<Turn> retries_;                   ///< Responses that wait for a page.
   Fifo<Outbound> in_flight_;
   Transfer scatter_check_;
   std::vector<std::byte> data_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/quantity.hpp"
+
 namespace hcasim {
 namespace {
 
@@ -186,6 +188,9 @@ bool Messenger::take_arrival() {
 void Messenger::deliver(Posting& receive, const Message& message) {
   const MessageHeader& header = message.header;
   IoRecord record = record_of(receive);
+  if (header.io_size > receive.buffer.size && !receive.of_collective && first_overrun_.empty())
+    first_overrun_ = fmt::format("rank {} sends {} to a receive of {} on rank {}", receive.peer,
+                                 human_size(header.io_size), human_size(receive.buffer.size), rank_);
   receive.buffer.size = header.io_size;
   if (header.kind == MessageKind::ready_to_send) {
     record.io = side_.next_io_id();

@@ -19,6 +19,7 @@ class Messenger {
     std::uint64_t match = 0;
     Time posted;
     std::uint64_t cookie = 0;
+    bool of_collective = false;  ///< Then its size may be derived, and differ from the other end's.
   };
   using EndHandler = std::function<void(std::uint64_t cookie, const IoRecord&)>;
 
@@ -39,6 +40,8 @@ class Messenger {
   const Requester& requester() const { return requester_; }
   /// The limit that it last met; empty if it has met none.
   std::string failure_cause() const;
+  /// Describes the first message that was larger than its receive; empty if there was none.
+  const std::string& first_overrun() const { return first_overrun_; }
   /// The postings that wait for their peer, oldest first.
   std::vector<const Posting*> unmatched() const;
 
@@ -82,6 +85,7 @@ class Messenger {
   Verifier* verifier_;
   EndHandler on_end_;
   std::string failure_cause_;
+  std::string first_overrun_;
 
   std::deque<Posting> calls_;
   Fifo<Message> arrivals_;

@@ -58,8 +58,12 @@ void RankProgram::start_step(std::uint64_t number, Call& call, Time at) {
   const CollectiveStep& step = call.steps[call.next_step++];
   call.open_postings = step.size();
   for (const CollectiveTransfer& transfer : step)
-    messenger_.post(
-        {buffer_of(call.event, transfer), transfer.peer, mix_bits(~call.event.collective->id), at, number});
+    messenger_.post({.buffer = buffer_of(call.event, transfer),
+                     .peer = transfer.peer,
+                     .match = mix_bits(~call.event.collective->id),
+                     .posted = at,
+                     .cookie = number,
+                     .of_collective = true});
 }
 
 Event RankProgram::buffer_of(const Event& call, const CollectiveTransfer& transfer) {
