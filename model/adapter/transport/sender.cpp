@@ -35,12 +35,22 @@ Sender::Sender(const AdapterParams& params, PostedWrites& posted, HostAccess& ho
       track_(probe.track("DMA out")),
       timer_(posted, [this] { run(); }) {}
 
+bool Sender::Turn::has_several_packets() const {
+  if (role == Role::responder)
+    return !qp->responses.empty() && qp->responses.front().source.length > qp->mtu();
+  const FetchedWqe* wqe = qp->send_queue.sending();
+  return wqe != nullptr && !wqe->is_read() && wqe->length > qp->mtu();
+}
+
 void Sender::request(HardwareQp& qp, Role role) {
   if (std::exchange(qp.queued[static_cast<std::size_t>(role)], true)) return;
-  const auto is_of_another_qp = [&](const Turn& turn) { return turn.qp != &qp; };
+  // Within its quantum a QP lets only its own other role pass, and one packet from a QP that was idle.
+  const auto must_wait = [&](const Turn& turn) {
+    return turn.qp != &qp && (turn.follows_a_turn || turn.has_several_packets());
+  };
   const auto place =
-      within_quantum_ == &qp ? std::find_if(turns_.begin(), turns_.end(), is_of_another_qp) : turns_.end();
-  turns_.insert(place, {&qp, role});
+      within_quantum_ == &qp ? std::find_if(turns_.begin(), turns_.end(), must_wait) : turns_.end();
+  turns_.insert(place, {.qp = &qp, .role = role, .follows_a_turn = running_});
   if (!running_) run();
 }
 

@@ -29,6 +29,9 @@ class Sender final : public DmaEngine {
     HardwareQp* qp = nullptr;
     Role role = Role::requester;
     Time not_before;
+    bool follows_a_turn = false;  ///< Its QP had more to send when its last turn ended.
+
+    bool has_several_packets() const;
   };
   /// A burst whose DMA may still be going on.
   struct Outbound {
