@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/cache_counts.hpp"
 #include "base/probe_listener.hpp"
 
 namespace hcasim {
@@ -40,6 +41,9 @@ class Probe {
     counts_[static_cast<std::size_t>(counter)] += amount;
   }
   std::uint64_t counted(Counter counter) const { return counts_[static_cast<std::size_t>(counter)]; }
+
+  CacheCounts& cache(CacheId id) { return caches_[static_cast<std::size_t>(id)]; }
+  const CacheCounts& cache(CacheId id) const { return caches_[static_cast<std::size_t>(id)]; }
 
   void set_level(Gauge gauge, std::int64_t value, Time at) {
     Level& kept = levels_[static_cast<std::size_t>(gauge)];
@@ -112,6 +116,7 @@ class Probe {
 
   std::array<std::uint64_t, count_of<Counter>> counts_{};
   std::array<Level, count_of<Gauge>> levels_{};
+  std::array<CacheCounts, count_of<CacheId>> caches_{};
   std::vector<ProbeListener*> listeners_;
   std::vector<ProbeListener*> timelines_;
   AuditListener* audit_ = nullptr;

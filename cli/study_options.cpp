@@ -130,6 +130,10 @@ void declare_workload_options(OptionSet& options, bool several_configs) {
   declare_trace_options(options);
 }
 
+void declare_mode_option(OptionSet& options) {
+  options.value("mode", "MODE", "The registration mode; see 'hcasim list modes'");
+}
+
 void declare_modes_option(OptionSet& options) {
   options.value("modes", "A,B:KEY=VALUE",
                 "Modes, each perhaps with overrides of its own (default: all that apply)");
@@ -150,6 +154,18 @@ ComparisonRequest comparison_request_from(const Arguments& arguments) {
       request.modes = parse_mode_variants(*modes, {fmt::format("--{}", option)});
   }
   take_workload(arguments, request);
+  return request;
+}
+
+ComparisonRequest single_run_request_from(const Arguments& arguments, std::string_view command) {
+  if (!arguments.has("mode"))
+    throw InputError(
+        {}, fmt::format("{} needs --mode; see 'hcasim list modes', or use 'hcasim compare' for all of them",
+                        command));
+  ComparisonRequest request = comparison_request_from(arguments);
+  if (request.modes.size() != 1 || request.configs.size() != 1)
+    throw InputError(
+        {}, fmt::format("{} takes one mode and one config; 'hcasim compare' takes several", command));
   return request;
 }
 

@@ -19,10 +19,13 @@ unsigned jobs_from(const Arguments& arguments);
 
 /// The WORKLOAD operand and all that describes it, with `--config`, `--set` and `--verify`.
 void declare_workload_options(OptionSet& options, bool several_configs);
+void declare_mode_option(OptionSet& options);
 void declare_modes_option(OptionSet& options);
 void declare_ranges_option(OptionSet& options);
 /// Reads a trace through once, and prints its warnings. Takes `--modes` or `--mode` if either is declared.
 ComparisonRequest comparison_request_from(const Arguments& arguments);
+/// The same for a command that takes one mode and one config.
+ComparisonRequest single_run_request_from(const Arguments& arguments, std::string_view command);
 
 /// Those of `--require`.
 std::vector<Requirement> requirements_from(const Arguments& arguments);

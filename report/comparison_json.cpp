@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "report/cache_tables.hpp"
 #include "report/findings.hpp"
 #include "testbench/results/result_json.hpp"
 
@@ -140,6 +141,30 @@ std::string comparison_json(const Comparison& comparison, std::span<const Verdic
                           {"spreads", robustness->spreads},           {"orderings", robustness->orderings}};
   }
   for (const ModeSensitivity& mode : sensitivity) json["sensitivity"].push_back(mode);
+  return json_document(json);
+}
+
+std::string caches_json(const Comparison& comparison) {
+  const RunResult& result = comparison.results.front();
+  Json json{{"config", parameters_json(comparison.jobs.front().config)},
+            {"workload", workload_json(comparison)},
+            {"mode", result.mode},
+            {"ios", result.ios},
+            {"failed_ios", result.failed_ios},
+            {"curves", Json::array()},
+            {"notes", result.notes},
+            {"trust", trust_notes(comparison)}};
+  for (const NamedCache& cache : caches_of(result)) {
+    Json points = Json::array();
+    for (const auto& [entries, misses] : *cache.figures.curve)
+      points.push_back({{"entries", entries}, {"misses_per_io", misses_per_io(result, misses)}});
+    json["curves"].push_back({{"side", cache.side},
+                              {"cache", cache.spec.name},
+                              {"configured_entries", cache.figures.entries},
+                              {"configured_misses_per_io", misses_per_io(result, cache.figures.misses)},
+                              {"knee_entries", knee_of(*cache.figures.curve, result.ios).entries},
+                              {"points", std::move(points)}});
+  }
   return json_document(json);
 }
 

@@ -1,4 +1,5 @@
 #include "report/comparison_text.hpp"
+#include "report/cache_tables.hpp"
 
 #include <fmt/core.h>
 
@@ -233,12 +234,23 @@ std::string run_text(const Comparison& comparison) {
   if (!result.ranks.empty()) text += "\n" + laid_out(ranks_table(result));
   text += "\n" + laid_out(nodes_table(result));
   text += phases_table(result) + commands_table(result) + resources_table(result) + counters_table(result);
+  text += "\n" + laid_out(miss_causes_table(result));
   if (const NodeResult* server = server_of(result)) {
     const RunResult figures = figures_of(*server);
     text += "\nThe server\n" + server_tables(comparison.results) + commands_table(figures) +
             counters_table(figures);
   }
   return text + notes_text(comparison);
+}
+
+std::string caches_text(const Comparison& comparison) {
+  const RunResult& result = comparison.results.front();
+  std::string text = fmt::format(
+      "{}\nWhy the caches miss, under {} on {}\n{}\n{}, in a fully associative LRU cache\n{}{}\nSizes\n",
+      heading(comparison), shown_mode(result), result.config, laid_out(miss_causes_table(result)),
+      misses_title(result), laid_out(curves_table(result)), notes_text(comparison));
+  for (const std::string& sentence : sizing_sentences(result)) text += wrapped("  " + sentence, "    ");
+  return text;
 }
 
 }  // namespace hcasim

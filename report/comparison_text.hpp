@@ -11,5 +11,7 @@ namespace hcasim {
 std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts,
                             const std::string& further_sections = "");
 std::string run_text(const Comparison& comparison);
+/// For one result that has its caches' curves.
+std::string caches_text(const Comparison& comparison);
 
 }  // namespace hcasim

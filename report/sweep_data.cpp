@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "report/findings.hpp"
 #include "report/node_figures.hpp"
+#include "studies/cache_curves.hpp"
 #include "testbench/results/result_json.hpp"
 
 namespace hcasim {
@@ -98,6 +99,44 @@ void add_cluster_columns(std::vector<ResultMetric>& columns, const SweepResult& 
   if (served) add_server_columns(columns, server_commands);
 }
 
+void add_cache_columns(std::vector<ResultMetric>& columns, const std::string& side,
+                       const std::string& cache) {
+  const auto add = [&](std::string_view name, const auto& get) {
+    columns.push_back({.name = fmt::format("caches.{}.{}.{}", side, cache, name),
+                       .get = [side, cache, get](const RunResult& result) {
+                         const auto found = result.caches.find(side);
+                         if (found == result.caches.end() || !found->second.contains(cache)) return no_figure;
+                         return static_cast<double>(get(found->second.at(cache)));
+                       }});
+  };
+  add("misses_per_io", std::mem_fn(&CacheResult::misses_per_io));
+  add("payload_misses", std::mem_fn(&CacheResult::payload_misses));
+  add("ring_misses", std::mem_fn(&CacheResult::ring_misses));
+  for (std::size_t i = 0; i < count_of<MissCause>; ++i)
+    add(fmt::format("causes.{}", miss_cause_specs()[i].name),
+        [i](const CacheResult& figures) { return figures.causes[i]; });
+  add("miss_us_per_io", std::mem_fn(&CacheResult::miss_us_per_io));
+}
+
+/// Those of each cache and each resource that some run has.
+void add_hardware_columns(std::vector<ResultMetric>& columns, const SweepResult& sweep) {
+  std::set<std::pair<std::string, std::string>> caches;
+  std::set<std::string> resources;
+  for (const SweepPoint& point : sweep.points) {
+    for (const RunResult& result : point.results) {
+      for (const NamedCache& cache : caches_of(result)) caches.emplace(cache.side, cache.spec.name);
+      for (const auto& [name, share] : result.utilization) resources.insert(name);
+    }
+  }
+  for (const auto& [side, cache] : caches) add_cache_columns(columns, side, cache);
+  for (const std::string& name : resources) {
+    columns.push_back({.name = "utilization." + name, .get = [name](const RunResult& result) {
+                         const auto found = result.utilization.find(name);
+                         return found == result.utilization.end() ? no_figure : found->second;
+                       }});
+  }
+}
+
 /// Those that every result has, and those that only some sweeps bring.
 std::vector<ResultMetric> sweep_columns(const SweepResult& sweep) {
   std::set<std::string> commands;
@@ -124,6 +163,7 @@ std::vector<ResultMetric> sweep_columns(const SweepResult& sweep) {
   if (verify)
     add("verify.wrong_bytes", [](const RunResult& r) { return r.verify ? r.verify->wrong_bytes : 0; });
   add_cluster_columns(columns, sweep);
+  add_hardware_columns(columns, sweep);
   return columns;
 }
 

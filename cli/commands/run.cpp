@@ -14,7 +14,7 @@ namespace hcasim {
 namespace {
 
 void declare_run(OptionSet& options) {
-  options.value("mode", "MODE", "The registration mode; see 'hcasim list modes'");
+  declare_mode_option(options);
   declare_ranges_option(options);
   options.flag("json", "Print JSON");
   declare_report_option(options);
@@ -24,14 +24,9 @@ void declare_run(OptionSet& options) {
 }
 
 ExitStatus run_one_mode(const Arguments& arguments) {
-  if (!arguments.has("mode"))
-    throw InputError({},
-                     "run needs --mode; see 'hcasim list modes', or use 'hcasim compare' for all of them");
   StudyOptions options{.ranges = !arguments.has("no-ranges"), .parallel = jobs_from(arguments)};
   const TimelineRequest timeline = timeline_request_from(arguments);
-  const ComparisonRequest request = comparison_request_from(arguments);
-  if (request.modes.size() != 1 || request.configs.size() != 1)
-    throw InputError({}, "run takes one mode and one config; 'hcasim compare' takes several");
+  const ComparisonRequest request = single_run_request_from(arguments, "run");
   check_outputs(arguments, {"timeline", "report"}, input_files(request));
   std::optional<OutputFile> page = open_output(arguments, "report");
 

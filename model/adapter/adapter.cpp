@@ -43,10 +43,12 @@ struct Adapter::Blocks {
   DmaFlush flush{params.tpt, tpt, probe};
   KeyUnit key_unit{params, tables, tpt, dma, flush, probe};
 
+  ContextCache contexts{params, tables, probe};
   EventUnit events;
-  CompletionUnit completions{params, posted, tables, host, events, probe};
-  Sender sender{params, posted, host, dma, events, port, probe};
-  QpServices qp_services{params, posted, tables, host, events, completions, key_unit, sender, port, probe};
+  CompletionUnit completions{params, posted, tables, contexts, host, events, probe};
+  Sender sender{params, posted, contexts, host, dma, events, port, probe};
+  QpServices qp_services{params,      posted,   tables, contexts, host, events,
+                         completions, key_unit, sender, port,     probe};
   QpTable qps{qp_services};
   Receiver receiver{qp_services, qps, dma};
 

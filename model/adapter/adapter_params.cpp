@@ -1,19 +1,7 @@
 #include "model/adapter/adapter_params.hpp"
 
-#include <string>
-
 namespace hcasim {
 namespace {
-
-CacheParams read_cache_params(ParamReader& p, const std::string& cache) {
-  return {
-      .entries = p.count32(cache + ".entries", "Table entries that the cache holds", {1, 1U << 22}),
-      .ways = p.count32(cache + ".ways", "Lines in each set", {1, 1024}),
-      .replacement = p.choice<Replacement>(cache + ".replacement", "Which line of a full set goes",
-                                           {"lru", "fifo", "random"}),
-      .miss = p.time(cache + ".miss", "On-chip time of a miss, on top of fetching from DDR or ICM"),
-  };
-}
 
 TptParams read_tpt_params(ParamReader& p) {
   TptParams tpt{
@@ -81,6 +69,7 @@ AdapterParams read_adapter_params(ParamReader& p) {
       .burst = p.as(ParamKind::setting)
                    .size32("sim.burst", "Payload moved by one simulation step; at least one packet is",
                            {256, mib, true}),
+      .context_cache = read_cache_params(p, "adapter.context_cache"),
   };
 }
 

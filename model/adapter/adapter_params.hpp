@@ -5,22 +5,14 @@
 
 #include "firmware_cmds/cost.hpp"
 #include "firmware_cmds/profile.hpp"
+#include "model/cache/cache_params.hpp"
 
 namespace hcasim {
 
-enum class Replacement : std::uint8_t { lru, fifo, random };
 /// Whose DMA a flush waits for.
 enum class FlushScope : std::uint8_t { key, qp, adapter };
 /// What a bind waits for even without its fence bit.
 enum class ImplicitFence : std::uint8_t { none, reads, all };
-
-struct CacheParams {
-  std::uint32_t entries = 0;
-  std::uint32_t ways = 0;
-  std::uint32_t line = 1;  ///< Entries fetched by one miss.
-  Replacement replacement = Replacement::lru;
-  Time miss;
-};
 
 struct TptParams {
   CacheParams mpt_cache;
@@ -67,6 +59,7 @@ struct AdapterParams {
   bool move_payload = true;
   /// Even without that, this many of the first bytes of each send are copied: they are a protocol's header.
   std::uint32_t moved_send_header = 0;
+  CacheParams context_cache;
 };
 
 AdapterParams read_adapter_params(ParamReader& p);

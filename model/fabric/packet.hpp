@@ -48,6 +48,7 @@ struct Packet {
   /// It queues for the wire; the other kinds slip in between two packets.
   bool is_burst() const { return kind <= PacketKind::read_response; }
   bool takes_wire_time() const { return kind != PacketKind::silence && kind != PacketKind::cut; }
+  std::uint32_t packets() const { return length <= mtu ? 1 : (length + mtu - 1) / mtu; }
   bool is_last() const { return offset + length == message_length; }
   bool is_loopback() const { return source_lid == destination_lid; }
   /// What its sender gets if nobody answers it.

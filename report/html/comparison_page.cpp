@@ -84,19 +84,23 @@ Page page_of(const ComparisonFindings& findings) {
   if (has_ios) page.body += breakdown_section(entries) + distribution_section(entries, comparison);
   page.body += exposure_section(entries, comparison);
   if (single || shows_server(comparison)) page.body += server_section(entries);
-  page.body += samples_section(entries);
+  page.body += miss_causes_section(entries) + samples_section(entries);
   if (single) page.body += nodes_section(entries.front().result) + detail_section(entries.front().result);
   if (findings.robustness != nullptr) page.body += robustness_section(entries, *findings.robustness);
   page.body += sensitivity_section(entries, findings.sensitivities);
-
-  std::vector<std::string> notes = workload_assumptions(comparison);
-  for (std::string& note : comparison_notes(comparison)) notes.push_back(std::move(note));
-  for (std::string& note : trust_notes(comparison)) notes.push_back(std::move(note));
-  page.body += assumptions_section(notes, comparison.configs);
+  page.body += assumptions_section(comparison);
   return page;
 }
 
 }  // namespace
+
+Markup assumptions_section(const Comparison& comparison) {
+  std::vector<std::string> notes = workload_assumptions(comparison);
+  for (std::string& note : comparison_notes(comparison)) notes.push_back(std::move(note));
+  for (std::string& note : trust_notes(comparison)) notes.push_back(std::move(note));
+  return assumptions_section(notes, comparison.configs);
+}
+
 }  // namespace html
 
 std::string comparison_page(const ComparisonFindings& findings) {

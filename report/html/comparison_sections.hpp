@@ -5,6 +5,7 @@
 
 #include "report/html/charts.hpp"
 #include "report/html/reports.hpp"
+#include "report/node_tables.hpp"
 
 // The parts of the page for `compare` and `run`. One that has nothing to show is empty.
 
@@ -41,13 +42,16 @@ Markup distribution_section(const Entries& entries, const Comparison& comparison
 Markup exposure_section(const Entries& entries, const Comparison& comparison);
 Markup samples_section(const Entries& entries);
 
+Markup table_of(const FigureTable& figures);
 /// How a program's ranks spend their time.
 Markup ranks_section(const Entries& entries);
 Markup server_section(const Entries& entries);
 Markup nodes_section(const RunResult& result);
+Markup miss_causes_section(const Entries& entries);
 
 Markup robustness_section(const Entries& entries, const Robustness& robustness);
 Markup sensitivity_section(const Entries& entries, std::span<const ModeSensitivity> sensitivities);
 Markup detail_section(const RunResult& result);
+Markup assumptions_section(const Comparison& comparison);
 
 }  // namespace hcasim::html

@@ -16,22 +16,6 @@ Markup note_beneath(const std::string& text) {
   return text.empty() ? Markup() : element("p", text, {{"class", "note"}});
 }
 
-Markup table_of(const FigureTable& figures) {
-  std::vector<Markup> headings;
-  for (std::string heading : figures.headings) {
-    if (const std::size_t unit = heading.find(" us"); unit != std::string::npos)
-      heading.replace(unit + 1, 1, "µ");
-    headings.emplace_back(heading);
-  }
-  Table table(figures.alignment, headings);
-  for (const std::vector<std::string>& row : figures.rows) {
-    std::vector<Markup> cells{row.front()};
-    for (const std::string& cell : std::span(row).subspan(1)) cells.emplace_back(with_micro_sign(cell));
-    table.add(cells);
-  }
-  return table.markup() + note_beneath(figures.note);
-}
-
 /// A bar for each of the ranks, split into the parts of its time.
 Markup time_split_chart(std::span<const ShownRank> ranks, const std::string& note) {
   const std::array colours{neutral, colour_of(Phase::transfer), colour_of(Phase::registration)};
@@ -53,6 +37,22 @@ Markup time_split_chart(std::span<const ShownRank> ranks, const std::string& not
 }
 
 }  // namespace
+
+Markup table_of(const FigureTable& figures) {
+  std::vector<Markup> headings;
+  for (std::string heading : figures.headings) {
+    if (const std::size_t unit = heading.find(" us"); unit != std::string::npos)
+      heading.replace(unit + 1, 1, "µ");
+    headings.emplace_back(heading);
+  }
+  Table table(figures.alignment, headings);
+  for (const std::vector<std::string>& row : figures.rows) {
+    std::vector<Markup> cells{row.front()};
+    for (const std::string& cell : std::span(row).subspan(1)) cells.emplace_back(with_micro_sign(cell));
+    table.add(cells);
+  }
+  return table.markup() + note_beneath(figures.note);
+}
 
 Markup ranks_section(const Entries& entries) {
   const std::string heading = "Where the run time goes";

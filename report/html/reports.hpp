@@ -22,6 +22,8 @@ struct ComparisonFindings {
 
 /// For `compare`; and for `run`, whose single result also gets its resources, commands and counters.
 std::string comparison_page(const ComparisonFindings& findings);
+/// For one result that has its caches' curves.
+std::string caches_page(const Comparison& comparison, const std::string& command);
 std::string check_page(const CheckResult& check, const std::string& command);
 std::string sweep_page(const SweepResult& sweep);
 

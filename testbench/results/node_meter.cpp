@@ -4,6 +4,24 @@
 #include <utility>
 
 namespace hcasim {
+namespace {
+
+CacheResult cache_result(const CacheCounts& start, const CacheCounts& end, std::uint64_t ios) {
+  CacheResult cache{.entries = end.entries,
+                    .hits = end.hits - start.hits,
+                    .payload_misses = end.payload_misses - start.payload_misses,
+                    .ring_misses = end.ring_misses - start.ring_misses,
+                    .miss_us = (end.miss_time - start.miss_time).us()};
+  for (std::size_t i = 0; i < cache.causes.size(); ++i) cache.causes[i] = end.causes[i] - start.causes[i];
+  cache.derive(ios);
+  if (end.misses_by_size.empty()) return cache;
+  std::vector<CurvePoint>& curve = cache.curve.emplace();
+  for (std::size_t i = 0; i < end.misses_by_size.size(); ++i)
+    curve.push_back({std::uint64_t{end.line_entries} << i, end.misses_by_size[i] - start.misses_by_size[i]});
+  return cache;
+}
+
+}  // namespace
 
 NodeMeter::NodeMeter(Cluster& cluster, std::uint32_t node, int waiting, SoftwareResources software)
     : cluster_(cluster),
@@ -43,6 +61,8 @@ NodeMeter::Reading NodeMeter::read() const {
   for (const ResourceUse& use : software_()) reading.resources.push_back(use);
   for (std::size_t i = 0; i < reading.counters.size(); ++i)
     reading.counters[i] = node_.probe.counted(static_cast<Counter>(i));
+  for (std::size_t i = 0; i < reading.caches.size(); ++i)
+    reading.caches[i] = node_.probe.cache(static_cast<CacheId>(i));
   return reading;
 }
 
@@ -69,7 +89,7 @@ void NodeMeter::on_service(const ServiceRecord& service) {
 
 void NodeMeter::fill(NodeResult& result) const {
   const Reading end = read();
-  const Traffic& traffic = result.is_server() ? served_ : made_;
+  const Volume& traffic = result.is_server() ? served_ : made_;
   const auto since_start = [&](Time time) { return std::max(time - start_.time, Time{1}).us(); };
   const auto ios = static_cast<double>(std::max<std::uint64_t>(traffic.ios, 1));
   result.ios = traffic.ios;
@@ -89,6 +109,9 @@ void NodeMeter::fill(NodeResult& result) const {
   }
   for (std::size_t i = 0; i < end.counters.size(); ++i)
     result.counters[i] = end.counters[i] - start_.counters[i];
+  for (std::size_t i = 0; i < end.caches.size(); ++i)
+    result.caches[std::string(cache_specs()[i].name)] =
+        cache_result(start_.caches[i], end.caches[i], result.ios);
   for (std::size_t i = 0; i < end.resources.size(); ++i) {
     const Time busy = std::max(end.resources[i].busy - start_.resources[i].busy, Time{});
     result.utilization[end.resources[i].name] = busy.us() / since_start(end.time);

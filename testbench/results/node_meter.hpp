@@ -44,8 +44,9 @@ class NodeMeter final : public ProbeListener {
     Time cpu;
     std::vector<ResourceUse> resources;
     std::array<std::uint64_t, count_of<Counter>> counters{};
+    std::array<CacheCounts, count_of<CacheId>> caches;
   };
-  struct Traffic {
+  struct Volume {
     std::uint64_t ios = 0;
     std::uint64_t bytes = 0;
   };
@@ -64,8 +65,8 @@ class NodeMeter final : public ProbeListener {
   Time polled_at_last_wait_;
   Time polled_meanwhile_;  ///< While no program waited.
   Reading start_;
-  Traffic made_;
-  Traffic served_;
+  Volume made_;
+  Volume served_;
   std::uint32_t round_ = 0;
   // The CPU time at the end of the first round, and of the latest two.
   Time cpu_after_first_round_;

@@ -15,6 +15,20 @@ void add_commands(CommandTotals& sum, const CommandTotals& more) {
     sum.phases_us[i] += (more.phases_us[i] - sum.phases_us[i]) * weight;
 }
 
+void add_cache(CacheResult& sum, const CacheResult& more) {
+  sum.entries = more.entries;
+  sum.hits += more.hits;
+  sum.payload_misses += more.payload_misses;
+  sum.ring_misses += more.ring_misses;
+  sum.miss_us += more.miss_us;
+  for (std::size_t i = 0; i < sum.causes.size(); ++i) sum.causes[i] += more.causes[i];
+  if (!sum.curve) {
+    sum.curve = more.curve;
+  } else if (more.curve) {
+    for (std::size_t i = 0; i < sum.curve->size(); ++i) (*sum.curve)[i].misses += (*more.curve)[i].misses;
+  }
+}
+
 void add_client(RunResult& result, const NodeResult& node) {
   result.ios += node.ios;
   result.bytes += node.bytes;
@@ -79,6 +93,11 @@ void add_up_nodes(RunResult& result) {
     add_utilization(result, node);
     result.safety.wrong_page_accesses += node.safety.wrong_page_accesses;
     result.safety.violations += node.safety.violations;
+    for (const auto& [name, cache] : node.caches)
+      add_cache(result.caches[node.is_server() ? "server" : "client"][name], cache);
+  }
+  for (auto& [side, caches] : result.caches) {
+    for (auto& [name, cache] : caches) cache.derive(result.ios);
   }
   result.cpu_us_per_io = client_cpu_us_per_io(result);
   result.fairness = fairness_of(result.nodes);

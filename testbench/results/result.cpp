@@ -4,6 +4,16 @@
 
 namespace hcasim {
 
+void CacheResult::derive(std::uint64_t ios) {
+  const auto share = [](double part, std::uint64_t whole) {
+    return whole == 0 ? 0 : part / static_cast<double>(whole);
+  };
+  misses = payload_misses + ring_misses;
+  misses_per_io = share(static_cast<double>(misses), ios);
+  hit_rate = share(static_cast<double>(hits), hits + misses);
+  miss_us_per_io = share(miss_us, ios);
+}
+
 std::uint64_t RunResult::command_count(const std::string& name) const {
   const auto found = commands.find(name);
   return found == commands.end() ? 0 : found->second.count;

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/counters.hpp"
+#include "base/cache_counts.hpp"
 #include "base/quantity.hpp"
 
 namespace hcasim {
@@ -58,6 +58,33 @@ struct SampleIo {
   std::array<double, count_of<Phase>> phases_us{};
 };
 
+/// The misses that a fully associative LRU cache of some size would have had.
+struct CurvePoint {
+  std::uint64_t entries = 0;
+  std::uint64_t misses = 0;
+};
+
+/// One cache of one node, or of all the nodes of a side.
+struct CacheResult {
+  std::uint64_t entries = 0;  ///< On one node.
+  std::uint64_t hits = 0;
+  std::uint64_t misses = 0;
+  double misses_per_io = 0;
+  double hit_rate = 0;  ///< 0 if there were no lookups.
+  std::uint64_t payload_misses = 0;
+  std::uint64_t ring_misses = 0;
+  std::array<std::uint64_t, count_of<MissCause>> causes{};
+  double miss_us = 0;  ///< From the lookup until the line was there, summed over the misses.
+  double miss_us_per_io = 0;
+  std::optional<std::vector<CurvePoint>> curve;  ///< At each power of two, if the job asked for it.
+
+  /// Sets the figures that follow from the counts.
+  void derive(std::uint64_t ios);
+};
+
+/// By the names that `cache_specs` gives.
+using CacheResults = std::map<std::string, CacheResult>;
+
 /// What one node did.
 struct NodeResult {
   std::string name;
@@ -75,6 +102,7 @@ struct NodeResult {
   std::map<std::string, double> utilization;
   std::map<std::string, CommandTotals> commands;
   std::array<std::uint64_t, count_of<Counter>> counters{};
+  CacheResults caches;
   Safety safety;
 
   bool is_server() const { return role == "server"; }
@@ -138,6 +166,8 @@ struct RunResult {
   std::vector<NodeResult> nodes;
   std::vector<RankResult> ranks;     ///< Empty unless ranks talk to each other.
   std::optional<Fairness> fairness;  ///< With several clients.
+  /// Under "client" those of all clients or ranks, and under "server" the server's.
+  std::map<std::string, CacheResults> caches;
 
   std::uint64_t counter(Counter which) const { return counters[static_cast<std::size_t>(which)]; }
   std::uint64_t command_count(const std::string& name) const;

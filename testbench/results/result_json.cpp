@@ -58,13 +58,25 @@ void fields(auto& io, SampleIo& v) {
   named(io, "phases_us", v.phases_us, phase_specs());
 }
 
+void fields(auto& io, CurvePoint& v) { io("entries", v.entries), io("misses", v.misses); }
+
+void fields(auto& io, CacheResult& v) {
+  io("entries", v.entries), io("hits", v.hits), io("misses", v.misses);
+  io("misses_per_io", v.misses_per_io), io("hit_rate", v.hit_rate);
+  io("payload_misses", v.payload_misses), io("ring_misses", v.ring_misses);
+  named(io, "causes", v.causes, miss_cause_specs());
+  io("miss_us", v.miss_us), io("miss_us_per_io", v.miss_us_per_io);
+  io("curve", v.curve);
+}
+
 void fields(auto& io, NodeResult& v) {
   io("name", v.name), io("role", v.role), io("ios", v.ios), io("bytes", v.bytes);
   io("throughput_mb_s", v.throughput_mb_s), io("latency_us_mean", v.latency_us_mean);
   io("cpu_us_per_io", v.cpu_us_per_io), io("setup_us", v.setup_us), io("footprint_bytes", v.footprint_bytes);
   io("pinned_bytes_max", v.pinned_bytes_max), io("mtt_entries_max", v.mtt_entries_max);
   io("reserved_address_bytes_max", v.reserved_address_bytes_max);
-  io("utilization", v.utilization), io("commands", v.commands), io("safety", v.safety);
+  io("utilization", v.utilization), io("commands", v.commands);
+  io("caches", v.caches), io("safety", v.safety);
   named(io, "counters", v.counters, counter_specs());
 }
 
@@ -92,7 +104,7 @@ void fields(auto& io, RunResult& v) {
   named(io, "counters", v.counters, counter_specs());
   io("safety", v.safety), io("background", v.background), io("verify", v.verify), io("notes", v.notes);
   io("latency_quantiles", v.latency_quantiles), io("sample_ios", v.sample_ios);
-  io("nodes", v.nodes), io("ranks", v.ranks), io("fairness", v.fairness);
+  io("nodes", v.nodes), io("ranks", v.ranks), io("fairness", v.fairness), io("caches", v.caches);
 }
 
 template <typename Value>
@@ -115,7 +127,8 @@ struct JsonWriter {
     for (Value& item : list) array.push_back(of(item));
     return array;
   }
-  static Json of(std::map<std::string, CommandTotals>& map) {
+  template <typename Value>
+  static Json of(std::map<std::string, Value>& map) {
     Json object = Json::object();
     for (auto& [name, item] : map) object[name] = of(item);
     return object;
@@ -149,7 +162,8 @@ struct JsonReader {
   static void read(const Json& from, std::vector<Value>& list) {
     for (const Json& item : from) read(item, list.emplace_back());
   }
-  static void read(const Json& from, std::map<std::string, CommandTotals>& map) {
+  template <typename Value>
+  static void read(const Json& from, std::map<std::string, Value>& map) {
     for (const auto& item : from.items()) read(item.value(), map[item.key()]);
   }
 

@@ -43,6 +43,8 @@ struct Job {
   bool verify = false;
   /// Called in the simulation's own process.
   std::function<std::unique_ptr<Recorder>()> make_recorder;
+  /// Whether each cache also counts the misses of every other size.
+  bool cache_curves = false;
 };
 
 /// Why the mode cannot run this job; nothing if it can. Throws InputError if there is no such mode.

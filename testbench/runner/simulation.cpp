@@ -60,6 +60,9 @@ class Simulation {
       NodeParams params = as_before ? specs.back().params : read_params(*plan_[i].config, read_node_params);
       params.adapter.move_payload = job_.verify;
       params.adapter.moved_send_header = MessageHeader::size + protocol.max_chunks * chunk_descriptor_size;
+      for (CacheParams* cache :
+           {&params.adapter.tpt.mpt_cache, &params.adapter.tpt.mtt_cache, &params.adapter.context_cache})
+        cache->draws_curve = job_.cache_curves;
       specs.push_back({plan_[i].name, std::move(params)});
     }
     return specs;

@@ -1,13 +1,8 @@
 #include "host_driver/verbs/fmr.hpp"
-#include "model/adapter/translation/tpt_cache.hpp"
 #include "tests/model/wired.hpp"
 
 namespace hcasim::test {
 namespace {
-
-TptCache::Tag tag_of(std::uint32_t index, std::uint32_t generation = 0) {
-  return {{generation << 17 | index}, MptIndex{index}, index};
-}
 
 Fmr& new_fmr(WiredEnd& end, std::uint32_t pages) {
   Fmr* fmr = nullptr;
@@ -37,32 +32,6 @@ struct LastTouch : AuditListener {
 };
 
 }  // namespace
-
-TEST_CASE("a full set gives up the line that its replacement rule names") {
-  const Replacement rule = GENERATE(Replacement::lru, Replacement::fifo);
-  TptCache cache({.entries = 2, .ways = 2, .replacement = rule}, Random(1, "test"));
-  cache.fill(tag_of(1));
-  cache.fill(tag_of(2));
-  cache.find(tag_of(1));
-  cache.fill(tag_of(3));
-  CHECK((cache.find(tag_of(1)) != TptCache::no_line) == (rule == Replacement::lru));
-  CHECK((cache.find(tag_of(2)) != TptCache::no_line) == (rule == Replacement::fifo));
-  CHECK(cache.valid_lines() == 2);
-}
-
-TEST_CASE("cleaning an index drops its lines under every key, and a wipe drops all") {
-  TptCache cache({.entries = 16, .ways = 4}, Random(1, "test"));
-  for (const TptCache::Tag& tag : {tag_of(1, 1), tag_of(1, 2), tag_of(2)}) cache.fill(tag);
-  CHECK(cache.find(tag_of(1, 3)) == TptCache::no_line);
-  cache.clean(MptIndex{1});
-  CHECK(cache.find(tag_of(1, 1)) == TptCache::no_line);
-  CHECK(cache.find(tag_of(1, 2)) == TptCache::no_line);
-  CHECK(cache.find(tag_of(2)) != TptCache::no_line);
-  CHECK(cache.valid_lines() == 1);
-  cache.wipe();
-  CHECK(cache.find(tag_of(2)) == TptCache::no_line);
-  CHECK(cache.valid_lines() == 0);
-}
 
 TEST_CASE("a stale MPT line with an MTT miss reaches the new buffer") {
   on_wired(GENERATE("tavor", "arbel"), {"tpt.mtt_cache.line=1"}, [](WiredEnd& a, WiredEnd& b) {

@@ -9,6 +9,7 @@ void CompletionUnit::open(Cqn cqn, const CqContext& context) {
   queues_[raw(cqn)] = {
       .context = context, .track = probe_.track(fmt::format("completion queue {}", raw(cqn))), .open = true};
   queues_[raw(cqn)].context.cqn = cqn;
+  contexts_.forget(cqn);
 }
 
 bool CompletionUnit::has_room(Queue& queue, Time& time) {
@@ -24,7 +25,7 @@ void CompletionUnit::post(Cqn cqn, const Cqe& entry, bool solicited, Time ready)
   if (!is_open(cqn) || queues_[raw(cqn)].broken) return;
   Queue& queue = queues_[raw(cqn)];
   const CqContext& context = queue.context;
-  Time time = ready + params_.engines.completion;
+  Time time = contexts_.use(cqn, ready) + params_.engines.completion;
   const bool overrun = !has_room(queue, time);
   const VirtualAddress slot = context.start + (queue.producer & ((1U << context.log_size) - 1)) * Cqe::size;
   if (overrun || !host_.write_ring({context.lkey, context.pd}, slot, encode(entry), time)) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "model/adapter/queues/context_cache.hpp"
 #include "model/adapter/queues/event_unit.hpp"
 
 namespace hcasim {
@@ -9,9 +10,15 @@ namespace hcasim {
 /// The CQs.
 class CompletionUnit {
  public:
-  CompletionUnit(const AdapterParams& params, PostedWrites& posted, TableStore& tables, HostAccess& host,
-                 EventUnit& events, Probe& probe)
-      : params_(params), posted_(posted), tables_(tables), host_(host), events_(events), probe_(probe) {}
+  CompletionUnit(const AdapterParams& params, PostedWrites& posted, TableStore& tables,
+                 ContextCache& contexts, HostAccess& host, EventUnit& events, Probe& probe)
+      : params_(params),
+        posted_(posted),
+        tables_(tables),
+        contexts_(contexts),
+        host_(host),
+        events_(events),
+        probe_(probe) {}
 
   bool is_open(Cqn cqn) const { return raw(cqn) < queues_.size() && queues_[raw(cqn)].open; }
   void open(Cqn cqn, const CqContext& context);
@@ -49,6 +56,7 @@ class CompletionUnit {
   const AdapterParams& params_;
   PostedWrites& posted_;
   TableStore& tables_;
+  ContextCache& contexts_;
   HostAccess& host_;
   EventUnit& events_;
   Probe& probe_;

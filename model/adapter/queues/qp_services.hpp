@@ -13,6 +13,7 @@ struct QpServices {
   const AdapterParams& params;
   PostedWrites& posted;
   TableStore& tables;
+  ContextCache& contexts;
   HostAccess& host;
   EventUnit& events;
   CompletionUnit& completions;

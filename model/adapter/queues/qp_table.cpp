@@ -12,6 +12,7 @@ void QpTable::set_context(Qpn qpn, const QpContext& context) {
     qp = qps_[position].get();
   }
   if (qp->context.state == QpState::reset && context.state == QpState::init) {
+    services_.contexts.forget(qpn);
     qp->receive_queue.attach(context.uses_srq
                                  ? srqs_.at(context.srq)
                                  : std::make_shared<ReceiveRing>(services_, ReceiveRing::shape_of(context)));

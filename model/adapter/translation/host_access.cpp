@@ -38,7 +38,7 @@ Translation HostAccess::translate(Transfer& transfer, Time start) {
   transfer.ranges.clear();
   Translation all{.first_page = start, .done = start};
   Packetization packets{static_cast<unsigned>(std::countr_zero(transfer.mtu)), transfer.offset,
-                        std::exchange(transfer.translated, true)};
+                        std::exchange(transfer.translated, true), Traffic::payload};
   for (Transfer::Piece& piece : transfer.pieces) {
     const Translation found = tpt_.translate(piece.access, packets, all.done, transfer.ranges);
     if (found.fault != Fault::none) {

@@ -10,10 +10,19 @@ TableStore::TableStore(const AdapterParams& params, DmaPort& dma)
       dma_(dma),
       ddr_(in_icm_ ? 0 : params.card.ddr_size) {}
 
+Time TableStore::book_ddr(std::size_t length, Time ready) {
+  const Time transfer = params_.ddr_rate.time_for(length);
+  return ddr_port_.book_ahead(sim_now(), ready, transfer) + params_.ddr_latency + transfer;
+}
+
+Time TableStore::book(bool write, std::uint32_t length, Time ready) {
+  if (!in_icm_) return book_ddr(length, ready);
+  return dma_.book(write, {{}, length}, 0, length, ready).done;
+}
+
 std::optional<std::uint64_t> TableStore::access_ddr(CardAddress address, std::size_t length, Time& time) {
   if (!ddr_.contains(address - ddr_base, length)) return std::nullopt;
-  const Time transfer = params_.ddr_rate.time_for(length);
-  time = ddr_port_.book_ahead(sim_now(), time, transfer) + params_.ddr_latency + transfer;
+  time = book_ddr(length, time);
   return address - ddr_base;
 }
 

@@ -18,6 +18,9 @@ class TableStore {
   /// An access starts at `time`, and moves it to when the access is done.
   bool read(CardAddress address, Bytes into, Time& time);
   bool write(CardAddress address, ConstBytes data, Time& time);
+  /// These take the time of an access, move no bytes, and return when it is done.
+  Time book_read(std::uint32_t length, Time ready) { return book(false, length, ready); }
+  Time book_write(std::uint32_t length, Time ready) { return book(true, length, ready); }
   /// The counter in a doorbell record; nothing if its ICM is not mapped.
   std::optional<std::uint32_t> read_doorbell_record(std::uint32_t uar, std::uint32_t record, Time& time);
 
@@ -38,6 +41,8 @@ class TableStore {
   Time ddr_busy() const { return ddr_port_.busy(sim_now()); }
 
  private:
+  Time book(bool write, std::uint32_t length, Time ready);
+  Time book_ddr(std::size_t length, Time ready);
   /// Books an access, and gives its offset in the DDR.
   std::optional<std::uint64_t> access_ddr(CardAddress address, std::size_t length, Time& time);
   /// The host memory behind the start of an ICM range; of length 0 if it is not mapped.

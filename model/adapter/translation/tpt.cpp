@@ -29,20 +29,9 @@ Tpt::Tpt(const AdapterParams& params, TableStore& tables, Probe& probe)
       tables_(tables),
       probe_(probe),
       track_(probe.track("TPT")),
-      mpt_tags_(params.tpt.mpt_cache, Random(params.seed, "MPT cache")),
-      mtt_tags_(params.tpt.mtt_cache, Random(params.seed, "MTT cache")),
+      mpt_tags_(params.tpt.mpt_cache, Random(params.seed, "MPT cache"), probe.cache(CacheId::mpt)),
+      mtt_tags_(params.tpt.mtt_cache, Random(params.seed, "MTT cache"), probe.cache(CacheId::mtt)),
       line_shift_(static_cast<unsigned>(std::countr_zero(mtt_tags_.line_entries()))) {}
-
-void Tpt::count_miss(Tally& tally) {
-  probe_.count(tally.misses);
-  ++tally.unmatched_misses;
-}
-
-inline void Tpt::count_lookups(Tally& tally, std::uint64_t lookups) {
-  const std::uint64_t missed = std::min(lookups, tally.unmatched_misses);
-  tally.unmatched_misses -= missed;
-  probe_.count(tally.hits, lookups - missed);
-}
 
 inline Time Tpt::occupy_alongside(std::uint64_t lookups, Time ready) {
   if (lookups == 0) return ready;
@@ -50,50 +39,53 @@ inline Time Tpt::occupy_alongside(std::uint64_t lookups, Time ready) {
   return std::max(ready, unit_.book_payload(sim_now(), duration)) + duration;
 }
 
-inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Time time) {
+inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Traffic traffic, Time time) {
   const MptIndex index = index_of(key);
-  const TptCache::Tag tag{key, index, raw(index)};
+  const CacheTag tag{raw(index), raw(index), key.value};
   time = occupy(params_.lookup, time);
-  const TptCache::Line line = mpt_tags_.find(tag);
-  if (line == TptCache::no_line) return fetch_mpt(tag, time);
+  const TagCache::Line line = mpt_tags_.find(tag);
+  if (line == TagCache::no_line) return fetch_mpt(tag, traffic, time);
   return {&mpt_lines_[line], time};
 }
 
-[[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(TptCache::Tag tag, Time begin) {
-  count_miss(mpt_tally_);
+[[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(const CacheTag& tag, Traffic traffic, Time begin) {
+  probe_.count(Counter::mpt_misses);
   TimedTables tables(tables_, occupy(params_.mpt_cache.miss, begin));
-  const std::optional<Mpt> entry = tables.read_mpt(tag.index);
+  const std::optional<Mpt> entry = tables.read_mpt(MptIndex{tag.owner});
   const Time time = tables.time;
   probe_.span(track_, "MPT miss", begin, time);
-  if (!entry || !is_valid(*entry) || entry->key != tag.key || entry->page_code > max_page_code)
+  mpt_tags_.statistics().note_miss(tag, traffic, time - begin);
+  if (!entry || !is_valid(*entry) || entry->key.value != tag.key || entry->page_code > max_page_code)
     return {nullptr, time};
 
-  const TptCache::Line line = mpt_tags_.fill(tag);
+  const TagCache::Line line = mpt_tags_.fill(tag);
   if (line >= mpt_lines_.size()) mpt_lines_.resize(line + 1);
   report_occupancy();
   return {&(mpt_lines_[line] = *entry), time};
 }
 
-inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t needed, Time time) {
+inline Tpt::Found<MttEntry> Tpt::find_mtt_line(const CacheTag& tag, std::uint32_t needed, Traffic traffic,
+                                               Time time) {
   const std::size_t entries = mtt_tags_.line_entries();
-  const TptCache::Line line = mtt_tags_.find(tag);
-  if (line != TptCache::no_line && mtt_lines_[line * entries + needed].present())
+  const TagCache::Line line = mtt_tags_.find(tag);
+  if (line != TagCache::no_line && mtt_lines_[line * entries + needed].present())
     return {&mtt_lines_[line * entries], time};
-  return fetch_mtt_line(tag, needed, line, time);
+  return fetch_mtt_line(tag, needed, line, traffic, time);
 }
 
-[[gnu::noinline]] Tpt::Found<MttEntry> Tpt::fetch_mtt_line(TptCache::Tag tag, std::uint32_t needed,
-                                                           TptCache::Line line, Time begin) {
+[[gnu::noinline]] Tpt::Found<MttEntry> Tpt::fetch_mtt_line(const CacheTag& tag, std::uint32_t needed,
+                                                           TagCache::Line line, Traffic traffic, Time begin) {
   const std::size_t entries = mtt_tags_.line_entries();
-  count_miss(mtt_tally_);
+  probe_.count(Counter::mtt_misses);
   std::array<std::byte, 64 * mtt_entry_size> buffer;
   const Bytes bytes = Bytes(buffer).first(entries * mtt_entry_size);
   Time time = occupy(params_.mtt_cache.miss, begin);
   const bool fetched = tables_.read({tag.address * bytes.size()}, bytes, time);
   probe_.span(track_, "MTT miss", begin, time);
+  mtt_tags_.statistics().note_miss(tag, traffic, time - begin);
   if (!fetched || !MttEntry{load_be64(bytes, needed * mtt_entry_size)}.present()) return {nullptr, time};
 
-  if (line == TptCache::no_line) line = mtt_tags_.fill(tag);
+  if (line == TagCache::no_line) line = mtt_tags_.fill(tag);
   if (line * entries >= mtt_lines_.size()) mtt_lines_.resize((line + 1) * entries);
   for (std::size_t i = 0; i < entries; ++i)
     mtt_lines_[line * entries + i] = {load_be64(bytes, i * mtt_entry_size)};
@@ -111,8 +103,8 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
       TimedTables(tables_, time).mtt_address(entry.mtt_address).value / mtt_entry_size +
       (access.address.value >> shift) - (entry.start.value >> shift);
   const auto find_line = [&](std::uint64_t number, Time ready) {
-    return find_mtt_line({entry.key, index_of(entry.key), number >> line_shift_}, number & (line_entries - 1),
-                         ready);
+    return find_mtt_line({number >> line_shift_, raw(index_of(entry.key)), entry.key.value},
+                         number & (line_entries - 1), packets.traffic, ready);
   };
 
   Found<MttEntry> line{nullptr, occupy(params_.lookup, time)};
@@ -123,7 +115,7 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
     const std::uint64_t slot = number & (line_entries - 1);
     if (number == first || slot == 0 || !line.entry[slot].present()) line = find_line(number, line.at);
     if (line.entry == nullptr) {
-      count_lookups(mtt_tally_, lookups + 1);
+      count_mtt_lookups(lookups + 1);
       return page_missing(entry, access.address + done, line.at);
     }
     const std::uint64_t offset = (access.address.value + done) & (page_bytes - 1);
@@ -138,7 +130,7 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
     done += range.length;
   }
   if (packets.repeated) return {Fault::none, first_page, line.at};
-  count_lookups(mtt_tally_, lookups);
+  count_mtt_lookups(lookups);
   return {Fault::none, first_page, line.at, occupy_alongside(lookups - 1, first_page)};
 }
 
@@ -149,11 +141,11 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(TptCache::Tag tag, std::uint32_t 
 
 Translation Tpt::translate(const TptAccess& access, Packetization packets, Time start,
                            std::vector<Extent>& ranges) {
-  const auto [entry, time] = find_mpt(hardware_form(access.key, chip_), start);
+  const auto [entry, time] = find_mpt(hardware_form(access.key, chip_), packets.traffic, start);
   const bool allowed = entry != nullptr && entry->pd == access.pd && grants(*entry, access.need) &&
                        entry->covers(access.address, access.reach);
   if (!allowed || access.length == 0) [[unlikely]] {
-    count_lookups(mpt_tally_, 1);
+    count_mpt_lookups(1);
     if (!allowed) probe_.count(Counter::protection_faults);
     return {allowed ? Fault::none : Fault::protection, time, time};
   }
@@ -166,14 +158,14 @@ Translation Tpt::translate(const TptAccess& access, Packetization packets, Time 
   }
   if (packets.repeated) return found;
   const std::uint64_t lookups = found.fault == Fault::none ? packets.packets_in(0, access.length) : 1;
-  count_lookups(mpt_tally_, lookups);
+  count_mpt_lookups(lookups);
   found.last_lookup = std::max(found.last_lookup, occupy_alongside(lookups - 1, time));
   return found;
 }
 
 void Tpt::clean(MptIndex index) {
-  mpt_tags_.clean(index);
-  mtt_tags_.clean(index);
+  mpt_tags_.clean(raw(index));
+  mtt_tags_.clean(raw(index));
   report_occupancy();
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/probe.hpp"
 #include "model/adapter/translation/table_store.hpp"
-#include "model/adapter/translation/tpt_cache.hpp"
+#include "model/cache/tag_cache.hpp"
 
 namespace hcasim {
 
@@ -29,10 +29,11 @@ struct TptAccess {
 /// How an access is cut into packets. Hardware looks up each packet's key and pages anew, so the lookups that
 /// are counted do not depend on how many packets one simulation step holds.
 struct Packetization {
-  unsigned mtu_shift = 32;   ///< By default the access is one piece, as a descriptor is.
+  unsigned mtu_shift = 32;   ///< By default the access is one piece, of a ring.
   std::uint32_t offset = 0;  ///< Of the access in its message.
   /// The access is being checked again after a flush, and its packets have been counted already.
   bool repeated = false;
+  Traffic traffic = Traffic::ring;
 
   std::uint64_t packets_in(std::uint64_t skip, std::uint64_t length) const {
     const std::uint64_t first = offset + skip;
@@ -77,23 +78,20 @@ class Tpt {
     Time at;
   };
 
-  /// The lookups of one cache. A miss that a repeated check finds is of a lookup that counted as a hit
-  /// before, and is set off against the next hit, so that no count ever goes down.
-  struct Tally {
-    Counter hits;
-    Counter misses;
-    std::uint64_t unmatched_misses = 0;
-  };
-
   MptIndex index_of(HardwareKey key) const { return key.index(1U << tables_.layout.log_mpts); }
-  void count_miss(Tally& tally);
-  void count_lookups(Tally& tally, std::uint64_t lookups);
-  Found<Mpt> find_mpt(HardwareKey key, Time time);
-  Found<Mpt> fetch_mpt(TptCache::Tag tag, Time begin);
+  void count_mpt_lookups(std::uint64_t lookups) {
+    probe_.count(Counter::mpt_hits, mpt_tags_.statistics().count_lookups(lookups));
+  }
+  void count_mtt_lookups(std::uint64_t lookups) {
+    probe_.count(Counter::mtt_hits, mtt_tags_.statistics().count_lookups(lookups));
+  }
+  Found<Mpt> find_mpt(HardwareKey key, Traffic traffic, Time time);
+  Found<Mpt> fetch_mpt(const CacheTag& tag, Traffic traffic, Time begin);
   /// The start of the cached line that holds an entry.
-  Found<MttEntry> find_mtt_line(TptCache::Tag tag, std::uint32_t needed, Time time);
+  Found<MttEntry> find_mtt_line(const CacheTag& tag, std::uint32_t needed, Traffic traffic, Time time);
   /// Into `line`, if the tag has one already.
-  Found<MttEntry> fetch_mtt_line(TptCache::Tag tag, std::uint32_t needed, TptCache::Line line, Time begin);
+  Found<MttEntry> fetch_mtt_line(const CacheTag& tag, std::uint32_t needed, TagCache::Line line,
+                                 Traffic traffic, Time begin);
   Translation translate_pages(const Mpt& entry, const TptAccess& access, Packetization packets, Time time,
                               std::vector<Extent>& ranges);
   Translation page_missing(const Mpt& entry, VirtualAddress address, Time time);
@@ -111,10 +109,8 @@ class Tpt {
   Probe& probe_;
   TrackId track_;
   Channel unit_;
-  Tally mpt_tally_{Counter::mpt_hits, Counter::mpt_misses};
-  Tally mtt_tally_{Counter::mtt_hits, Counter::mtt_misses};
-  TptCache mpt_tags_;
-  TptCache mtt_tags_;
+  TagCache mpt_tags_;
+  TagCache mtt_tags_;
   unsigned line_shift_;
   std::vector<Mpt> mpt_lines_;
   std::vector<MttEntry> mtt_lines_;

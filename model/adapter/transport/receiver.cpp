@@ -21,6 +21,7 @@ Time time_to_give_up(const QpContext& context) {
 Receiver::Receiver(const QpServices& services, QpTable& qps, DmaPort& dma)
     : costs_(services.params.engines),
       qps_(qps),
+      contexts_(services.contexts),
       host_(services.host),
       dma_(dma),
       events_(services.events),
@@ -34,7 +35,8 @@ Receiver::Receiver(const QpServices& services, QpTable& qps, DmaPort& dma)
 void Receiver::receive(const Packet& packet, Passage arrival) {
   if (packet.kind == PacketKind::ack) {
     HardwareQp* qp = qps_.find(packet.destination);
-    if (qp != nullptr && qp->is_from_peer(packet)) qp->send_queue.acknowledge(packet.sequence, arrival.head);
+    if (qp != nullptr && qp->is_from_peer(packet))
+      qp->send_queue.acknowledge(packet.sequence, contexts_.use(packet.destination, 1, arrival.head));
   } else if (packet.kind == PacketKind::cut) {
     cut_short(packet);
   } else {

@@ -55,6 +55,7 @@ class Receiver final : public PacketSink, public DmaEngine {
 
   const EngineParams& costs_;
   QpTable& qps_;
+  ContextCache& contexts_;
   HostAccess& host_;
   DmaPort& dma_;
   EventUnit& events_;

@@ -15,7 +15,8 @@ void Receiver::check(Inbound& burst) {
   burst.transfer.mtu = packet.mtu;
 
   const Time start = std::max(sim_now(), engine_.free_at());
-  Time time = packet.offset == 0 ? start + costs_.receive_message : start;
+  Time time = burst.qp != nullptr ? contexts_.use(packet.destination, packet.packets(), start) : start;
+  if (packet.offset == 0) time += costs_.receive_message;
   translation_ = {};
   if (packet.is_request()) {
     burst.verdict = check_request(burst, time);

@@ -24,9 +24,10 @@ Packet request_header(const HardwareQp& qp, const FetchedWqe& wqe, std::uint32_t
 
 }  // namespace
 
-Sender::Sender(const AdapterParams& params, PostedWrites& posted, HostAccess& host, DmaPort& dma,
-               EventUnit& events, Port& port, Probe& probe)
+Sender::Sender(const AdapterParams& params, PostedWrites& posted, ContextCache& contexts, HostAccess& host,
+               DmaPort& dma, EventUnit& events, Port& port, Probe& probe)
     : params_(params),
+      contexts_(contexts),
       host_(host),
       dma_(dma),
       events_(events),
@@ -102,22 +103,22 @@ void Sender::send_request(HardwareQp& qp) {
 
   const EngineParams& costs = params_.engines;
   Packet packet = request_header(qp, *wqe, queue.bytes_sent());
-  Time start = std::max(sim_now(), wqe->fetched);
+  const bool gathers = !wqe->is_read() && !wqe->segments.empty() && wqe->length != 0;
+  if (!wqe->is_read()) packet.length = gathers ? burst_of(qp, wqe->length - packet.offset) : wqe->length;
+  Time start = contexts_.use(qp.context.local_qpn, packet.packets(), std::max(sim_now(), wqe->fetched));
   if (packet.offset == 0) start += costs.send_wqe + (wqe->follows_doorbell ? costs.doorbell : Time{});
 
   Fault fault = Fault::none;
   if (wqe->is_read()) {
     if (!can_scatter(qp, *wqe, start)) fault = Fault::absent_page;
-  } else if (wqe->segments.empty() || wqe->length == 0) {
-    packet.length = wqe->length;
+  } else if (!gathers) {
     packet.data = ConstBytes(wqe->inline_data).first(bytes_to_move(packet));
   } else {
-    packet.length = burst_of(qp, wqe->length - packet.offset);
     fault = send_payload(qp, packet, wqe->segments, Need::local_read, start);
   }
   if (fault == Fault::protection) return queue.fail_current(Syndrome::local_protection, start);
   if (fault == Fault::absent_page) return queue.retry_current_at(start + rnr_delay(qp.context.rnr_timer));
-  if (wqe->is_read() || wqe->segments.empty() || wqe->length == 0) send_without_dma(packet, start);
+  if (!gathers) send_without_dma(packet, start);
   queue.burst_sent(packet.length, free_at_);
 }
 
@@ -140,7 +141,7 @@ void Sender::send_response(HardwareQp& qp) {
   packet.message_length = response.source.length;
   packet.offset = response.offset;
   packet.length = burst_of(qp, packet.message_length - packet.offset);
-  Time start = sim_now();
+  Time start = contexts_.use(qp.context.local_qpn, packet.packets(), sim_now());
   if (packet.offset == 0) start += params_.engines.read_response;
 
   Fault fault = Fault::none;

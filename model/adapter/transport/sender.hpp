@@ -15,8 +15,8 @@ class Sender final : public DmaEngine {
  public:
   enum class Role : std::uint8_t { requester, responder };
 
-  Sender(const AdapterParams& params, PostedWrites& posted, HostAccess& host, DmaPort& dma, EventUnit& events,
-         Port& port, Probe& probe);
+  Sender(const AdapterParams& params, PostedWrites& posted, ContextCache& contexts, HostAccess& host,
+         DmaPort& dma, EventUnit& events, Port& port, Probe& probe);
 
   void request(HardwareQp& qp, Role role);
 
@@ -55,6 +55,7 @@ class Sender final : public DmaEngine {
   std::uint32_t burst_of(const HardwareQp& qp, std::uint32_t remaining) const;
 
   const AdapterParams& params_;
+  ContextCache& contexts_;
   HostAccess& host_;
   DmaPort& dma_;
   EventUnit& events_;

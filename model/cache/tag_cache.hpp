@@ -4,51 +4,45 @@
 #include <vector>
 
 #include "base/random.hpp"
-#include "firmware_cmds/abi/chip.hpp"
-#include "model/adapter/adapter_params.hpp"
+#include "model/cache/cache_statistics.hpp"
 
 namespace hcasim {
 
-/// The tags of a set-associative cache; its user keeps each line's content under the line's number. A line is
-/// tagged with the key that fetched it. Cleaning and wiping take constant time: they move a mark, and a line
-/// that was filled before the mark is invalid.
-class TptCache {
+/// The tags of a set-associative cache; its user keeps each line's content under the line's number. Cleaning
+/// and wiping move a mark, and a line that was filled before the mark is invalid.
+class TagCache {
  public:
   using Line = std::uint32_t;
   static constexpr Line no_line = ~Line{0};
 
-  struct Tag {
-    HardwareKey key;
-    MptIndex index{};
-    std::uint64_t address = 0;  ///< Of the line in its table, counted in lines.
-  };
-
-  TptCache(const CacheParams& params, Random random);
+  TagCache(const CacheParams& params, Random random, CacheCounts& counts);
 
   /// Table entries in a line: as configured, or fewer in a cache too small for that.
   std::uint32_t line_entries() const { return line_entries_; }
-
   std::uint64_t valid_lines() const { return valid_lines_; }
+  /// Its user says how long each miss took, and how many lookups hardware would have made.
+  CacheStatistics& statistics() { return statistics_; }
 
-  Line find(const Tag& tag) {
+  Line find(const CacheTag& tag) {
     const Line first = first_of_set(tag);
     if (first >= tags_.size()) return no_line;
     for (Line line = first; line < first + ways_; ++line) {
       Entry& entry = tags_[line];
       if (entry.tag.key != tag.key || entry.tag.address != tag.address || !is_valid(entry)) continue;
       if (replacement_ == Replacement::lru) entry.used = ++clock_;
+      statistics_.note_use(tag);
       return line;
     }
     return no_line;
   }
   /// Takes a line for a tag that `find` missed.
-  Line fill(const Tag& tag);
-  void clean(MptIndex index);
+  Line fill(const CacheTag& tag);
+  void clean(std::uint32_t owner);
   void wipe();
 
  private:
   struct Entry {
-    Tag tag;
+    CacheTag tag;
     std::uint64_t filled = 0;
     std::uint64_t used = 0;
   };
@@ -59,16 +53,16 @@ class TptCache {
   };
 
   /// Higher address bits are folded in, or regions that are aligned alike would share a few sets.
-  Line first_of_set(const Tag& tag) const {
+  Line first_of_set(const CacheTag& tag) const {
     const auto folded =
         static_cast<std::uint32_t>(tag.address ^ (tag.address >> set_bits_) ^ (tag.address >> 2 * set_bits_));
     return ((sets_ & (sets_ - 1)) == 0 ? folded & (sets_ - 1) : folded % sets_) * ways_;
   }
   bool is_valid(const Entry& entry) const {
-    return entry.filled > wiped_ && entry.filled > owners_[raw(entry.tag.index)].cleaned;
+    return entry.filled > wiped_ && entry.filled > owners_[entry.tag.owner].cleaned;
   }
   Line victim(Line first);
-  std::uint32_t& lines_of(MptIndex index);
+  std::uint32_t& lines_of(std::uint32_t owner);
 
   std::uint32_t line_entries_;
   std::uint32_t ways_;
@@ -81,6 +75,7 @@ class TptCache {
   std::uint64_t clock_ = 0;
   std::uint64_t wiped_ = 0;
   std::uint64_t valid_lines_ = 0;
+  CacheStatistics statistics_;
 };
 
 }  // namespace hcasim
