@@ -124,6 +124,7 @@ void add_hardware_columns(std::vector<ResultMetric>& columns, const SweepResult&
   std::set<std::string> resources;
   for (const SweepPoint& point : sweep.points) {
     for (const RunResult& result : point.results) {
+      if (result.caches.empty()) continue;  // Stored by an earlier release, whose columns stay as they were.
       for (const NamedCache& cache : caches_of(result)) caches.emplace(cache.side, cache.spec.name);
       for (const auto& [name, share] : result.utilization) resources.insert(name);
     }

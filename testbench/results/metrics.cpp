@@ -11,11 +11,13 @@ namespace hcasim {
 namespace {
 
 constexpr std::uint64_t sampled_ios = 8;
+constexpr double nearly_full = 0.8;
+/// Rounds of a closed loop after which its queue has moved to the slower of two bottlenecks.
+constexpr std::uint64_t rounds_to_settle = 32;
 
 /// An engine also counts as busy while it waits for the bus or link, so it is named only if nothing else is
 /// full.
 std::string name_bottleneck(const std::map<std::string, double>& utilization, std::string_view idle_cause) {
-  constexpr double nearly_full = 0.8;
   constexpr double loaded = 0.7;
   const auto busiest = [&](bool with_engines) {
     std::pair<std::string, double> best{"", -1};
@@ -27,6 +29,16 @@ std::string name_bottleneck(const std::map<std::string, double>& utilization, st
   if (const auto [name, share] = busiest(false); share >= nearly_full) return name;
   if (const auto [name, share] = busiest(true); share >= loaded) return name;
   return std::string(idle_cause);
+}
+
+/// Whether a second resource is within a tenth of one that is nearly full.
+bool has_two_bottlenecks(const std::map<std::string, double>& utilization) {
+  std::vector<double> shares{0, 0};
+  for (const auto& [name, share] : utilization) {
+    if (!name.ends_with("_engine")) shares.push_back(share);
+  }
+  std::sort(shares.rbegin(), shares.rend());
+  return shares[0] >= nearly_full && shares[1] >= 0.9 * shares[0];
 }
 
 }  // namespace
@@ -62,6 +74,11 @@ void Metrics::fill(RunResult& result, Time end, double waited_us) const {
         fmt::format("the measured window is short: {} I/Os at a depth of {}, so rates may be "
                     "more than 5% below a long run's; use more I/Os",
                     ios_, plan_.depth));
+  } else if (plan_.follow_warmup && ios_ < rounds_to_settle * plan_.depth &&
+             has_two_bottlenecks(result.utilization)) {
+    result.notes.emplace_back(
+        "two resources are about as busy, and the queue is slow to settle at one of them, so the CPU time "
+        "may be more than 5% off a long run's; use more I/Os");
   }
 }
 

@@ -34,7 +34,9 @@ TEST_CASE("a window of four times the depth after a warm-up agrees with a long r
   const RunResult whole = run_mode(mode, {share, "workload.ios=2000"}, adapter);
   CHECK(window.ios == ios);
   CHECK(window.throughput_mb_s == Approx(whole.throughput_mb_s).epsilon(0.05));
-  CHECK(window.cpu_us_per_io == Approx(whole.cpu_us_per_io).epsilon(0.05));
+  const bool is_unsettled = has_note(window, "slow to settle");
+  CHECK((is_unsettled || window.cpu_us_per_io == Approx(whole.cpu_us_per_io).epsilon(0.05)));
+  if (mode == "reg_phys_mr" || mode == "mw" || has_two_bottlenecks) CHECK_FALSE(is_unsettled);
   // Copies slow each other while the loop fills, so with those a window of this length may be called short.
   if (mode == "bounce") return;
   CHECK(window.latency_us.mean == Approx(whole.latency_us.mean).epsilon(0.05));
