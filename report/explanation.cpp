@@ -86,7 +86,7 @@ bool is_slowed_by_cache_growth(const RunResult& result) {
 }
 
 std::string what_limits(const RunResult& result) {
-  const std::string growth = fmt::format(
+  std::string growth = fmt::format(
       "cached regions that are registered again, larger, as buffers overlap them ({:.3g} times per I/O)",
       result.per_io(result.counter(Counter::cache_growths)));
   const std::string bottleneck = bottleneck_in_words(result);
@@ -104,7 +104,7 @@ std::string what_limits(const RunResult& result) {
 }  // namespace
 
 std::string explain(const RunResult& result) {
-  const std::string limit = fmt::format("limited by {}{}", what_limits(result), work_clauses(result));
+  std::string limit = fmt::format("limited by {}{}", what_limits(result), work_clauses(result));
   if (result.failed_ios == 0) return limit;
   const std::string failing = fmt::format("failing ({})", fault_text(result));
   return result.failed_ios == result.ios ? failing : failing + ", and otherwise " + limit;

@@ -42,8 +42,8 @@ void add_fairness_columns(std::vector<ResultMetric>& columns) {
   for (const auto& [name, field] : {std::pair{"fairness.jain_index", &Fairness::jain_index},
                                     std::pair{"fairness.slowest_mb_s", &Fairness::slowest_mb_s},
                                     std::pair{"fairness.fastest_mb_s", &Fairness::fastest_mb_s}}) {
-    columns.push_back({.name = name, .get = [field = field](const RunResult& result) {
-                         return result.fairness ? (*result.fairness).*field : no_figure;
+    columns.push_back({.name = name, .get = [member = field](const RunResult& result) {
+                         return result.fairness ? (*result.fairness).*member : no_figure;
                        }});
   }
 }

@@ -33,8 +33,9 @@ TEST_CASE("a mistake in the cluster's options is blamed on its option") {
   }));
   const Scratch scratch;
   scratch.write("t.trace", two_process_trace());
-  for (const std::string command : {"compare ", "run --mode fmr ", "sweep --vary seed=1,2 --out out "}) {
-    const Finished run = scratch.run("hcasim " + command + options);
+  for (const std::string command :
+       {"hcasim compare ", "hcasim run --mode fmr ", "hcasim sweep --vary seed=1,2 --out out "}) {
+    const Finished run = scratch.run(command + options);
     INFO(command << options);
     CHECK(run.status == 2);
     CHECK_THAT(run.err, ContainsSubstring(message));

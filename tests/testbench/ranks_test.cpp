@@ -64,11 +64,11 @@ TEST_CASE("a ping-pong of large messages runs at the rate of the link") {
 }
 
 TEST_CASE("a barrier takes a crossing for each doubling of the ranks, and is no I/O") {
-  const auto [ranks, rounds] = GENERATE(table<int, int>({{2, 1}, {3, 2}, {8, 3}, {9, 4}}));
+  const auto [ranks, doublings] = GENERATE(table<int, int>({{2, 1}, {3, 2}, {8, 3}, {9, 4}}));
   const RunResult result = run_ranks(
       ranks, [](int /*rank*/) { return std::vector<std::string>(3, "+0 main barrier"); }, "reg_mr",
       slow_wire);
-  CHECK(result.sim_seconds == Approx(3 * rounds * wire_seconds).epsilon(0.01));
+  CHECK(result.sim_seconds == Approx(3 * doublings * wire_seconds).epsilon(0.01));
   CHECK(result.ios == 0);
   CHECK(result.ranks.at(1).collectives == 3);
 }
