@@ -3,6 +3,7 @@
 #include <boost/context/fiber.hpp>
 #include <boost/context/fixedsize_stack.hpp>
 #include <utility>
+#include <vector>
 
 #ifdef HCASIM_SANITIZE
 #include <sanitizer/common_interface_defs.h>
@@ -57,7 +58,9 @@ SimThread::SimThread(std::function<void()> body, std::size_t stack_size, Timer::
 }
 
 SimThread::~SimThread() {
-  if (coroutine_->self) static_cast<void>(coroutine_.release());  // NOLINT(bugprone-unused-return-value)
+  // Never destroyed, and kept in reach so that a leak checker sees that this is meant.
+  static auto* blocked = new std::vector<std::unique_ptr<Coroutine>>;
+  if (coroutine_->self) blocked->push_back(std::move(coroutine_));
 }
 
 void SimThread::resume() {
