@@ -12,6 +12,11 @@ target_link_libraries(test_support PUBLIC ${libraries} Catch2::Catch2 rapidcheck
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "HCASIM_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";HCASIM_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+# Tests tagged [long] take minutes under the sanitizers, and run code that shorter tests run too.
+if(HCASIM_SANITIZE)
+  set(selection "~[long]~[.]")
+endif()
+
 # Each folder is one test program, FOLDER_tests, made of the *_test.cpp files and their helpers under it.
 file(GLOB_RECURSE test_files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */*_test.cpp)
 list(TRANSFORM test_files REPLACE "/.*" "" OUTPUT_VARIABLE folders)
@@ -21,7 +26,7 @@ foreach(folder ${folders})
   list(FILTER sources EXCLUDE REGEX "/programs/|/released/stored/")
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support)
-  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  add_test(NAME ${folder} COMMAND ${folder}_tests ${selection})
 endforeach()
 
 # The examples and fuzzers have builds of their own. Here they are only compiled, for the warnings and clang-tidy.

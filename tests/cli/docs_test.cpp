@@ -24,7 +24,7 @@ std::vector<std::string> commands_shown_in(const std::string& page) {
 }  // namespace
 
 // The README's `scripts/run compare` is run by the test of the generated docs.
-TEST_CASE("the commands that the README and the tutorial show all succeed") {
+TEST_CASE("the commands that the README and the tutorial show all succeed", "[long]") {
   const std::string page = GENERATE("README.md", "docs/tutorial.md");
   const Scratch scratch;
   scratch.run("for folder in traces examples configs; do ln -s \"$SOURCE/$folder\" .; done");
@@ -38,7 +38,7 @@ TEST_CASE("the commands that the README and the tutorial show all succeed") {
   }
 }
 
-TEST_CASE("examples/questions.sh measures the answer that its page shows") {
+TEST_CASE("examples/questions.sh measures the answer that its page shows", "[long]") {
   // One question of the twelve, since each takes some dozens of simulations.
   const Finished finished =
       Scratch().run(R"sh(mkdir examples docs && cp "$SOURCE/examples/questions.sh" examples &&
@@ -48,7 +48,7 @@ TEST_CASE("examples/questions.sh measures the answer that its page shows") {
   CHECK(finished.status == 0);
 }
 
-TEST_CASE("the generated docs are what scripts/update-docs writes today") {
+TEST_CASE("the generated docs are what scripts/update-docs writes today", "[long]") {
   const Scratch scratch;
   REQUIRE(scratch.run("HCASIM=hcasim \"$SOURCE/scripts/update-docs\" .").status == 0);
   CHECK(scratch.run("for page in README.md docs/*; do diff \"$SOURCE/$page\" \"$page\"; done").out.empty());

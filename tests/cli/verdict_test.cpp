@@ -13,7 +13,7 @@ nlohmann::json findings_of(const std::string& command) {
   return nlohmann::json::parse(finished.out);
 }
 
-TEST_CASE("the verdict recommends no what-if, and says how often it held") {
+TEST_CASE("the verdict recommends no what-if, and says how often it held", "[long]") {
   const std::string command = "hcasim compare --ios 200 --modes frwr,fmr_pool,reg_phys_mr --robustness 2";
   const nlohmann::json verdict = findings_of(command).at("verdicts").at(0);
   CHECK(verdict.at("recommended") == "fmr_pool");
