@@ -31,6 +31,12 @@ void begin_switch(void** /*own_frames*/, StackBounds /*to*/) {}
 void end_switch(void* /*own_frames*/, StackBounds& /*from*/) {}
 #endif
 
+/// Never destroys it, and keeps it in reach so that a leak checker sees that this is meant.
+void keep_for_good(std::shared_ptr<void> object) {
+  static auto* kept = new std::vector<std::shared_ptr<void>>;
+  kept->push_back(std::move(object));
+}
+
 }  // namespace
 
 struct SimThread::Coroutine {
@@ -58,9 +64,7 @@ SimThread::SimThread(std::function<void()> body, std::size_t stack_size, Timer::
 }
 
 SimThread::~SimThread() {
-  // Never destroyed, and kept in reach so that a leak checker sees that this is meant.
-  static auto* blocked = new std::vector<std::unique_ptr<Coroutine>>;
-  if (coroutine_->self) blocked->push_back(std::move(coroutine_));
+  if (coroutine_->self) keep_for_good(std::move(coroutine_));
 }
 
 void SimThread::resume() {
