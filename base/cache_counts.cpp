@@ -7,6 +7,7 @@ std::span<const MetricSpec> cache_specs() {
       {"mpt", "", "MPT"},
       {"mtt", "", "MTT"},
       {"qp", "", "context"},
+      {"iotlb", "", "IOTLB"},
   });
   static_assert(specs.size() == count_of<CacheId>);
   return specs;

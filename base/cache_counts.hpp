@@ -10,7 +10,7 @@
 namespace hcasim {
 
 /// The caches of a node. `cache_specs` names each, in this order.
-enum class CacheId : std::uint8_t { mpt, mtt, qp, count_ };
+enum class CacheId : std::uint8_t { mpt, mtt, qp, iotlb, count_ };
 /// Why a line was not there. `miss_cause_specs` explains each, in this order.
 enum class MissCause : std::uint8_t { cold, capacity, conflict, wiped, revoked, count_ };
 /// What a lookup was made for: data, or a WQE, CQE or EQE.

@@ -44,6 +44,9 @@ std::span<const MetricSpec> counter_specs() {
       {"odp_faults", "count", "Page faults that the adapter raised"},
       {"odp_invalidations", "count", "Times that pages were taken back from the adapter"},
       {"cache_growths", "count", "Cached registrations made again, larger, because a buffer overlapped them"},
+      {"iommu_faults", "count", "DMAs that the IOMMU refused"},
+      {"iotlb_invalidations", "count",
+       "Times that the CPU waited for the IOTLB to drop some entries, or all"},
   });
   static_assert(specs.size() == count_of<Counter>);
   return specs;

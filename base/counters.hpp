@@ -46,6 +46,8 @@ enum class Counter : std::uint8_t {
   odp_faults,
   odp_invalidations,
   cache_growths,
+  iommu_faults,
+  iotlb_invalidations,
   count_,
 };
 

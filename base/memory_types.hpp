@@ -32,7 +32,8 @@ struct Address {
   constexpr Address& operator+=(std::uint64_t offset) { return *this = *this + offset; }
 };
 
-/// Host memory as the adapter addresses it. There is no IOMMU, so this is the physical address too.
+/// Host memory as the adapter addresses it. An IOMMU maps a page one to one, so this is the physical address
+/// too.
 using BusAddress = Address<struct BusSpace>;
 /// An address in a process, or in a region (an iova).
 using VirtualAddress = Address<struct VirtualSpace>;
@@ -84,6 +85,10 @@ constexpr Access operator&(Access a, Access b) {
 constexpr bool has_any(Access rights, Access wanted) { return (rights & wanted) != Access::local_read; }
 
 inline constexpr Access remote_rights = Access::remote_write | Access::remote_read | Access::remote_atomic;
+
+/// Whether DMA goes through an IOMMU, and if so when an unmapped page leaves its IOTLB: at once, or in a
+/// batch.
+enum class IommuMode : std::uint8_t { off, strict, deferred };
 
 /// As the application sees it: a read fills its buffer, so the peer needs remote write.
 enum class Direction : std::uint8_t { read, write };

@@ -88,6 +88,8 @@ class Probe {
     for (ProbeListener* listener : listeners_) listener->on_service(service);
   }
 
+  /// For the rarer reports. Null if nothing audits this node.
+  AuditListener* audit() const { return audit_; }
   void share(IoId io, Key key, std::span<const Extent> pages) const {
     if (audit_ != nullptr) audit_->on_share(io, key, pages);
   }

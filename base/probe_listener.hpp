@@ -94,7 +94,15 @@ struct Touch {
   Time at;
 };
 
-/// Hears the four things that the audit of one node needs.
+/// Memory that the driver maps in the IOMMU, or unmaps.
+struct DmaMapping {
+  enum class Life : std::uint8_t { one_io, lasting };
+
+  std::span<const Extent> memory;
+  Life life = Life::lasting;
+};
+
+/// Hears what the audit of one node needs.
 class AuditListener {
  public:
   virtual ~AuditListener() = default;
@@ -102,12 +110,19 @@ class AuditListener {
   /// What the application means: `pages` are to be reached, through `key`, until the I/O returns.
   /// Told once for each chunk of the I/O.
   virtual void on_share(IoId io, Key key, std::span<const Extent> pages) = 0;
+  /// The same for a key that stays with its pages for good, so that only their number matters.
+  virtual void on_share_of_standing_key(IoId /*io*/, Key /*key*/, std::uint64_t /*bytes*/) {}
   virtual void on_return(IoId io, Time at) = 0;
   /// What the driver grants. A new key does not end the earlier keys of the same id.
   virtual void on_grant(const Grant& grant) = 0;
   /// The driver declares `last` dead, and every key that `id` was granted before it.
   virtual void on_revoke(GrantId id, Key last, Time at) = 0;
   virtual void on_touch(const Touch& touch) = 0;
+
+  /// Told only under an IOMMU. Pages whose unmap is deferred may be reached until the next wipe.
+  virtual void on_map(const DmaMapping& /*mapping*/) {}
+  virtual void on_unmap(const DmaMapping& /*mapping*/, bool /*deferred*/) {}
+  virtual void on_iotlb_wipe(Time /*at*/) {}
 };
 
 }  // namespace hcasim

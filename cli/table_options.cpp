@@ -15,7 +15,7 @@ void declare_table_options(OptionSet& options) {
 
 MeasurementTable table_from(const Arguments& arguments) {
   MeasurementTable table =
-      read_measurements(arguments.required_operand("a table: a CSV file, or 'published'"));
+      read_measurements(arguments.required_operand("a table: a CSV file, 'published' or 'later'"));
   for (const std::string& filter : arguments.values("only"))
     keep_matching_rows(table.rows, filter, {"--only"});
   return table;

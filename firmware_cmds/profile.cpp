@@ -26,7 +26,6 @@ DeviceLimits common_limits() {
           .log_max_region = 64,
           .log_reserved_mpts = 4,
           .log_max_mtt_segments = 26,
-          .max_mtu_code = 4,
           .flags = rc_and_key_counters | DeviceLimits::srq_flag | DeviceLimits::windows_flag,
           .reserved_uars = 1,
           .log_uar_mib = 3,
@@ -57,13 +56,32 @@ ChipTraits read_chip_traits(ParamReader& p) {
   return traits;
 }
 
+/// What no mthca card has.
+void read_later_features(ParamReader& p, DeviceLimits& limits) {
+  limits.fast_register = p.flag("adapter.fast_register", "It has fast-register and invalidate WQEs");
+  limits.on_demand_paging = p.flag("adapter.odp", "Absent pages fault and are retried");
+  limits.lacks_fmrs = !p.flag("adapter.fmr", "Software may write its MPT entries, as FMRs need");
+  limits.iwarp = p.choice<bool>("adapter.transport",
+                                "Under iWARP the sink of an RDMA read is one piece, open to remote write",
+                                {"infiniband", "iwarp"});
+  limits.max_mtu_code =
+      log2_of(p.size("adapter.max_mtu", "Its largest path MTU", {2 * kib, 4 * kib, true}) / 128);
+  limits.max_doorbell_wqe_units = static_cast<std::uint8_t>(
+      p.size("adapter.doorbell_wqe",
+             "Largest WQE that the CPU writes with its doorbell, which saves the fetch", {0, max_wqe_size}) /
+      wqe_unit);
+  limits.max_inline_pages = static_cast<std::uint8_t>(
+      p.count("fast_register.inline_pages",
+              "Longest page list that a fast-register WQE holds; a longer one is fetched by DMA", {0, 64}));
+}
+
 }  // namespace
 
 CardProfile read_card_profile(ParamReader& p) {
   CardProfile card{
       .chip = p.part<Chip>("adapter.chip",
                            "Sets the traits in configs/chips/NAME.toml, other than those that you set",
-                           "chips/", {"tavor", "arbel", "sinai"}),
+                           "chips/", {"tavor", "arbel", "sinai", "connectx3", "connectx5", "chelsio_t3"}),
       .ddr_size = p.size("adapter.ddr_size", "Tavor's on-board memory", {32 * mib, 512 * mib, true}),
       .ddr_hidden = p.flag("adapter.ddr_hidden", "The host cannot reach Tavor's DDR, so there are no FMRs"),
       .max_commands = p.count32("firmware.max_commands", "Commands that may be outstanding", {1, 256, true})};
@@ -84,8 +102,7 @@ CardProfile read_card_profile(ParamReader& p) {
       log2_of(p.count("adapter.max_wqes", "WQEs in one queue", {1024, 65536, true}));
   card.limits.max_sge =
       static_cast<std::uint8_t>(p.count("adapter.max_sge", "Scatter entries in one WQE", {2, 59}));
-  card.limits.fast_register = p.flag("adapter.fast_register", "What-if: fast-register and invalidate WQEs");
-  card.limits.on_demand_paging = p.flag("adapter.odp", "What-if: absent pages fault and are retried");
+  read_later_features(p, card.limits);
   return card;
 }
 

@@ -23,7 +23,8 @@ Driver::Driver(Platform& platform, const DriverParams& params)
     : platform_(platform),
       probe_(platform.probe()),
       params_(params),
-      frames_(platform, params.os.fragmentation),
+      dma_(platform, params.iommu),
+      frames_(platform, dma_, params.os.fragmentation),
       commands_(platform, frames_, params.costs.command),
       firmware_(platform, frames_, commands_, params_),
       table_memory_(platform, frames_, commands_, device(), params.costs.table_store),
@@ -71,7 +72,7 @@ void Driver::shut_down() {
   commands_.require({Opcode::CLOSE_HCA});
   table_memory_.drop_all();
   firmware_.stop();
-  commands_.close();
+  abandon();
 }
 
 Errno Driver::nop() { return commands_.run({Opcode::NOP, 0x1F}).error(); }

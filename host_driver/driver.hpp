@@ -60,7 +60,10 @@ class Driver {
 
   void shut_down();
   /// Leaves the card as it is, and gives it no more commands.
-  void abandon() { commands_.close(); }
+  void abandon() {
+    commands_.close();
+    dma_.close();
+  }
   bool running() const { return commands_.is_open(); }
 
   Platform& platform() const { return platform_; }
@@ -76,6 +79,7 @@ class Driver {
   Errno nop();
   MptTable& mpt() { return mpt_; }
   MttTable& mtt() { return mtt_; }
+  DmaMapper& dma() { return dma_; }
   FrameAllocator& frames() { return frames_; }
   /// `fmr.max_remaps`, or the device's limit if that is lower.
   std::uint32_t max_remaps() const { return std::min(params_.max_remaps, mpt_.format().max_maps()); }
@@ -119,6 +123,7 @@ class Driver {
   Platform& platform_;
   Probe& probe_;
   DriverParams params_;
+  DmaMapper dma_;
   FrameAllocator frames_;
   CommandInterface commands_;
   Firmware firmware_;

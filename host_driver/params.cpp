@@ -56,6 +56,19 @@ OsParams read_os(ParamReader& p) {
   };
 }
 
+IommuCosts read_iommu_costs(ParamReader& p) {
+  return {
+      .map = p.time("iommu.map", "Giving a buffer an I/O address, and mapping its first page"),
+      .unmap = p.time("iommu.unmap", "Unmapping a buffer's first page, and freeing its I/O address"),
+      .per_page = p.time("iommu.per_page", "Mapping each further page, and again unmapping it"),
+      .invalidate = p.time("iommu.invalidate", "Waiting for the IOTLB to drop entries, one core at a time"),
+      .defer = p.time("iommu.defer", "Putting an unmapped buffer on the list for the next wipe"),
+      .batch = p.count32("iommu.batch", "Deferred unmaps after which the IOTLB is wiped", {1, 1U << 20}),
+      .timeout =
+          p.as(ParamKind::choice).time("iommu.timeout", "How long a deferred unmap waits for that at most"),
+  };
+}
+
 }  // namespace
 
 DriverParams read_driver_params(ParamReader& p) {
@@ -74,7 +87,7 @@ DriverParams read_driver_params(ParamReader& p) {
                               "Spin on each firmware command instead of sleeping until its interrupt"),
       .merge_user_pages = p.flag("driver.merge_user_pages",
                                  "reg_mr uses the largest MTT page size that the pinned memory allows"),
-      .mtu = p.size32("link.mtu", "Path MTU of a connection", {256, 2048, true}),
+      .mtu = p.size32("link.mtu", "Path MTU of a connection", {256, 4096, true}),
       .rdma_reads =
           p.count32("driver.rdma_reads", "RDMA reads that a connection may have outstanding", {1, 128, true}),
       .rnr_timer = static_cast<std::uint8_t>(p.as(ParamKind::choice)
@@ -85,6 +98,15 @@ DriverParams read_driver_params(ParamReader& p) {
       .costs = read_costs(p),
       .bugs = read_bugs(p),
       .os = read_os(p),
+      .iommu = read_iommu_costs(p),
+      .largest_user_page =
+          p.size("driver.largest_user_page", "The largest MTT page size that such merging uses",
+                 {4 * kib, 2 * gib, true}),
+      .host_speed = p.as(ParamKind::rate)
+                        .number("host.speed",
+                                "How many times faster than a Xeon of 2004 the host runs the protocol's and "
+                                "the server's software",
+                                0.01, 1000),
   };
 }
 

@@ -55,6 +55,17 @@ struct OsParams {
   ForkPolicy fork = ForkPolicy::copy_on_write;
 };
 
+/// CPU time of the kernel's calls to an IOMMU, and when it wipes the IOTLB if invalidation is deferred.
+struct IommuCosts {
+  Time map;
+  Time unmap;
+  Time per_page;
+  Time invalidate;
+  Time defer;
+  std::uint32_t batch = 0;
+  Time timeout;
+};
+
 struct DriverParams {
   std::uint32_t mpt_entries = 0;
   std::uint32_t mtt_segments = 0;
@@ -68,6 +79,9 @@ struct DriverParams {
   DriverCosts costs;
   DriverBugs bugs;
   OsParams os;
+  IommuCosts iommu;
+  std::uint64_t largest_user_page = 0;
+  double host_speed = 1;
 };
 
 DriverParams read_driver_params(ParamReader& p);

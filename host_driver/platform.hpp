@@ -27,7 +27,8 @@ class Platform {
   virtual MemoryMap memory_map() const = 0;
   virtual Probe& probe() = 0;
 
-  /// A posted write of 1 to 32 bytes. Writes reach the adapter in the order of the calls.
+  /// A posted write of one register, or of a doorbell and its WQE. Writes reach the adapter in the order of
+  /// the calls.
   virtual void mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) = 0;
   /// Waits for earlier writes and for the answer, as busy time. Yields.
   virtual std::uint32_t mmio_read32(Bar bar, std::uint64_t offset) = 0;
@@ -41,6 +42,13 @@ class Platform {
   virtual void clear_pages(Extent pages) = 0;
   /// Whether payload bytes exist. If not, only addresses matter, and a copy just takes its time.
   virtual bool moves_payload() const = 0;
+
+  virtual IommuMode iommu_mode() const = 0;
+  /// The IOMMU's page table and its IOTLB, at no cost. Only if it is on.
+  virtual void iommu_map(Extent memory) = 0;
+  virtual void iommu_unmap(Extent memory) = 0;
+  virtual void iotlb_invalidate(Extent memory) = 0;
+  virtual void iotlb_wipe() = 0;
 
   /// The calling thread's clock.
   virtual Time now() const = 0;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <string>
+#include <vector>
 
 #include "base/units.hpp"
 
@@ -42,6 +44,35 @@ class SerialUnit {
 
  private:
   Time free_;
+  Time busy_;
+};
+
+/// Several like units, of which work takes the one that is free first. A pool of none keeps nothing waiting.
+class UnitPool {
+ public:
+  explicit UnitPool(std::uint32_t units) : free_(units) {}
+
+  bool empty() const { return free_.empty(); }
+  /// When work that is ready then could start.
+  Time start_of(Time ready) const { return empty() ? ready : std::max(ready, free_.front()); }
+  void book(Time ready, Time duration) {
+    if (empty()) return;
+    const Time end = start_of(ready) + duration;
+    std::pop_heap(free_.begin(), free_.end(), std::greater<>());
+    free_.back() = end;
+    std::push_heap(free_.begin(), free_.end(), std::greater<>());
+    busy_ += duration;
+  }
+
+  /// The mean over the units, without what is booked beyond `now`.
+  Time busy(Time now) const {
+    Time total = busy_;
+    for (const Time free : free_) total -= std::max(free - now, Time{});
+    return empty() ? Time{} : std::max(total, Time{}) / free_.size();
+  }
+
+ private:
+  std::vector<Time> free_;  ///< A heap, with the earliest first.
   Time busy_;
 };
 

@@ -25,10 +25,18 @@ RunResult figures_of(const NodeResult& node) {
           .safety = node.safety};
 }
 
+bool server_opens_memory(const RunResult& result) {
+  const NodeResult* server = server_of(result);
+  return server != nullptr && server->safety.writable;
+}
+
 bool shows_server(const Comparison& comparison) {
-  return std::any_of(comparison.jobs.begin(), comparison.jobs.end(), [](const Job& job) {
-    return !ranks_talk(job) && (client_count(job.config) > 1 || !server_differences(job.config).empty());
-  });
+  const bool is_exposed =
+      std::any_of(comparison.results.begin(), comparison.results.end(), server_opens_memory);
+  return is_exposed || std::any_of(comparison.jobs.begin(), comparison.jobs.end(), [](const Job& job) {
+           return !ranks_talk(job) &&
+                  (client_count(job.config) > 1 || !server_differences(job.config).empty());
+         });
 }
 
 std::string busiest_resource(const NodeResult& node) {

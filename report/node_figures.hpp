@@ -16,6 +16,8 @@ const NodeResult* server_of(const RunResult& result);
 RunResult figures_of(const NodeResult& node);
 /// Whether a comparison reports its server: some run has several clients, or a server that differs.
 bool shows_server(const Comparison& comparison);
+/// Whether its clients could write to more of the server's memory than an I/O's own, or for longer.
+bool server_opens_memory(const RunResult& result);
 /// "bus 99%".
 std::string busiest_resource(const NodeResult& node);
 

@@ -47,13 +47,15 @@ class BenchPlanner {
 
  private:
   std::vector<std::uint32_t> depths_of(const Experiment& experiment) const {
-    if (experiment.needs_idle_adapter) return {0};
+    if (experiment.needs_idle_adapter || experiment.runs_alone) return {0};
     if (experiment.kind == ExperimentKind::bandwidth) return chosen_or(request_.depths, {0});
     return chosen_or(request_.depths, {experiment.measures_rate() ? 1U : 0U, bench_load});
   }
 
   /// One mode for each way to register: by commands, by the CPU, by work requests, and not at all.
   std::vector<std::string> modes_of(const Experiment& experiment) const {
+    if (!experiment.usual_mode.empty() && !request_.experiments.empty())
+      return chosen_or(request_.modes, {""});
     if (experiment.kind != ExperimentKind::workload) return {""};
     std::vector<std::string> modes{"reg_phys_mr", "fmr", "mw", "all_physical"};
     if (why_adapter_cannot_run(find_experiment("fmr_map", {}), config_)) std::erase(modes, "fmr");
@@ -73,6 +75,7 @@ class BenchPlanner {
         row.depth = depth != 0 ? std::optional(depth) : std::nullopt;
         for (const std::uint64_t size : sizes) {
           row.size = size != 0 ? std::optional(size) : std::nullopt;
+          if (experiment.counts_operations) row.unit = unit_mop_s(size);
           add_trial(row);
         }
       }

@@ -8,8 +8,8 @@ std::vector<NamedCache> caches_of(const RunResult& result) {
   std::vector<NamedCache> caches;
   for (const auto& [side, by_name] : result.caches) {
     for (const MetricSpec& spec : cache_specs()) {
-      if (const auto found = by_name.find(std::string(spec.name)); found != by_name.end())
-        caches.push_back({side, spec, found->second});
+      const auto found = by_name.find(std::string(spec.name));
+      if (found != by_name.end() && found->second.entries != 0) caches.push_back({side, spec, found->second});
     }
   }
   return caches;

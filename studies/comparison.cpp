@@ -186,16 +186,24 @@ Comparison plan_comparison(const ComparisonRequest& request) {
         job.trace = trace_for(request, job.config);
       }
       const std::optional<std::string> why = why_mode_does_not_apply(job);
+      const bool others_may_have_it = (request.among_other_cards || request.configs.size() > 1) &&
+                                      why == why_card_lacks_mode(job.config, job.mode);
+      const auto is_known = [&](const SkippedMode& known) {
+        return known.mode == variant.mode && known.reason == why;
+      };
       if (!why) {
         comparison.jobs.push_back(std::move(job));
-      } else if (!all) {
+      } else if (!all && !others_may_have_it) {
         throw InputError(
             {}, fmt::format("{} does not apply to {}: {}", variant.mode, comparison.workload_name, *why));
-      } else if (std::none_of(comparison.skipped.begin(), comparison.skipped.end(),
-                              [&](const SkippedMode& known) { return known.mode == variant.mode; })) {
+      } else if (std::none_of(comparison.skipped.begin(), comparison.skipped.end(), is_known)) {
         comparison.skipped.push_back({variant.mode, *why});
       }
     }
+    const bool has_jobs = !comparison.jobs.empty() && comparison.jobs.back().config_name == name;
+    if (!has_jobs && !request.among_other_cards)
+      throw InputError(
+          {}, fmt::format("none of these modes can run on {}: {}", name, comparison.skipped.back().reason));
   }
   return comparison;
 }

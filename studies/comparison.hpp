@@ -33,6 +33,8 @@ struct ComparisonRequest {
   std::vector<ModeVariant> modes;  ///< Empty for every mode that applies.
   std::vector<Override> overrides;
   bool verify = false;
+  /// Other cards are compared with these, so a mode that one of these lacks is left out, and is no error.
+  bool among_other_cards = false;
 };
 
 /// A config of the user's own for the server.

@@ -7,6 +7,7 @@
 
 #include "base/embedded_file.hpp"
 #include "base/escape.hpp"
+#include "base/memory_types.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 
@@ -15,8 +16,6 @@ namespace hcasim {
 std::span<const EmbeddedFile> shipped_tables();  // generated from configs/measurements/
 
 namespace {
-
-constexpr std::string_view published_name = "published";
 
 /// The columns that say what a row runs and where it is from, by which rows can be picked.
 std::string column_text(const Measurement& row, std::string_view column, const Location& where) {
@@ -44,6 +43,10 @@ std::string_view name_of(CommandPhase phase) {
   return command_phase_specs()[static_cast<std::size_t>(phase)].name;
 }
 
+std::uint64_t Measurement::trial_size() const {
+  return experiment->sizes.empty() ? page_size : size.value_or(experiment->sizes.front());
+}
+
 std::string Measurement::label() const {
   std::vector<std::string> words{std::string(experiment->name)};
   if (!mode.empty()) words.push_back(mode);
@@ -65,15 +68,16 @@ void check_row_count(std::size_t rows, const Location& where) {
 }
 
 MeasurementTable read_measurements(const std::string& path) {
-  if (path == published_name) return {path, shipped_measurements()};
+  if (path == mthca_table || path == later_table) return {path, shipped_measurements(path)};
   if (path == "-") return parse_measurements(read_text_file("/dev/stdin"), "standard input");
   return parse_measurements(read_text_file(path), path);
 }
 
-const std::vector<Measurement>& shipped_measurements() {
-  static const std::vector<Measurement> rows =
-      parse_measurements(shipped_tables().front().text, std::string(published_name)).rows;
-  return rows;
+std::vector<Measurement> shipped_measurements(std::string_view table) {
+  for (const EmbeddedFile& file : shipped_tables()) {
+    if (file.name.starts_with(table)) return parse_measurements(file.text, std::string(table)).rows;
+  }
+  broken_invariant("no table of that name is shipped");
 }
 
 std::string measurements_csv(std::span<const Measurement> rows) {

@@ -23,6 +23,9 @@ struct MeasuredUnit {
 inline constexpr MeasuredUnit unit_us{"us"};
 inline constexpr MeasuredUnit unit_mb_s{"MB/s", true};
 
+/// Millions of operations a second, each of `size` bytes.
+constexpr MeasuredUnit unit_mop_s(std::uint64_t size) { return {"Mop/s", true, static_cast<double>(size)}; }
+
 /// One row of a measurement table: what to run, and what it should give.
 struct Measurement {
   Location where;
@@ -40,6 +43,8 @@ struct Measurement {
   RowUse use = RowUse::fit;
   std::string source;
 
+  /// The row's own size, or else the experiment's default.
+  std::uint64_t trial_size() const;
   /// "HW2SW_MPT 32KiB depth 8 execute", without the config.
   std::string label() const;
   /// Signed. A time of less than a nanosecond counts as one, so that a phase may be expected to take none.
@@ -62,10 +67,13 @@ void check_row_count(std::size_t rows, const Location& where);
 /// Takes CSV as spreadsheets and editors save it. `name` is for messages, and the paths of configs are looked
 /// for beside it first. Throws InputError.
 MeasurementTable parse_measurements(std::string_view text, const std::string& name);
-/// A file, "-" for standard input, or "published" for the shipped table.
+/// A file, "-" for standard input, or the name of a shipped table.
 MeasurementTable read_measurements(const std::string& path);
-/// The published figures that the shipped adapters are calibrated to and checked against.
-const std::vector<Measurement>& shipped_measurements();
+/// The figures that the shipped adapters are calibrated to and checked against: "published" has those of the
+/// mthca cards, and "later" those of the later ones.
+inline constexpr std::string_view mthca_table = "published";
+inline constexpr std::string_view later_table = "later";
+std::vector<Measurement> shipped_measurements(std::string_view table = mthca_table);
 
 std::string measurements_csv(std::span<const Measurement> rows);
 

@@ -71,11 +71,15 @@ double parse_tolerance(std::string_view text, const Location& where) {
   return tolerance;
 }
 
-MeasuredUnit parse_measured_unit(const std::string& text, const Experiment& experiment,
-                                 const Location& where) {
+MeasuredUnit parse_measured_unit(const std::string& text, const Measurement& row) {
+  const Experiment& experiment = *row.experiment;
+  const Location& where = row.where;
   const bool is_rate = experiment.measures_rate();
-  const std::string expected = fmt::format(
-      "{} as the unit of {}", is_rate ? "MB/s, MiB/s, Mbit/s or Gbit/s" : "ns, us or ms", experiment.name);
+  const bool counts_operations = equal_ignoring_case(text, "Mop/s") || equal_ignoring_case(text, "Mops/s");
+  if (is_rate && counts_operations) return unit_mop_s(row.trial_size());
+  const std::string expected =
+      fmt::format("{} as the unit of {}", is_rate ? "MB/s, MiB/s, Mbit/s, Gbit/s or Mop/s" : "ns, us or ms",
+                  experiment.name);
   // Capitals turn the micro sign into a Greek Mu.
   const std::string spelling = text == "\u039CS" ? "us" : text;
   Quantity one;

@@ -15,8 +15,7 @@ double parse_tolerance(std::string_view text, const Location& where);
 CommandPhase parse_command_phase(std::string_view text, const Location& where);
 RowUse parse_row_use(std::string_view text, const Location& where);
 /// Any spelling that a quantity may have, such as µs or Gbps, comes to one of a few units.
-MeasuredUnit parse_measured_unit(const std::string& text, const Experiment& experiment,
-                                 const Location& where);
+MeasuredUnit parse_measured_unit(const std::string& text, const Measurement& row);
 /// Blanks part the overrides, but may also stand around an equals sign or before a unit.
 std::vector<std::string> parse_row_overrides(const std::string& text, const Location& where);
 

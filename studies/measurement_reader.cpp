@@ -148,11 +148,11 @@ class TableParser {
     }
     found.experiment = &find_experiment(cell(row, experiment), where);
     found.set = parse_row_overrides(cell(row, set), where);
-    found.unit = parse_measured_unit(cell(row, unit), *found.experiment, where);
-    found.value = parse_value(cell(row, value), found);
     if (const std::string text = cell(row, mode); !text.empty()) found.mode = parse_trial_mode(text, where);
     if (const std::string text = cell(row, size); !text.empty())
       found.size = parse_trial_size(numbers_.plain(text, where), where);
+    found.unit = parse_measured_unit(cell(row, unit), found);
+    found.value = parse_value(cell(row, value), found);
     if (const std::string text = cell(row, depth); !text.empty())
       found.depth = parse_trial_depth(numbers_.plain(text, where), where);
     if (const std::string text = cell(row, phase); !text.empty())
@@ -187,7 +187,8 @@ class TableParser {
     };
     const bool is_workload = experiment.kind == ExperimentKind::workload;
     refuse_if(is_workload && row.mode.empty(), "needs a mode");
-    refuse_if(!is_workload && !row.mode.empty(), "takes no mode");
+    refuse_if(!is_workload && experiment.usual_mode.empty() && !row.mode.empty(), "takes no mode");
+    refuse_if(experiment.runs_alone && row.depth.value_or(0) != 0, "runs alone, so it takes no depth");
     refuse_if(row.phase && experiment.kind != ExperimentKind::command, "has no phases; only commands have");
     refuse_if(experiment.measures_rate() && row.statistic != Statistic::mean,
               "is a rate, and has only a mean");

@@ -23,11 +23,6 @@ Config load_row_config(const Measurement& row, const RowOverrides& overrides) {
   return load_config(request);
 }
 
-std::uint64_t trial_size(const Measurement& row) {
-  const std::vector<std::uint64_t>& sizes = row.experiment->sizes;
-  return sizes.empty() ? page_size : row.size.value_or(sizes.front());
-}
-
 void check_runnable(const Measurement& row, const Config& config) {
   if (const std::optional<std::string> why = why_adapter_cannot_run(*row.experiment, config))
     throw InputError(row.where, *why);
@@ -79,7 +74,7 @@ Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& over
     if (config == configs_.size()) configs_.push_back(load_row_config(row, overrides));
 
     const auto [plan, is_new] = plan_numbers.try_emplace(
-        {config, row.experiment->name, row.mode, trial_size(row), row.depth.value_or(0)}, plans_.size());
+        {config, row.experiment->name, row.mode, row.trial_size(), row.depth.value_or(0)}, plans_.size());
     if (is_new) {
       check_runnable(row, configs_[config]);
       plans_.push_back({&row, config});
@@ -94,7 +89,7 @@ std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
   const auto simulate = [&](std::size_t number) {
     const Plan& plan = plans_[number % plans_.size()];
     const Measurement& row = *plan.first_row;
-    Trial trial{row.experiment, configs_[plan.config], row.mode, trial_size(row), row.depth.value_or(0)};
+    Trial trial{row.experiment, configs_[plan.config], row.mode, row.trial_size(), row.depth.value_or(0)};
     if (adjust) adjust(number / plans_.size(), trial.config);
     return bytes_of_observation(row.experiment->run(trial));
   };

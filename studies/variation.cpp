@@ -49,6 +49,7 @@ bool may_matter(std::string_view parameter, const Config& config, std::span<cons
     return config.text("protocol.space") == "user";
   if (section == "firmware" && parts.size() == 3)
     return on_any_node([&](const NodeResult& node) { return node.commands.contains(parts[1]); });
+  if (section == "iommu") return config.text("iommu.mode") != "off";
   if (section == "bind") return counted(Counter::binds);
   if (section == "fast_register") return counted(Counter::fast_registers);
   return true;

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "host_driver/params.hpp"
 #include "testbench/cluster/node_params.hpp"
+#include "testbench/experiments/bench_params.hpp"
 #include "testbench/protocol/run_params.hpp"
 #include "testbench/runner/known_modes.hpp"
 
@@ -15,8 +16,11 @@ namespace {
 void read_every_parameter(ParamReader& p) {
   read_run_params(p);
   read_mode_params(p);
-  read_driver_params(p);
-  read_node_params(p);
+  const DriverParams driver = read_driver_params(p);
+  const NodeParams node = read_node_params(p);
+  read_bench_params(p);
+  p.require(driver.mtu <= node.adapter.card.limits.max_mtu(), {"link.mtu", "adapter.max_mtu"},
+            "the adapter has no MTU so large");
 }
 
 void check_ranges(const Config& config) {

@@ -50,7 +50,7 @@ ExitStatus run_check(const Arguments& arguments) {
 Subcommand check_command() {
   return {"check",
           7,
-          "TABLE|published [OPTIONS]",
+          "TABLE|published|later [OPTIONS]",
           "Hold the model against a measurement table: a saved baseline, or real hardware",
           "hcasim check baseline.csv --config my-chip.toml --junit latencies.xml",
           declare_check,

@@ -7,16 +7,17 @@
 
 namespace hcasim {
 
-enum class Chip : std::uint8_t { tavor, arbel, sinai };
+enum class Chip : std::uint8_t { tavor, arbel, sinai, connectx3, connectx5, chelsio_t3 };
 
 /// Mem-free chips keep their tables in ICM, which is host memory lent to the card.
-constexpr bool is_memfree(Chip chip) { return chip != Chip::tavor; }
+constexpr bool is_memfree(Chip chip) { return chip != Chip::tavor && chip != Chip::chelsio_t3; }
 
 inline constexpr std::uint32_t mellanox_vendor_id = 0x15B3;
 
+/// A later card stands behind the registers of Tavor or Arbel, and gives that number.
 constexpr std::uint16_t pci_device_id(Chip chip) {
-  if (chip == Chip::tavor) return 0x5A44;
-  return chip == Chip::arbel ? 0x6282 : 0x6274;
+  if (!is_memfree(chip)) return 0x5A44;
+  return chip == Chip::sinai ? 0x6274 : 0x6282;
 }
 
 /// Where the MPT, the MTT and the queues' contexts live. It also decides how firmware is started.

@@ -37,6 +37,9 @@ struct SendDoorbell {
   }
 };
 
+/// Later cards: one write here holds a send doorbell and, after it, the only WQE of its batch.
+inline constexpr std::uint64_t doorbell_with_wqe_offset = 0x800;
+
 /// Tavor only: mem-free chips read a doorbell record. For an SRQ, `qpn` is its number, which lies among the
 /// reserved QP numbers.
 struct ReceiveDoorbell {

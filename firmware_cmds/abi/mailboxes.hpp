@@ -115,11 +115,19 @@ struct DeviceLimits {
   std::uint16_t qp_context_size = 0;
   std::uint16_t eq_context_size = 0;
   std::uint16_t cq_context_size = 0;
-  /// What-ifs, in a byte that real cards leave zero.
+  /// What later cards have, in a byte that mthca cards leave zero.
   bool fast_register = false;
   bool on_demand_paging = false;
   std::uint8_t log_reserved_srqs = 0;
   std::uint8_t log_max_srqs = 0;
+
+  /// More of the same, which is all zero on an mthca card.
+  bool lacks_fmrs = false;
+  bool iwarp = false;
+  std::uint8_t max_doorbell_wqe_units = 0;
+  std::uint8_t max_inline_pages = 0;  ///< Of a fast-register WQE.
+
+  std::uint32_t max_mtu() const { return 128U << max_mtu_code; }
 
   static void layout(auto& io, auto& limits) {
     io.byte(0x11, limits.log_max_queue_depth);
@@ -151,6 +159,10 @@ struct DeviceLimits {
     io.bits(0x88, 15, 0, limits.cq_context_size);
     io.byte(0x9F, 0, 0, limits.fast_register);
     io.byte(0x9F, 7, 7, limits.on_demand_paging);
+    io.byte(0xF0, 0, 0, limits.lacks_fmrs);
+    io.byte(0xF0, 1, 1, limits.iwarp);
+    io.byte(0xF1, limits.max_doorbell_wqe_units);
+    io.byte(0xF2, limits.max_inline_pages);
   }
 };
 

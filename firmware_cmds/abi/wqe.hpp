@@ -54,9 +54,11 @@ struct WqeControl {
   bool signalled = false;
   bool solicited = false;
   std::uint32_t immediate = 0;
+  bool invalidates_sink = false;  ///< iWARP: an RDMA read ends its own local key.
 
   static void layout(auto& io, auto& control) {
     io.bit(0x00, 7, control.strong_order);
+    io.bit(0x00, 6, control.invalidates_sink);
     io.bit(0x00, 3, control.signalled);
     io.bit(0x00, 1, control.solicited);
     io.constant(0x00, 1);
@@ -134,6 +136,7 @@ struct FastRegisterSegment {
   std::uint32_t page_list_low = 0;
   VirtualAddress start;
   std::uint64_t length = 0;
+  bool list_follows = false;  ///< The page list is in the WQE, after this segment, and is not fetched.
 
   BusAddress page_list() const { return {std::uint64_t{page_list_high} << 32 | page_list_low}; }
   void set_page_list(BusAddress address) {
@@ -147,6 +150,7 @@ struct FastRegisterSegment {
     io.bit(0x00, 29, segment.remote_read);
     io.bit(0x00, 28, segment.local_write);
     io.bit(0x00, 27, segment.local_read);
+    io.bit(0x00, 26, segment.list_follows);
     io.word(0x04, segment.page_list_high);
     io.word(0x08, segment.key);
     io.aligned(0x0C, 8, segment.page_list_low);

@@ -13,6 +13,7 @@ struct FrwrParams {
   std::uint32_t count = 0;
   bool remote_invalidate = false;
   bool wait_invalidate = false;
+  bool read_invalidates = false;
 };
 
 FrwrParams read_frwr_params(ParamReader& p) {
@@ -23,7 +24,9 @@ FrwrParams read_frwr_params(ParamReader& p) {
           .remote_invalidate =
               p.flag("frwr.remote_invalidate", "The server's reply invalidates the request's first key"),
           .wait_invalidate =
-              p.flag("frwr.wait_invalidate", "A request ends only when its local invalidate has completed")};
+              p.flag("frwr.wait_invalidate", "A request ends only when its local invalidate has completed"),
+          .read_invalidates = p.flag("frwr.read_invalidates",
+                                     "On iWARP, the server's RDMA read invalidates the key of its sink")};
 }
 
 class FrwrMode : public Mode {
@@ -54,7 +57,7 @@ class FrwrMode : public Mode {
       exposure.chunks.push_back(chunk_of(entry->item.key(), run));
     }
     post_work(exposure);
-    exposure.wants_remote_invalidate = params_.remote_invalidate && role_ == ModeRole::remote;
+    exposure.wants_remote_invalidate = transfer_invalidates(exposure.buffer);
     return true;
   }
 
@@ -77,6 +80,13 @@ class FrwrMode : public Mode {
     QueuePool<FastRegion>::Held held;
     std::vector<SendRequest> work;
   };
+
+  /// Whether the first key is ended by the reply or by the RDMA read, and needs no WQE for that.
+  bool transfer_invalidates(const Buffer& buffer) const {
+    if (role_ == ModeRole::remote) return params_.remote_invalidate;
+    return role_ == ModeRole::local_with_open_sinks && buffer.direction == Direction::read &&
+           params_.read_invalidates;
+  }
 
   Ticket post_work(const Exposure& exposure) {
     std::vector<SendRequest>& work = slots_[exposure.slot].work;

@@ -37,8 +37,8 @@ struct Exposure {
   std::vector<Chunk> chunks;
   /// Set by `expose` if the chunks reach other memory than the buffer, which the mode copies to or from.
   std::vector<Extent> staging;
-  /// Set by `expose` to have the reply invalidate the first chunk's key; the protocol then sets
-  /// `invalidated`.
+  /// Set by `expose` to have the reply, or on iWARP the RDMA read, invalidate the first chunk's key; the
+  /// protocol then sets `invalidated`.
   bool wants_remote_invalidate = false;
   bool invalidated = false;
 

@@ -157,7 +157,7 @@ class PreboundWindowsMode : public Mode {
 };
 
 std::unique_ptr<Mode> make_prebound_windows(const ModeSetup& setup) {
-  if (setup.role == ModeRole::local) return make_region_beneath(setup);
+  if (setup.role != ModeRole::remote) return make_region_beneath(setup);
   return std::make_unique<PreboundWindowsMode>(setup);
 }
 

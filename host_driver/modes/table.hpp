@@ -21,6 +21,8 @@ class ProtectionDomain;
 enum class ModeRole : std::uint8_t {
   remote,  ///< The chunks are rkeys for the peer.
   local,   ///< The server's side: they are lkeys for its own RDMA.
+  /// The same on iWARP, where the peer must be allowed to write to the sink of an RDMA read.
+  local_with_open_sinks,
 };
 
 /// What a mode is built on. A mode takes what it needs of the tables, which may be all that is left, so it is
@@ -39,6 +41,10 @@ struct ModeSetup {
   /// The most pages that one request can touch.
   std::uint64_t max_pages() const { return VirtualAddress{page_size - 1}.pages_spanned(max_transfer); }
 };
+
+inline constexpr std::string_view needs_physical_addresses = "user space cannot name physical addresses";
+inline constexpr std::string_view needs_fmrs = "user space cannot use FMRs, which map physical pages";
+inline constexpr std::string_view needs_a_process = "a kernel consumer has no process memory to register";
 
 /// A mode as the program lists it. The text must outlive the table.
 struct ModeInfo {
@@ -64,12 +70,9 @@ struct ModeInfo {
 
   std::string_view why_not(bool user_space) const { return user_space ? not_in_user_space : not_in_kernel; }
   bool applies(bool user_space) const { return why_not(user_space).empty(); }
+  bool uses_fmrs() const { return not_in_user_space == needs_fmrs; }
   bool is_what_if() const { return !what_if.empty(); }
 };
-
-inline constexpr std::string_view needs_physical_addresses = "user space cannot name physical addresses";
-inline constexpr std::string_view needs_fmrs = "user space cannot use FMRs, which map physical pages";
-inline constexpr std::string_view needs_a_process = "a kernel consumer has no process memory to register";
 
 /// In the order of listing.
 std::span<const ModeInfo> all_modes();

@@ -12,13 +12,15 @@ constexpr unsigned huge_order = order_for(pages_per_huge_page);
 }  // namespace
 
 void ReturnDmaMemory::operator()(FrameAllocator* frames) const {
+  frames->dma_.unmap({&extent, 1});
   frames->platform_.clear_pages(extent);
   frames->buddy_.free(static_cast<std::uint32_t>(extent.address.page_number()),
                       order_for(extent.length / page_size));
 }
 
-FrameAllocator::FrameAllocator(Platform& platform, double fragmentation)
+FrameAllocator::FrameAllocator(Platform& platform, DmaMapper& dma, double fragmentation)
     : platform_(platform),
+      dma_(dma),
       fragmentation_(fragmentation),
       total_frames_(static_cast<std::uint32_t>(platform.memory_map().allocatable().length / page_size)),
       buddy_(total_frames_) {}
@@ -30,7 +32,9 @@ DmaMemory FrameAllocator::allocate_dma(std::uint64_t bytes) {
     platform_.probe().note_limit(driver_memory_ran_out);
     return {};
   }
-  return {*this, {{*first * page_size}, pages * page_size}};
+  const Extent memory{{*first * page_size}, pages * page_size};
+  dma_.map({&memory, 1});
+  return {*this, memory};
 }
 
 std::optional<BusAddress> FrameAllocator::open_block(bool huge) {

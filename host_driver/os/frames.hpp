@@ -8,7 +8,7 @@
 
 #include "base/random.hpp"
 #include "host_driver/core/buddy.hpp"
-#include "host_driver/platform.hpp"
+#include "host_driver/os/dma_mapper.hpp"
 
 namespace hcasim {
 
@@ -41,9 +41,9 @@ class DmaMemory {
 /// One node's physical memory, for the driver and for every process. It keeps to MemoryMap::allocatable.
 class FrameAllocator {
  public:
-  FrameAllocator(Platform& platform, double fragmentation);
+  FrameAllocator(Platform& platform, DmaMapper& dma, double fragmentation);
 
-  /// Whole pages. Empty if there is no room.
+  /// Whole pages, mapped for DMA. Empty if there is no room.
   DmaMemory allocate_dma(std::uint64_t bytes);
 
   /// A zeroed frame that counts as mapped. It is freed once it is neither mapped nor pinned.
@@ -87,6 +87,7 @@ class FrameAllocator {
   }
 
   Platform& platform_;
+  DmaMapper& dma_;
   double fragmentation_;
   Random random_{0, "physical frames"};
   std::uint32_t total_frames_;

@@ -21,7 +21,18 @@ void Pin::exchange(std::uint64_t first, Pin& other) {
                    frames_.begin() + static_cast<std::ptrdiff_t>(first));
 }
 
+void Pin::change_dma_mapping(bool pinning) const {
+  std::vector<Extent> memory;
+  for (const BusAddress frame : frames_) append_extent(memory, {frame, page_size});
+  if (pinning) {
+    driver_->dma().map(memory);
+  } else {
+    driver_->dma().unmap(memory);
+  }
+}
+
 void Pin::change(bool pinning) {
+  if (driver_->dma().has_iommu()) change_dma_mapping(pinning);
   FrameAllocator& memory = driver_->frames();
   std::uint64_t operations = 0;
   std::int64_t bytes = 0;

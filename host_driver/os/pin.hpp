@@ -9,7 +9,8 @@
 
 namespace hcasim {
 
-/// Pinned frames of one process. They stay as they are, mapped or not, until this is destroyed.
+/// Pinned frames of one process, which are mapped for DMA. They stay as they are, in the process or not,
+/// until this is destroyed.
 class Pin {
  public:
   Pin() = default;
@@ -31,6 +32,7 @@ class Pin {
  private:
   /// Takes the time, and keeps the accounts, of pinning or unpinning. A huge page takes the time of one.
   void change(bool pinning);
+  void change_dma_mapping(bool pinning) const;
 
   Driver* driver_ = nullptr;
   std::shared_ptr<std::uint64_t> locked_bytes_;

@@ -8,7 +8,7 @@
 
 namespace hcasim {
 
-/// A region of verbs 1.2, which WQEs register and invalidate. Only a what-if adapter has them.
+/// A region of verbs 1.2, which WQEs register and invalidate. No mthca card has them.
 class FastRegion {
  public:
   /// Kernel only. ENOSYS without `adapter.fast_register`.

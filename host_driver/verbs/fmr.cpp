@@ -5,7 +5,7 @@ namespace hcasim {
 Result<Fmr> Fmr::allocate(ProtectionDomain& pd, FmrAttributes attributes) {
   Driver& driver = pd.driver();
   if (pd.process() != nullptr) return Errno::eperm;
-  if (!driver.device().tables_visible()) return Errno::enosys;
+  if (!driver.device().tables_visible() || driver.device().limits.lacks_fmrs) return Errno::enosys;
   if (attributes.shift < page_shift || attributes.shift > page_shift + max_page_code) return Errno::einval;
   if (driver.device().chip.has_icm() && attributes.max_pages > memfree_max_pages) return Errno::einval;
   attributes.max_maps = std::min(attributes.max_maps, driver.mpt().format().max_maps());

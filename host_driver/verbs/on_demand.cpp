@@ -43,17 +43,24 @@ Result<Key> OnDemandPager::register_region(VirtualAddress address, std::uint64_t
   Result<MemoryRegion> region = reg_mr(pd_, address, length, rights | Access::on_demand);
   if (!region) return region.error();
   const Key key = region->key();
-  const PageRange range = PageRange::of(address, length);
-  regions_.emplace(key, Region{*std::move(region), range, std::vector<bool>(range.pages())});
+  regions_.emplace(key, Region{*std::move(region), PageRange::of(address, length)});
   return key;
 }
 
 Errno OnDemandPager::deregister(Key key) {
   const Turn turn(lock_, "the on-demand pager");
-  auto node = regions_.extract(key);
-  if (!node) return Errno::einval;
-  const Errno error = node.mapped().region.deregister();
-  if (error == Errno::ebusy) regions_.insert(std::move(node));
+  return regions_.contains(key) ? end_region(regions_.extract(key)) : Errno::einval;
+}
+
+Errno OnDemandPager::end_region(std::map<Key, Region>::node_type region) {
+  const Errno error = region.mapped().region.deregister();
+  if (error == Errno::ebusy) {
+    regions_.insert(std::move(region));
+    return error;
+  }
+  std::vector<Extent> lost;
+  for (const auto& [page, frame] : region.mapped().present) append_extent(lost, {frame, page_size});
+  driver_.dma().unmap(lost);
   return error;
 }
 
@@ -76,21 +83,23 @@ void OnDemandPager::serve_faults() {
     const Turn turn(lock_, "the on-demand pager");
     const auto found = regions_.find(faults_.front().key);
     if (found != regions_.end() && bring_in(found->second, faults_.front().range, costs_.fault) != Errno::ok)
-      regions_.extract(found);
+      end_region(regions_.extract(found));
   }
 }
 
 Errno OnDemandPager::bring_in(Region& region, PageRange range, Time overhead) {
-  range = trimmed(range.overlap(region.range),
-                  [&](std::uint64_t page) -> bool { return region.present[page - region.range.first]; });
+  range =
+      trimmed(range.overlap(region.range), [&](std::uint64_t page) { return region.present.contains(page); });
   if (range.pages() == 0) return Errno::ok;
   driver_.platform().spend(overhead);
   if (const Errno error = process_.touch(range.address(), range.bytes()); error != Errno::ok) return error;
   std::vector<BusAddress> frames;
+  std::vector<Extent> gained;
   for (std::uint64_t page = range.first; page < range.end; ++page) {
     frames.push_back(process_.frame_of(page).value_or(BusAddress{}));
-    region.present[page - region.range.first] = true;
+    if (region.present.emplace(page, frames.back()).second) append_extent(gained, {frames.back(), page_size});
   }
+  driver_.dma().map(gained);
   const Errno error = driver_.mtt().update(region.region.mtt(), range.first - region.range.first, frames);
   // Direct writes must land before another thread can take the pages out again.
   driver_.platform().settle();
@@ -100,22 +109,24 @@ Errno OnDemandPager::bring_in(Region& region, PageRange range, Time overhead) {
 void OnDemandPager::on_change(MappingChange change, PageRange range) {
   if (change == MappingChange::mapped) return;
   const Turn turn(lock_, "the on-demand pager");
-  bool any = false;
-  for (auto& [key, region] : regions_) any |= take_out(region, range);
-  if (!any) return;
+  std::vector<Extent> lost;
+  for (auto& [key, region] : regions_) take_out(region, range, lost);
+  if (lost.empty()) return;
   driver_.platform().spend(costs_.invalidation);
   driver_.probe().count(Counter::odp_invalidations);
   driver_.mpt().sync();
+  driver_.dma().unmap(lost);
 }
 
-bool OnDemandPager::take_out(Region& region, PageRange range) {
+void OnDemandPager::take_out(Region& region, PageRange range, std::vector<Extent>& lost) {
   range = trimmed(range.overlap(region.range),
-                  [&](std::uint64_t page) { return !region.present[page - region.range.first]; });
-  if (range.pages() == 0) return false;
-  const std::uint64_t first = range.first - region.range.first;
-  std::fill_n(region.present.begin() + static_cast<std::ptrdiff_t>(first), range.pages(), false);
-  driver_.mtt().make_absent(region.region.mtt(), first, range.pages());
-  return true;
+                  [&](std::uint64_t page) { return !region.present.contains(page); });
+  if (range.pages() == 0) return;
+  const auto first = region.present.lower_bound(range.first);
+  const auto end = region.present.lower_bound(range.end);
+  for (auto page = first; page != end; ++page) append_extent(lost, {page->second, page_size});
+  region.present.erase(first, end);
+  driver_.mtt().make_absent(region.region.mtt(), range.first - region.range.first, range.pages());
 }
 
 }  // namespace hcasim

@@ -42,7 +42,7 @@ class OnDemandPager : private PageFaultListener, private MappingObserver {
   struct Region {
     MemoryRegion region;
     PageRange range;
-    std::vector<bool> present;
+    std::map<std::uint64_t, BusAddress> present;  ///< The frames that the adapter has been given, by page.
   };
   struct Fault {
     Key key;
@@ -55,8 +55,9 @@ class OnDemandPager : private PageFaultListener, private MappingObserver {
   void serve_faults();
   /// Spends `overhead` unless all of the pages are present already.
   Errno bring_in(Region& region, PageRange range, Time overhead);
-  /// Returns whether any page was present.
-  bool take_out(Region& region, PageRange range);
+  /// Appends the frames that the adapter loses.
+  void take_out(Region& region, PageRange range, std::vector<Extent>& lost);
+  Errno end_region(std::map<Key, Region>::node_type region);
 
   ProtectionDomain& pd_;
   Driver& driver_;

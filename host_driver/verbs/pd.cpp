@@ -11,6 +11,17 @@ Result<MptSlot> install_physical_region(Driver& driver, Pd pd, Access rights) {
   return slot;
 }
 
+Result<MptSlot> install_sink_region(Driver& driver, Pd pd, Extent buffer) {
+  constexpr Access rights = Access::local_write | Access::remote_write;
+  Mpt entry = region_entry(pd, rights);
+  entry.physical = true;
+  entry.start = {buffer.address.value};
+  entry.length = buffer.length;
+  Result<MptSlot> slot = driver.mpt().install(entry);
+  if (slot) driver.mpt().grants().grant(slot->key(), buffer.length, rights);
+  return slot;
+}
+
 Result<std::unique_ptr<ProtectionDomain>> ProtectionDomain::create(Driver& driver, AddressSpace* process) {
   std::unique_ptr<ProtectionDomain> pd(new ProtectionDomain(driver, process));
   pd->enter_kernel();

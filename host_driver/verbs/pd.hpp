@@ -53,5 +53,7 @@ class ProtectionDomain {
 
 /// Installs an untranslated region over all of memory.
 Result<MptSlot> install_physical_region(Driver& driver, Pd pd, Access rights);
+/// The same over one buffer, with the rights that iWARP asks of the sink of an RDMA read.
+Result<MptSlot> install_sink_region(Driver& driver, Pd pd, Extent buffer);
 
 }  // namespace hcasim

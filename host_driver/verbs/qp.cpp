@@ -38,7 +38,9 @@ Result<std::unique_ptr<Qp>> Qp::create(ProtectionDomain& pd, Cq& send_cq, Cq& re
                                        const QpCapacity& capacity) {
   pd.enter_kernel();
   const DeviceLimits& limits = pd.driver().device().limits;
-  const std::uint64_t send_bytes = SendQueue::largest_wqe(capacity.max_gather, capacity.max_inline);
+  const std::uint32_t inline_pages = pd.process() == nullptr ? limits.max_inline_pages : 0;
+  const std::uint64_t send_bytes =
+      SendQueue::largest_wqe(capacity.max_gather, capacity.max_inline, inline_pages);
   const std::uint64_t receive_bytes = next_segment_size + capacity.max_scatter * DataSegment::size;
   if (std::max(capacity.send_depth, capacity.receive_depth) > 1U << limits.log_max_queue_depth ||
       std::max(capacity.max_gather, capacity.max_scatter) > limits.max_sge ||
@@ -47,7 +49,7 @@ Result<std::unique_ptr<Qp>> Qp::create(ProtectionDomain& pd, Cq& send_cq, Cq& re
   }
   QueueShape receive{capacity.receive_depth, capacity.max_scatter};
   receive.place(0, receive_bytes);
-  QueueShape send{capacity.send_depth, capacity.max_gather, capacity.max_inline};
+  QueueShape send{capacity.send_depth, capacity.max_gather, capacity.max_inline, inline_pages};
   send.place(receive.end(), send_bytes);
 
   Result<Ring> ring = Ring::create(pd.driver(), pd.number(), send.end(), Access::local_read);
@@ -130,8 +132,8 @@ Errno Qp::modify(QpState to, const QpAttributes& attributes) {
   pd_->enter_kernel();
   if (to == QpState::reset) return reset();
   const auto opcode = transition_between(state_, to);
-  const bool good_mtu =
-      std::has_single_bit(attributes.mtu) && attributes.mtu >= 256 && attributes.mtu <= 2048;
+  const bool good_mtu = std::has_single_bit(attributes.mtu) && attributes.mtu >= 256 &&
+                        attributes.mtu <= driver_.device().limits.max_mtu();
   if (!opcode || (to == QpState::rtr && !good_mtu) ||
       std::max(attributes.responder_reads, attributes.requester_reads) > most_reads)
     return Errno::einval;

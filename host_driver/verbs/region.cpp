@@ -36,7 +36,9 @@ class RegionBuilder {
     if (!driver_.params().merge_user_pages) return from_pages(region_.pin_.frames(), path);
     std::vector<Extent> runs;
     for (const BusAddress frame : region_.pin_.frames()) append_extent(runs, {frame, page_size});
-    return from_buffers(runs, *pick_page_shift(runs, region_.start_.page_start(), false), path);
+    const unsigned largest = std::countr_zero(driver_.params().largest_user_page);
+    return from_buffers(runs, std::min(*pick_page_shift(runs, region_.start_.page_start(), false), largest),
+                        path);
   }
 
   Result<MemoryRegion> on_demand() {

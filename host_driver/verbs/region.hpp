@@ -26,6 +26,7 @@ class MemoryRegion {
   Key key() const { return slot_.key(); }
   MptIndex index() const { return slot_.index(); }
   VirtualAddress start() const { return start_; }
+  std::uint64_t page_bytes() const { return std::uint64_t{1} << shift_; }
   std::uint64_t length() const { return length_; }
   const MttRange& mtt() const { return mtt_; }
   /// User space: one for each page.

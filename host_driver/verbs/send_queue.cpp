@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "firmware_cmds/abi/tables.hpp"
 #include "host_driver/verbs/work_queues.hpp"
 
 namespace hcasim {
@@ -9,14 +10,15 @@ namespace {
 class SendWqe {
  public:
   /// Returns false for a request that no WQE of this queue can hold.
-  bool build(const SendRequest& request, bool signalled, const QueueShape& shape) {
+  bool build(const SendRequest& request, bool signalled, const QueueShape& shape, Platform& platform) {
     const WqeOpcode opcode = request.opcode;
     add(WqeLink{});
     add(WqeControl{
         .strong_order = opcode == WqeOpcode::fast_register || opcode == WqeOpcode::local_invalidate,
         .signalled = signalled,
         .solicited = request.solicited,
-        .immediate = opcode == WqeOpcode::send_invalidate ? request.key.value : request.immediate});
+        .immediate = opcode == WqeOpcode::send_invalidate ? request.key.value : request.immediate,
+        .invalidates_sink = request.invalidates_sink});
     switch (opcode) {
       case WqeOpcode::rdma_read:
         if (!request.inline_data.empty()) return false;
@@ -33,7 +35,7 @@ class SendWqe {
         add_bind(request);
         return true;
       case WqeOpcode::fast_register:
-        add_fast_register(request);
+        add_fast_register(request, shape, platform);
         return true;
       case WqeOpcode::local_invalidate:
         add(InvalidateSegment{request.key});
@@ -91,13 +93,20 @@ class SendWqe {
     add(segment);
   }
 
-  void add_fast_register(const SendRequest& request) {
+  void add_fast_register(const SendRequest& request, const QueueShape& shape, Platform& platform) {
     auto segment = granting<FastRegisterSegment>(request);
     segment.local_write = has_any(request.rights, Access::local_write);
     segment.page_code = static_cast<std::uint8_t>(request.shift - page_shift);
     segment.key = request.key;
     segment.set_page_list(request.page_list);
+    const std::uint64_t last = request.address.value + request.length - 1;
+    const std::uint64_t pages = (last >> request.shift) - (request.address.value >> request.shift) + 1;
+    segment.list_follows = pages != 0 && pages <= shape.max_inline_pages;
     add(segment);
+    if (!segment.list_follows) return;
+    const Bytes list = Bytes(bytes_).subspan(size_, ceil_div(pages * mtt_entry_size, wqe_unit) * wqe_unit);
+    platform.load(request.page_list, list);
+    size_ += list.size();
   }
 
   std::array<std::byte, max_wqe_size> bytes_;
@@ -111,16 +120,18 @@ SendQueue::SendQueue(Driver& driver, Qpn qpn, BusAddress ring, const QueueShape&
   if (driver.device().chip.has_records()) driver.write_record(driver.first_record(qpn), 0);
 }
 
-std::uint64_t SendQueue::largest_wqe(std::uint32_t max_chunks, std::uint32_t max_inline) {
+std::uint64_t SendQueue::largest_wqe(std::uint32_t max_chunks, std::uint32_t max_inline,
+                                     std::uint32_t max_inline_pages) {
   const std::uint64_t data =
       std::max(max_chunks * DataSegment::size, DataSegment::inline_header + max_inline);
-  return next_segment_size + std::max(RemoteSegment::size + data, BindSegment::size);
+  return next_segment_size +
+         std::max(RemoteSegment::size + data, FastRegisterSegment::size + max_inline_pages * mtt_entry_size);
 }
 
 Errno SendQueue::add(const SendRequest& request, std::uint64_t id, bool signalled) {
   if (outstanding() >= shape_.depth) return Errno::enomem;
   SendWqe wqe;
-  if (!wqe.build(request, signalled, shape_)) return Errno::einval;
+  if (!wqe.build(request, signalled, shape_, driver_.platform())) return Errno::einval;
   const bool has_records = driver_.device().chip.has_records();
   if (has_records && unrung_ == SendDoorbell::max_count) ring();
   driver_.platform().spend(driver_.costs().post_send +
@@ -145,7 +156,8 @@ GrantMark SendQueue::note_grants(const SendRequest& request) {
   GrantLedger& grants = driver_.mpt().grants();
   const bool ends_keys = request.opcode == WqeOpcode::bind || request.opcode == WqeOpcode::local_invalidate;
   const bool gives_key = request.opcode == WqeOpcode::bind || request.opcode == WqeOpcode::fast_register;
-  const GrantMark ended = ends_keys ? grants.mark(request.key) : GrantMark{};
+  GrantMark ended = ends_keys ? grants.mark(request.key) : GrantMark{};
+  if (request.invalidates_sink && !request.gather.empty()) ended = grants.mark(request.gather.front().key);
   if (gives_key && request.length > 0) grants.grant(request.key, request.length, request.rights);
   return ended;
 }
@@ -154,7 +166,19 @@ void SendQueue::ring() {
   if (unrung_ == 0) return;
   doorbell_.count = static_cast<std::uint8_t>(std::exchange(unrung_, 0));
   if (driver_.device().chip.has_records()) driver_.write_record(driver_.first_record(qpn_), head_ & 0xFFFF);
-  driver_.ring_doorbell(doorbell_, driver_.device().chip);
+  if (doorbell_.count == 1 && doorbell_.units <= driver_.device().limits.max_doorbell_wqe_units) {
+    ring_with_wqe();
+  } else {
+    driver_.ring_doorbell(doorbell_, driver_.device().chip);
+  }
+}
+
+void SendQueue::ring_with_wqe() const {
+  std::array<std::byte, SendDoorbell::size + max_wqe_size> buffer;
+  const Bytes write = Bytes(buffer).first(SendDoorbell::size + doorbell_.units * wqe_unit);
+  encode_into(write, doorbell_, driver_.device().chip);
+  driver_.platform().load(ring_ + doorbell_.address, write.subspan(SendDoorbell::size));
+  driver_.platform().mmio_write(Bar::uar, driver_.device().doorbell_page() + doorbell_with_wqe_offset, write);
 }
 
 Completion SendQueue::complete(const Cqe& cqe) {

@@ -40,6 +40,9 @@ struct SendRequest {
   std::uint8_t shift = page_shift;
   Key region;
   BusAddress page_list;
+
+  /// An RDMA read on iWARP: it ends the key of its local buffer.
+  bool invalidates_sink = false;
 };
 
 struct ReceiveRequest {

@@ -14,6 +14,7 @@ struct QueueShape {
   std::uint32_t depth = 0;
   std::uint32_t max_chunks = 0;
   std::uint32_t max_inline = 0;
+  std::uint32_t max_inline_pages = 0;
   std::uint32_t offset = 0;
   std::uint8_t log_slots = 0;
   std::uint8_t log_stride = 0;
@@ -59,7 +60,8 @@ class WorkQueue {
 class SendQueue : public WorkQueue {
  public:
   SendQueue(Driver& driver, Qpn qpn, BusAddress ring, const QueueShape& shape);
-  static std::uint64_t largest_wqe(std::uint32_t max_chunks, std::uint32_t max_inline);
+  static std::uint64_t largest_wqe(std::uint32_t max_chunks, std::uint32_t max_inline,
+                                   std::uint32_t max_inline_pages);
 
   /// Writes the WQE, under this `id` and signal instead of its own. ENOMEM if the queue is full.
   Errno add(const SendRequest& request, std::uint64_t id, bool signalled);
@@ -74,6 +76,7 @@ class SendQueue : public WorkQueue {
     GrantMark ends;  ///< The keys that are dead once it has executed.
   };
 
+  void ring_with_wqe() const;
   GrantMark note_grants(const SendRequest& request);
 
   std::vector<Posted> posted_;

@@ -46,11 +46,12 @@ struct Adapter::Blocks {
   ContextCache contexts{params, tables, probe};
   EventUnit events;
   CompletionUnit completions{params, posted, tables, contexts, host, events, probe};
-  Sender sender{params, posted, contexts, host, dma, events, port, probe};
+  UnitPool engines{params.engines.shared};
+  Sender sender{params, posted, engines, contexts, host, dma, events, port, probe};
   QpServices qp_services{params,      posted,   tables, contexts, host, events,
                          completions, key_unit, sender, port,     probe};
   QpTable qps{qp_services};
-  Receiver receiver{qp_services, qps, dma};
+  Receiver receiver{qp_services, qps, engines, dma};
 
   FirmwareCard card{params.card, tables, tpt, events, completions, qps};
   CommandUnit commands{params, posted, card, dma, flush, events, probe};

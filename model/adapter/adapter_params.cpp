@@ -15,6 +15,8 @@ TptParams read_tpt_params(ParamReader& p) {
           p.flag("tpt.broken_sync", "A fault for testing the audit: SYNC_TPT leaves the caches as they are"),
       .ddr_latency = p.time("adapter.ddr_latency", "Time to reach Tavor's DDR"),
       .ddr_rate = p.rate("adapter.ddr_rate", "Data rate of Tavor's DDR"),
+      .hw2sw_wipes =
+          p.flag("tpt.hw2sw_wipes", "HW2SW_MPT stops all traffic and wipes the caches, as SYNC_TPT does"),
   };
   tpt.mtt_cache.line =
       p.count32("tpt.mtt_cache.line", "MTT entries in a line, all fetched by one miss", {1, 64, true});
@@ -33,6 +35,15 @@ EngineParams read_engine_params(ParamReader& p) {
       .send_quantum = p.size32("adapter.send_quantum",
                                "Bytes of a message that the send engine sends before it turns to another QP",
                                {256, mib, true}),
+      .shared =
+          p.count32("adapter.engines",
+                    "Engines that sending and receiving share, each free again once it has looked a burst "
+                    "up; 0 for one send and one receive engine, held until the burst has moved",
+                    {0, 256}),
+      .wqe_prefetch = p.count32("adapter.wqe_prefetch",
+                                "WQEs of each queue that are fetched before they are needed", {0, 256}),
+      .read_delay = p.time("adapter.read_delay",
+                           "From accepting an RDMA read until an engine can start on its response"),
   };
 }
 
@@ -47,11 +58,12 @@ KeyOperationParams read_key_operation_params(ParamReader& p) {
       .bind_fence = p.choice<ImplicitFence>("bind.implicit_fence",
                                             "Which earlier WQEs a bind waits for even without its fence bit",
                                             {"none", "reads", "all"}),
-      .fast_register =
-          p.time("fast_register.execute", "What-if: time of a fast-register WQE, apart from its DMA"),
-      .fast_register_per_entry =
-          p.time("fast_register.per_entry", "What-if: further time for each of its pages"),
-      .invalidate = p.time("fast_register.invalidate", "What-if: time to invalidate a key"),
+      .fast_register = p.time("fast_register.execute", "Time of a fast-register WQE, apart from its DMA"),
+      .fast_register_per_entry = p.time("fast_register.per_entry", "Further time for each of its pages"),
+      .invalidate = p.time("fast_register.invalidate", "Time to invalidate a key"),
+      .invalidate_fence = p.choice<ImplicitFence>("fast_register.invalidate_fence",
+                                                  "Which earlier WQEs a local invalidate waits for",
+                                                  {"none", "reads", "all"}),
   };
 }
 

@@ -11,7 +11,7 @@ namespace hcasim {
 
 /// Whose DMA a flush waits for.
 enum class FlushScope : std::uint8_t { key, qp, adapter };
-/// What a bind waits for even without its fence bit.
+/// What a bind or an invalidate waits for even without its fence bit.
 enum class ImplicitFence : std::uint8_t { none, reads, all };
 
 struct TptParams {
@@ -23,6 +23,7 @@ struct TptParams {
   bool broken_sync = false;
   Time ddr_latency;
   Rate ddr_rate;
+  bool hw2sw_wipes = false;
 };
 
 struct EngineParams {
@@ -33,6 +34,9 @@ struct EngineParams {
   Time completion;
   std::uint32_t prefetch_packets = 0;
   std::uint32_t send_quantum = 0;
+  std::uint32_t shared = 0;  ///< How many engines sending and receiving share; 0 if each has its own.
+  std::uint32_t wqe_prefetch = 0;
+  Time read_delay;
 };
 
 struct KeyOperationParams {
@@ -43,6 +47,7 @@ struct KeyOperationParams {
   Time fast_register;
   Time fast_register_per_entry;
   Time invalidate;
+  ImplicitFence invalidate_fence = ImplicitFence::reads;
 };
 
 struct AdapterParams {

@@ -17,6 +17,7 @@ struct CacheParams {
   Time miss;
   /// Not a parameter: whether to count the misses that every other size would have had.
   bool draws_curve = false;
+  std::uint32_t outstanding = 0;  ///< Misses that are served at once; 0 for any number.
 };
 
 inline constexpr std::uint32_t max_cache_entries = 1U << 22;
@@ -27,7 +28,9 @@ inline CacheParams read_cache_params(ParamReader& p, const std::string& cache) {
       .ways = p.count32(cache + ".ways", "Lines in each set", {1, 1024}),
       .replacement = p.choice<Replacement>(cache + ".replacement", "Which line of a full set goes",
                                            {"lru", "fifo", "random"}),
-      .miss = p.time(cache + ".miss", "On-chip time of a miss, on top of fetching from DDR or ICM"),
+      .miss = p.time(cache + ".miss", "Time of a miss, on top of any fetch from DDR or ICM"),
+      .outstanding =
+          p.count32(cache + ".outstanding", "Misses that can be served at once; 0 for no limit", {0, 1024}),
   };
 }
 

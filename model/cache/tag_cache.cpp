@@ -13,7 +13,8 @@ TagCache::TagCache(const CacheParams& params, Random random, CacheCounts& counts
       set_bits_(static_cast<unsigned>(std::bit_width(sets_ - 1))),
       replacement_(params.replacement),
       random_(random),
-      statistics_(params, sets_ * ways_, line_entries_, counts) {}
+      statistics_(params, sets_ * ways_, line_entries_, counts),
+      miss_slots_(params.outstanding) {}
 
 std::uint32_t& TagCache::lines_of(std::uint32_t number) {
   if (number >= owners_.size()) owners_.resize(number + 1);

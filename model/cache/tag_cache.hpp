@@ -5,6 +5,7 @@
 
 #include "base/random.hpp"
 #include "model/cache/cache_statistics.hpp"
+#include "model/resource.hpp"
 
 namespace hcasim {
 
@@ -37,6 +38,10 @@ class TagCache {
   }
   /// Takes a line for a tag that `find` missed.
   Line fill(const CacheTag& tag);
+  /// When a miss that is found then can be served. Only so many are at once.
+  Time miss_starts(Time found) const { return miss_slots_.start_of(found); }
+  /// A miss may lie a little ahead. Its slot is taken from `now`, so that it leaves no gap.
+  void hold_miss_slot(Time now, Time duration) { miss_slots_.book(now, duration); }
   void clean(std::uint32_t owner);
   void wipe();
 
@@ -76,6 +81,7 @@ class TagCache {
   std::uint64_t wiped_ = 0;
   std::uint64_t valid_lines_ = 0;
   CacheStatistics statistics_;
+  UnitPool miss_slots_;
 };
 
 }  // namespace hcasim

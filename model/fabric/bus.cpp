@@ -27,26 +27,39 @@ Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus
     short_writes_[length] = write_transit(0, length);
     short_reads_[length] = read_transit(0, length);
   }
+  if (params.iommu != IommuMode::off) iommu_ = std::make_unique<Iommu>(params.iotlb, probe);
   from_cpu.register_b_transport(this, &Bus::carry_mmio);
   from_adapter.register_b_transport(this, &Bus::carry_dma);
 }
 
+Time Bus::wire_time(std::uint32_t offset, std::uint32_t length, std::uint32_t packet) const {
+  const Time packets =
+      params_.rate.time_for(length + pieces_starting(offset, length, packet) * params_.packet_overhead);
+  return offset == 0 ? packets + params_.transfer_overhead : packets;
+}
+
 [[gnu::noinline]] Bus::Transit Bus::write_transit(std::uint32_t offset, std::uint32_t length) const {
-  const Time wire = params_.rate.time_for(length + pieces_starting(offset, length, params_.max_payload) *
-                                                       params_.packet_overhead);
+  const Time wire = wire_time(offset, length, params_.max_payload);
   return {wire, wire + params_.write_latency};
 }
 
 // Each request waits for its data, and only so many wait at once. With one, as on PCI-X, the wait is dead
 // time.
 Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const {
-  const std::uint32_t packet = std::min(params_.completion_size, params_.max_read_request);
-  const Time wire =
-      params_.rate.time_for(length + pieces_starting(offset, length, packet) * params_.packet_overhead);
+  constexpr std::uint32_t line_size = 64;
+  std::uint32_t packet = std::min(params_.completion_size, params_.max_read_request);
+  if (params_.kind == BusKind::pcie) packet = std::min(packet, params_.max_payload);
+  const Time wire = wire_time(offset, length, packet);
   const std::uint64_t requests = pieces_starting(offset, length, params_.max_read_request);
-  const Time paced = (params_.read_latency * requests + wire) / params_.outstanding_reads;
+
+  // Memory delivers a request's lines one after another, and those of several requests side by side.
+  const std::uint32_t further_lines = (std::clamp(length, 1U, params_.max_read_request) - 1) / line_size;
+  const Time lines = params_.line_time * further_lines;
+  const Time paced =
+      (params_.read_latency * requests + std::max(wire, lines * requests)) / params_.outstanding_reads;
   const Time occupancy = std::max(wire, paced);
-  return {occupancy, std::max(occupancy, requests != 0 ? wire + params_.read_latency : wire)};
+  return {occupancy,
+          std::max(occupancy, requests != 0 ? std::max(wire, lines) + params_.read_latency : wire)};
 }
 
 // Posted writes come in trains, which would be half of a timeline if each were a span.
@@ -94,7 +107,20 @@ Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
   }
   probe_.span(burst.to_host ? payload_up_track_ : payload_down_track_,
               burst.to_host ? "DMA write" : "DMA read", burst.started, burst.released, IoId::none, length);
-  return burst.started + transit.duration;
+  const Time done = burst.started + transit.duration;
+  return iommu_ ? translate_burst(burst, ready, done) : done;
+}
+
+// A walk of the page table holds up its own DMA. Others wait only if the walks fall behind.
+Time Bus::translate_burst(DmaExtension& burst, Time ready, Time done) {
+  const Iommu::Outcome outcome =
+      iommu_->translate(burst.ranges, params_.max_payload, Traffic::payload, ready);
+  const Time wait = std::max(outcome.first_page - burst.started, Time{});
+  const Time latency = burst.to_host ? params_.write_latency : params_.read_latency;
+  burst.blocked = !outcome.allowed;
+  burst.first_packet += wait;
+  burst.released = std::max(burst.released, outcome.last_page - params_.iotlb.miss);
+  return std::max(done + wait, outcome.last_page + latency);
 }
 
 void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
@@ -109,9 +135,15 @@ void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) 
     return;
   }
   if (role == DmaExtension::Role::control) {
-    const Time done = payload.is_write()
-                          ? book_control(Control::dma_write, up_, control_write(length), ready)
-                          : book_control(Control::dma_read, down_, control_read(length), ready);
+    Time done = payload.is_write() ? book_control(Control::dma_write, up_, control_write(length), ready)
+                                   : book_control(Control::dma_read, down_, control_read(length), ready);
+    if (iommu_) {
+      const Extent range{{payload.get_address()}, length};
+      const Iommu::Outcome outcome =
+          iommu_->translate({&range, 1}, params_.max_payload, Traffic::ring, ready);
+      if (!outcome.allowed) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+      done += outcome.last_page - ready;
+    }
     delay = to_sc(done - now);
   }
   to_memory->b_transport(payload, delay);

@@ -8,6 +8,7 @@
 #include "base/probe.hpp"
 #include "model/fabric/bus_params.hpp"
 #include "model/fabric/dma_extension.hpp"
+#include "model/fabric/iommu.hpp"
 #include "model/host/memory_bus.hpp"
 #include "model/kernel.hpp"
 #include "model/resource.hpp"
@@ -24,6 +25,10 @@ class Bus : public sc_core::sc_module {
 
   Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus& memory_bus, Probe& probe);
 
+  IommuMode iommu_mode() const { return params_.iommu; }
+  /// Only if it is on.
+  Iommu& iommu() { return *iommu_; }
+
   /// Of the busier direction.
   Time busy() const { return std::max(down_.busy(sim_now()), up_.busy(sim_now())); }
 
@@ -39,9 +44,11 @@ class Bus : public sc_core::sc_module {
   void carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   Time book_burst(DmaExtension& burst, std::uint32_t length, Time ready);
+  Time translate_burst(DmaExtension& burst, Time ready, Time done);
   Time book_control(Control what, Channel& channel, Transit transit, Time ready);
   void report_control(Control what, Time begin, Time end);
 
+  Time wire_time(std::uint32_t offset, std::uint32_t length, std::uint32_t packet) const;
   Transit write_transit(std::uint32_t offset, std::uint32_t length) const;
   Transit read_transit(std::uint32_t offset, std::uint32_t length) const;
 
@@ -70,6 +77,7 @@ class Bus : public sc_core::sc_module {
   TrackId control_track_;
   Time train_begin_;
   Time train_end_;
+  std::unique_ptr<Iommu> iommu_;
 };
 
 }  // namespace hcasim

@@ -3,6 +3,8 @@
 namespace hcasim {
 
 BusParams read_bus_params(ParamReader& p) {
+  p.part<std::size_t>("bus.generation", "Sets bus.kind and bus.lane_rate, unless you set them", "buses/",
+                      {"pcix", "pcie1", "pcie2", "pcie3", "pcie4", "pcie5"});
   const auto kind =
       p.choice<BusKind>("bus.kind", "PCI-X is shared by both directions; PCIe is not", {"pcix", "pcie"});
   const std::uint64_t lanes = p.count("bus.lanes", "PCIe lanes, or PCI-X data lines", {1, 64});
@@ -22,6 +24,15 @@ BusParams read_bus_params(ParamReader& p) {
           p.count32("bus.outstanding_reads", "Read requests that the adapter keeps in flight", {1, 256}),
       .read_latency = p.time("bus.read_latency", "From a DMA read request until its data starts"),
       .write_latency = p.time("bus.write_latency", "One crossing of the bus by a posted write, either way"),
+      .line_time = p.time("bus.line_time", "What memory takes for each further 64 B of one read request"),
+      .transfer_overhead =
+          p.time("bus.transfer_overhead", "Bus time of each transfer, apart from its packets"),
+      .iommu =
+          p.choice<IommuMode>("iommu.mode",
+                              "Whether DMA goes through an IOMMU, and if so whether an unmap waits until "
+                              "the IOTLB has dropped its pages, or leaves that to a later wipe",
+                              {"off", "strict", "deferred"}),
+      .iotlb = read_cache_params(p, "iommu.iotlb"),
   };
 }
 

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#include "base/params/reader.hpp"
+#include "base/memory_types.hpp"
+#include "model/cache/cache_params.hpp"
 
 namespace hcasim {
 
@@ -18,6 +19,10 @@ struct BusParams {
   std::uint32_t outstanding_reads = 0;
   Time read_latency;
   Time write_latency;
+  Time line_time;
+  Time transfer_overhead;
+  IommuMode iommu = IommuMode::off;
+  CacheParams iotlb;
 };
 
 BusParams read_bus_params(ParamReader& p);

@@ -4,6 +4,7 @@
 #include <span>
 #include <tlm>
 
+#include "base/memory_types.hpp"
 #include "base/units.hpp"
 
 namespace hcasim {
@@ -25,6 +26,11 @@ struct DmaExtension : tlm::tlm_extension<DmaExtension> {
   Time started;
   Time first_packet;
   Time released;
+
+  /// For a bus with an IOMMU: the memory that a burst reaches, if it is payload, and the answer that some of
+  /// that is not mapped. The burst then takes its time, and moves nothing.
+  std::span<const Extent> ranges;
+  bool blocked = false;
 
   tlm::tlm_extension_base* clone() const override { return new DmaExtension(*this); }
   void copy_from(const tlm::tlm_extension_base& other) override {

@@ -102,6 +102,7 @@ ComparisonRequest SweepPlan::request_with_every_server() const {
 
 ComparisonRequest SweepPlan::request_at(const SweepPoint& point) const {
   ComparisonRequest request = request_;
+  request.among_other_cards = request.configs.size() > 1;
   for (std::size_t axis = 0; axis < point.at.size(); ++axis)
     request.overrides.push_back({axes_[axis].key + "=" + axes_[axis].values[point.at[axis]], where_});
   return request;

@@ -37,7 +37,7 @@ void Audit::on_grant(const Grant& grant) {
   ++granted.granted;
   granted.bytes = grant.bytes;
   granted.rights = grant.rights;
-  probe_.add_level(Gauge::exposed_bytes, granted.exposed() - before, grant.at);
+  add_exposed(granted.exposed() - before, grant.at);
 }
 
 void Audit::on_revoke(GrantId id, Key last, Time at) {
@@ -52,8 +52,25 @@ void Audit::on_revoke(GrantId id, Key last, Time at) {
     newest_keys_.erase(last.value);
     revoked.ever_shared = false;
   }
-  linger_.revoked({id, revoked.granted - revoked.live.size()}, at);
-  probe_.add_level(Gauge::exposed_bytes, revoked.exposed() - before, at);
+  const KeyNumber newest{id, revoked.granted - revoked.live.size()};
+  linger_.revoked(newest, at);
+  if (mapped_.limits_dma()) linger_until_wipe_.revoked(newest, at);
+  add_exposed(revoked.exposed() - before, at);
+}
+
+void Audit::on_iotlb_wipe(Time at) {
+  mapped_.wipe();
+  linger_until_wipe_.end_all(at);
+}
+
+std::uint64_t Audit::within_iommu(std::uint64_t bytes) const {
+  return mapped_.limits_dma() ? std::min(bytes, mapped_.reachable_bytes()) : bytes;
+}
+
+void Audit::add_exposed(std::int64_t change, Time at) {
+  exposed_ += change;
+  probe_.set_level(Gauge::exposed_bytes,
+                   static_cast<std::int64_t>(within_iommu(static_cast<std::uint64_t>(exposed_))), at);
 }
 
 inline std::optional<GrantId> Audit::owner_of(Key key) {
@@ -85,16 +102,22 @@ Audit::OpenIo& Audit::open(IoId io) {
 void Audit::on_share(IoId io, Key key, std::span<const Extent> pages) {
   const std::optional<GrantId> owner = owner_of(key);
   if (!owner) return;  // Should the key work all the same, the access will count as a violation.
-  const GrantId id = *owner;
-  Holder& sharing = holder(id);
-  sharing.ever_shared = true;
-  ++sharing.sharers;
-
+  holder(*owner).ever_shared = true;
+  std::uint64_t shared = 0;
+  for (const Extent& range : pages) shared += range.length;
   OpenIo& opened = open(io);
-  Use use{{id, sharing.granted}, sharing.bytes, 0, sharing.rights};
-  for (const Extent& range : pages) use.shared += range.length;
-  opened.uses.push_back(use);
-  mean(opened, id, pages);
+  add_use(opened, *owner, shared);
+  mean(opened, *owner, pages);
+}
+
+void Audit::on_share_of_standing_key(IoId io, Key key, std::uint64_t bytes) {
+  if (const std::optional<GrantId> owner = owner_of(key)) add_use(open(io), *owner, bytes);
+}
+
+void Audit::add_use(OpenIo& opened, GrantId id, std::uint64_t shared) {
+  Holder& sharing = holder(id);
+  ++sharing.sharers;
+  opened.uses.push_back({{id, sharing.granted}, within_iommu(sharing.bytes), shared, sharing.rights});
 }
 
 void Audit::mean(OpenIo& opened, GrantId id, std::span<const Extent> pages) {
@@ -148,12 +171,19 @@ void Audit::on_return(IoId io, Time at) {
   open_ios_.erase(static_cast<std::uint64_t>(io));
   for (const std::uint64_t page : opened.pages) unmean(page);
   for (const Use& use : opened.uses) --holder(use.key.id).sharers;
-  judge_exposure(opened.uses, at);
+  judge_exposure(opened.uses, fate_of(opened), at);
   opened.pages.clear();
   opened.uses.clear();
 }
 
-void Audit::judge_exposure(std::vector<Use>& uses, Time at) {
+MappedPages::Fate Audit::fate_of(const OpenIo& opened) {
+  if (!mapped_.limits_dma() || opened.pages.empty()) return MappedPages::Fate::kept;
+  MappedPages::Fate worst = MappedPages::Fate::gone;
+  for (const std::uint64_t page : opened.pages) worst = std::max(worst, mapped_.fate_of(page >> id_bits));
+  return worst;
+}
+
+void Audit::judge_exposure(std::vector<Use>& uses, MappedPages::Fate fate, Time at) {
   const auto by_key = [](const Use& a, const Use& b) { return a.key < b.key; };
   if (!std::is_sorted(uses.begin(), uses.end(), by_key)) std::sort(uses.begin(), uses.end(), by_key);
   lingering_.clear();
@@ -164,21 +194,26 @@ void Audit::judge_exposure(std::vector<Use>& uses, Time at) {
     if (!has_any(whole.rights, remote_rights)) continue;
 
     const Holder& used = holder(whole.key.id);
-    const bool lingers = whole.key.number > used.granted - used.live.size();
+    const bool lingers =
+        fate != MappedPages::Fate::gone && whole.key.number > used.granted - used.live.size();
     const std::uint64_t outside = whole.reach - std::min(whole.reach, whole.shared);
     if (lingers) lingering_.push_back(whole.key);
     excess += outside;
     safety_.writable |= (lingers || outside != 0) && has_any(whole.rights, Access::remote_write);
   }
   safety_.excess_bytes_max = std::max(safety_.excess_bytes_max, excess);
-  linger_.returned(lingering_, at);
+  Linger& linger = fate == MappedPages::Fate::until_wipe ? linger_until_wipe_ : linger_;
+  linger.returned(lingering_, at);
 }
 
 Safety Audit::findings(Time end) const {
   Safety safety = safety_;
-  const Linger::Totals totals = linger_.totals(end);
-  safety.linger_us_mean = totals.mean_us;
-  safety.linger_us_max = totals.max_us;
+  const Linger::Totals kept = linger_.totals(end);
+  const Linger::Totals wiped = linger_until_wipe_.totals(end);
+  const double share_wiped =
+      wiped.ios == 0 ? 0 : static_cast<double>(wiped.ios) / static_cast<double>(kept.ios + wiped.ios);
+  safety.linger_us_mean = kept.mean_us + (wiped.mean_us - kept.mean_us) * share_wiped;
+  safety.linger_us_max = std::max(kept.max_us, wiped.max_us);
   return safety;
 }
 

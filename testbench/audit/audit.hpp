@@ -7,13 +7,15 @@
 #include "base/flat_map.hpp"
 #include "base/probe.hpp"
 #include "testbench/audit/linger.hpp"
+#include "testbench/audit/mapped_pages.hpp"
 #include "testbench/results/result.hpp"
 
 namespace hcasim {
 
 /// Finds what one node leaves exposed, from four things alone: what the application means to share, what the
 /// driver grants, when the driver declares a grant revoked, and what the adapter touched. It translates
-/// nothing. Its memory follows the number of live keys, not the length of the run.
+/// nothing. Under an IOMMU it also hears what is mapped, and a key reaches no more than that. Its memory
+/// follows the number of live keys, not the length of the run.
 class Audit final : public AuditListener {
  public:
   explicit Audit(Probe& probe) : probe_(probe) { probe.set_audit(*this); }
@@ -23,6 +25,10 @@ class Audit final : public AuditListener {
   void on_grant(const Grant& grant) override;
   void on_revoke(GrantId id, Key last, Time at) override;
   void on_touch(const Touch& touch) override;
+  void on_share_of_standing_key(IoId io, Key key, std::uint64_t bytes) override;
+  void on_map(const DmaMapping& mapping) override { mapped_.map(mapping); }
+  void on_unmap(const DmaMapping& mapping, bool deferred) override { mapped_.unmap(mapping, deferred); }
+  void on_iotlb_wipe(Time at) override;
 
   /// For an application whose pages may change while it shares them. `update` is called with the key of each
   /// access before that is judged, and may call `mean_instead`.
@@ -66,7 +72,11 @@ class Audit final : public AuditListener {
   OpenIo& open(IoId io);
   void mean(OpenIo& opened, GrantId id, std::span<const Extent> pages);
   void unmean(std::uint64_t page);
-  void judge_exposure(std::vector<Use>& uses, Time at);
+  void add_use(OpenIo& opened, GrantId id, std::uint64_t shared);
+  std::uint64_t within_iommu(std::uint64_t bytes) const;
+  void add_exposed(std::int64_t change, Time at);
+  MappedPages::Fate fate_of(const OpenIo& opened);
+  void judge_exposure(std::vector<Use>& uses, MappedPages::Fate fate, Time at);
 
   Probe& probe_;
   std::function<void(Key)> before_touch_;
@@ -78,7 +88,10 @@ class Audit final : public AuditListener {
   std::vector<std::uint32_t> free_slots_;
   FlatMap<std::uint32_t> meant_pages_;  ///< How many chunks mean each page to be reached through each holder.
   std::vector<KeyNumber> lingering_;
+  MappedPages mapped_;
+  std::int64_t exposed_ = 0;  ///< What all live keys name.
   Linger linger_;
+  Linger linger_until_wipe_;  ///< Of I/Os whose pages go at the next wipe of the IOTLB, if their keys last.
   Safety safety_;
 };
 

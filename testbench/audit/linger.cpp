@@ -64,11 +64,15 @@ void Linger::revoked(KeyNumber newest, Time at) {
   });
 }
 
+void Linger::end_all(Time at) {
+  for (std::size_t id = 0; id < waiting_.size(); ++id)
+    revoked({static_cast<GrantId>(id), ~std::uint64_t{0}}, at);
+}
+
 Linger::Totals Linger::totals(Time end) const {
   Linger ended = *this;
-  for (std::size_t id = 0; id < waiting_.size(); ++id)
-    ended.revoked({static_cast<GrantId>(id), ~std::uint64_t{0}}, end);
-  return {ios_ == 0 ? 0 : ended.sum_us_ / static_cast<double>(ios_), ended.max_us_};
+  ended.end_all(end);
+  return {ios_ == 0 ? 0 : ended.sum_us_ / static_cast<double>(ios_), ended.max_us_, ios_};
 }
 
 }  // namespace hcasim

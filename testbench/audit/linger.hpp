@@ -24,12 +24,15 @@ class Linger {
   struct Totals {
     double mean_us = 0;
     double max_us = 0;
+    std::uint64_t ios = 0;
   };
 
   /// `keys` are those of the I/O that are still alive.
   void returned(std::span<const KeyNumber> keys, Time at);
   /// `newest` and all earlier keys of its holder are dead.
   void revoked(KeyNumber newest, Time at);
+  /// No I/O waits for anything any more.
+  void end_all(Time at);
   Totals totals(Time end) const;
 
  private:

@@ -14,7 +14,7 @@ Node::Node(const sc_core::sc_module_name& name, const NodeParams& params, Lid ow
       cpu("cpu", params.host, memory_bus, probe),
       bus("bus", params.bus, memory_bus, probe),
       adapter("adapter", params.adapter, probe),
-      platform(cpu, memory.bytes, probe, params.adapter.card.traits, params.adapter.move_payload),
+      platform(cpu, memory.bytes, bus, probe, params.adapter.card.traits, params.adapter.move_payload),
       cores_(params.host.cores) {
   adapter.assign_lid(lid);
   cpu.mmio(bus.from_cpu);

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "host_driver/platform.hpp"
+#include "model/fabric/bus.hpp"
 #include "model/host/cpu.hpp"
 #include "model/sparse_memory.hpp"
 
@@ -11,8 +12,8 @@ namespace hcasim {
 /// The driver's platform on a simulated host.
 class NodePlatform final : public Platform {
  public:
-  NodePlatform(Cpu& cpu, SparseMemory& memory, Probe& probe, ChipTraits chip, bool moves_payload)
-      : cpu_(cpu), memory_(memory), probe_(probe), chip_(chip), moves_payload_(moves_payload) {}
+  NodePlatform(Cpu& cpu, SparseMemory& memory, Bus& bus, Probe& probe, ChipTraits chip, bool moves_payload)
+      : cpu_(cpu), memory_(memory), bus_(bus), probe_(probe), chip_(chip), moves_payload_(moves_payload) {}
 
   /// Told of every posted write, if set.
   std::function<void(Bar, std::uint64_t, ConstBytes)> on_mmio_write;
@@ -29,6 +30,12 @@ class NodePlatform final : public Platform {
   void store_timed(BusAddress address, ConstBytes data) override;
   void clear_pages(Extent pages) override;
   bool moves_payload() const override { return moves_payload_; }
+
+  IommuMode iommu_mode() const override { return bus_.iommu_mode(); }
+  void iommu_map(Extent memory) override { bus_.iommu().map(memory); }
+  void iommu_unmap(Extent memory) override { bus_.iommu().unmap(memory); }
+  void iotlb_invalidate(Extent memory) override { bus_.iommu().invalidate(memory); }
+  void iotlb_wipe() override { bus_.iommu().wipe(); }
 
   Time now() const override { return cpu_.now(); }
   void spend(Time cpu_time) override { cpu_.spend(cpu_time); }
@@ -52,6 +59,7 @@ class NodePlatform final : public Platform {
 
   Cpu& cpu_;
   SparseMemory& memory_;
+  Bus& bus_;
   Probe& probe_;
   ChipTraits chip_;
   bool moves_payload_;

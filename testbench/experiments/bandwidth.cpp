@@ -4,41 +4,19 @@
 
 #include "testbench/experiments/bench_pair.hpp"
 #include "testbench/experiments/families.hpp"
+#include "testbench/experiments/tally.hpp"
 
 namespace hcasim {
 namespace {
 
 constexpr std::uint32_t default_window = 64;
 
-/// Times the completions of all senders from the end of a warm-up, so that filling the pipe does not count.
-class CompletionTally {
- public:
-  // Both counts are even, as the two directions of a two-way test complete in pairs.
-  explicit CompletionTally(std::uint64_t size)
-      : warmup_(2 * std::clamp<std::uint64_t>(256 * kib / size, 2, default_window)),
-        measured_(4 * warmup_ + 16) {}
-
-  bool finished() const { return count_ >= warmup_ + measured_; }
-  void add(Time at) {
-    if (++count_ == warmup_) began_ = at;
-    if (count_ == warmup_ + measured_) ended_ = at;
-  }
-  double per_microsecond() const {
-    return static_cast<double>(measured_) / std::max(ended_ - began_, Time{1}).us();
-  }
-
- private:
-  std::uint64_t warmup_;
-  std::uint64_t measured_;
-  std::uint64_t count_ = 0;
-  Time began_;
-  Time ended_;
-};
-
 template <WqeOpcode Operation, bool BothWays = false>
 Observation stream_messages(const Trial& trial) {
   const std::uint32_t window = trial.depth != 0 ? trial.depth : default_window;
-  CompletionTally tally(trial.size);
+  // Both counts are even, as the two directions of a two-way test complete in pairs.
+  const std::uint64_t warmup = 2 * std::clamp<std::uint64_t>(256 * kib / trial.size, 2, default_window);
+  CompletionTally tally(warmup, 4 * warmup + 16);
   const auto send = [&](const BenchEnd& own, const BenchEnd& peer) {
     for (std::uint32_t in_flight = 0; !tally.finished();) {
       own.host.platform.settle();
@@ -69,7 +47,7 @@ Observation stream_messages(const Trial& trial) {
     if (BothWays) pair.server().node.start("sender", [&] { send(server, *ends.client); });
     pair.client().node.call([&] { send(*ends.client, server); });
   });
-  return {{tally.per_microsecond() * static_cast<double>(trial.size)}};
+  return {{tally.rate(trial.size)}};
 }
 
 }  // namespace

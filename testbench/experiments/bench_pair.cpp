@@ -25,10 +25,12 @@ std::vector<Extent> BenchHost::take_pages(std::uint64_t bytes) {
       throw InputError({}, "host.memory is too small for buffers of this size");
     pages.push_back({buffers.address + taken_, std::min(page_size, bytes - done)});
   }
+  driver.dma().map(pages);
   return pages;
 }
 
-BenchEnd::BenchEnd(BenchHost& own_host, std::uint64_t buffer_size, std::uint32_t depth)
+BenchEnd::BenchEnd(BenchHost& own_host, std::uint64_t buffer_size, std::uint32_t depth,
+                   std::uint32_t max_inline)
     : host(own_host),
       pages(host.take_pages(buffer_size)),
       region(expect_made(
@@ -37,9 +39,9 @@ BenchEnd::BenchEnd(BenchHost& own_host, std::uint64_t buffer_size, std::uint32_t
           "reg_phys_mr")),
       send_cq(expect_made(Cq::create(host.driver, depth), "create_cq")),
       receive_cq(expect_made(Cq::create(host.driver, depth), "create_cq")),
-      qp(expect_made(
-          Qp::create(*host.pd, *send_cq, *receive_cq, {.send_depth = depth, .receive_depth = depth}),
-          "create_qp")) {}
+      qp(expect_made(Qp::create(*host.pd, *send_cq, *receive_cq,
+                                {.send_depth = depth, .receive_depth = depth, .max_inline = max_inline}),
+                     "create_qp")) {}
 
 void BenchEnd::post(SendRequest request) const {
   request.signalled = true;
@@ -66,12 +68,16 @@ void BenchEnd::await_completion(Cq& cq) const {
   while (!try_completion(cq)) host.platform.spin_on(cq.memory(), "a completion");
 }
 
-Cluster& make_bench_nodes(const Config& config, bool move_payload) {
+Cluster& make_bench_nodes(const Config& config, bool move_payload, std::uint32_t clients) {
   static Cluster* nodes = nullptr;
   invariant(nodes == nullptr, "a process can simulate only once");
   NodeParams params = read_params(config, read_node_params);
   params.adapter.move_payload = move_payload;
-  nodes = new Cluster(params);
+  std::vector<NodeSpec> specs;
+  for (std::uint32_t client = 0; client < clients; ++client)
+    specs.push_back({clients == 1 ? "client" : fmt::format("client{}", client), params});
+  specs.push_back({"server", params});
+  nodes = new Cluster(specs);
   return *nodes;
 }
 
@@ -90,7 +96,8 @@ BenchPair::BenchPair(Cluster& nodes, const Config& config) {
   nodes.server().call([&] { server_ = std::make_unique<BenchHost>(nodes.server(), config); });
 }
 
-BenchConnection& BenchPair::connect(std::uint64_t buffer_size, std::uint32_t depth) {
+BenchConnection& BenchPair::connect(std::uint64_t buffer_size, std::uint32_t depth,
+                                    std::uint32_t max_inline) {
   BenchConnection& ends = *connections_.emplace_back(std::make_unique<BenchConnection>());
   const auto join = [](const BenchEnd& end, const BenchEnd& peer) {
     end.host.node.call([&] {
@@ -98,8 +105,10 @@ BenchConnection& BenchPair::connect(std::uint64_t buffer_size, std::uint32_t dep
                   "modify_qp");
     });
   };
-  client_->node.call([&] { ends.client = std::make_unique<BenchEnd>(*client_, buffer_size, depth); });
-  server_->node.call([&] { ends.server = std::make_unique<BenchEnd>(*server_, buffer_size, depth); });
+  client_->node.call(
+      [&] { ends.client = std::make_unique<BenchEnd>(*client_, buffer_size, depth, max_inline); });
+  server_->node.call(
+      [&] { ends.server = std::make_unique<BenchEnd>(*server_, buffer_size, depth, max_inline); });
   join(*ends.client, *ends.server);
   join(*ends.server, *ends.client);
   return ends;

@@ -26,7 +26,7 @@ inline constexpr VirtualAddress bench_iova{0x4000'0000};
 struct BenchHost {
   BenchHost(Node& own_node, const Config& config);
 
-  /// Pages, none next to another, that no earlier call has returned.
+  /// Pages, none next to another, that no earlier call has returned. They are mapped for DMA.
   std::vector<Extent> take_pages(std::uint64_t bytes);
 
   Node& node;
@@ -40,7 +40,7 @@ struct BenchHost {
 
 /// One end of a connection as a microbenchmark has it: a QP, a CQ for each queue, and one registered buffer.
 struct BenchEnd {
-  BenchEnd(BenchHost& own_host, std::uint64_t buffer_size, std::uint32_t depth);
+  BenchEnd(BenchHost& own_host, std::uint64_t buffer_size, std::uint32_t depth, std::uint32_t max_inline);
 
   Chunk chunk(std::uint64_t offset, std::uint64_t length) const {
     return {region.key(), bench_iova + offset, static_cast<std::uint32_t>(length)};
@@ -72,7 +72,7 @@ struct BenchConnection {
 };
 
 /// The nodes of this process. They are never destroyed, as their threads are still blocked when it exits.
-Cluster& make_bench_nodes(const Config& config, bool move_payload = false);
+Cluster& make_bench_nodes(const Config& config, bool move_payload = false, std::uint32_t clients = 1);
 
 /// Two nodes with their drivers up. Make it, and call it, in the director; it is never destroyed either.
 class BenchPair {
@@ -80,7 +80,7 @@ class BenchPair {
   /// Simulates until `director` returns.
   static void run(const Config& config, bool move_payload, const std::function<void(BenchPair&)>& director);
 
-  BenchConnection& connect(std::uint64_t buffer_size, std::uint32_t depth);
+  BenchConnection& connect(std::uint64_t buffer_size, std::uint32_t depth, std::uint32_t max_inline = 0);
 
   BenchHost& client() { return *client_; }
   BenchHost& server() { return *server_; }

@@ -13,6 +13,12 @@ std::vector<BusAddress> pages_under(std::span<const Extent> buffer) {
   return pages;
 }
 
+std::vector<Extent> spare_pages(BenchHost& host, std::uint64_t bytes) {
+  std::vector<Extent> pages;
+  host.node.call([&] { pages = host.take_pages(bytes); });
+  return pages;
+}
+
 }  // namespace
 
 CallBench::CallBench(BenchPair& pair, const Trial& trial, BenchConnection& ends)
@@ -21,7 +27,7 @@ CallBench::CallBench(BenchPair& pair, const Trial& trial, BenchConnection& ends)
       server(*ends.server),
       driver(pair.client().driver),
       pd(*pair.client().pd),
-      buffer(pair.client().take_pages(size)),
+      buffer(spare_pages(pair.client(), size)),
       pages(pages_under(buffer)),
       trial_(trial),
       traffic_(pair, trial),

@@ -7,14 +7,16 @@
 #include "firmware_cmds/command.hpp"
 #include "firmware_cmds/profile.hpp"
 #include "testbench/experiments/families.hpp"
+#include "testbench/runner/job.hpp"
 
 namespace hcasim {
 
 std::span<const Experiment> all_experiments() {
   static const std::vector<Experiment> experiments = [] {
     std::vector<Experiment> all;
-    for (const auto family : {command_experiments, verb_experiments, latency_experiments,
-                              bandwidth_experiments, workload_experiments}) {
+    for (const auto family :
+         {command_experiments, verb_experiments, latency_experiments, bandwidth_experiments, rate_experiments,
+          dma_experiments, mpi_experiments, workload_experiments}) {
       const std::vector<Experiment> members = family();
       all.insert(all.end(), members.begin(), members.end());
     }
@@ -38,6 +40,8 @@ std::optional<std::string> why_adapter_cannot_run(const Experiment& experiment, 
     if (name_of(command.opcode) == experiment.name && !command.exists_on(card.traits))
       return fmt::format("{} has no {} command", config.text("adapter.chip"), experiment.name);
   }
+  if (experiment.name.starts_with("fmr_") && card.limits.lacks_fmrs)
+    return why_card_lacks_mode(config, "fmr");
   if (experiment.name.starts_with("fmr_") && !card.traits.has_icm() && card.ddr_hidden)
     return "FMRs need tables that the CPU can see, and adapter.ddr_hidden is set";
   return std::nullopt;

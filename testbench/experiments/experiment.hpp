@@ -39,6 +39,12 @@ struct Experiment {
   bool needs_idle_adapter = false;
   /// The workload preset that its config is built on.
   std::string_view preset = "nfs";
+  /// No traffic can run beside it, and its own depth is fixed.
+  bool runs_alone = false;
+  /// If not empty, it may be given a mode, and otherwise uses this one.
+  std::string_view usual_mode;
+  /// Its rate is usually given in operations, and not in bytes.
+  bool counts_operations = false;
 
   bool measures_rate() const { return kind == ExperimentKind::bandwidth || kind == ExperimentKind::workload; }
 };
@@ -47,7 +53,7 @@ struct Experiment {
 struct Trial {
   const Experiment* experiment = nullptr;
   Config config;
-  std::string mode;  ///< Only for a workload.
+  std::string mode;  ///< Only for a workload, or in place of a usual mode.
   std::uint64_t size = 0;
   /// For a time, the I/Os of traffic beside it. For a rate, its own I/Os in flight; 0 for the default.
   std::uint32_t depth = 0;

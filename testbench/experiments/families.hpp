@@ -12,6 +12,9 @@ std::vector<Experiment> command_experiments();
 std::vector<Experiment> verb_experiments();
 std::vector<Experiment> latency_experiments();
 std::vector<Experiment> bandwidth_experiments();
+std::vector<Experiment> rate_experiments();
+std::vector<Experiment> dma_experiments();
+std::vector<Experiment> mpi_experiments();
 std::vector<Experiment> workload_experiments();
 
 /// Sizes of a region for `bench`. The largest is the most that an FMR can map on every adapter.

@@ -1,6 +1,7 @@
 // The latency tests of perftest and the OSU benchmarks: one message at a time, in buffers registered
 // beforehand.
 
+#include "testbench/experiments/bench_params.hpp"
 #include "testbench/experiments/families.hpp"
 #include "testbench/experiments/samples.hpp"
 #include "testbench/experiments/traffic.hpp"
@@ -11,12 +12,17 @@ namespace {
 /// One side of a latency test. It sends from the first half of its buffer and receives into the second.
 class Player {
  public:
-  Player(const BenchEnd& own, const BenchEnd& peer, std::uint64_t size)
-      : own_(own), peer_(peer), platform_(own.host.platform), size_(size), half_(own.region.length() / 2) {}
+  Player(const BenchEnd& own, const BenchEnd& peer, std::uint64_t size, bool is_inline)
+      : own_(own),
+        peer_(peer),
+        platform_(own.host.platform),
+        size_(size),
+        half_(own.region.length() / 2),
+        inline_data_(is_inline ? size : 0) {}
 
   void write() {
     platform_.store(own_.bus_address(size_ - 1), std::array{std::byte{++sent_}});
-    own_.post(WqeOpcode::rdma_write, own_.chunk(0, size_), peer_.chunk(half_, size_));
+    post(WqeOpcode::rdma_write, peer_.chunk(half_, size_));
     reap();
   }
   /// Polls the last byte of the buffer, in which each message has its number.
@@ -32,7 +38,7 @@ class Player {
   void post_receive() const { own_.post_receive(own_.chunk(half_, size_)); }
   /// The next receive is posted while the message is on its way.
   void send() {
-    own_.post(WqeOpcode::send, own_.chunk(0, size_), {});
+    post(WqeOpcode::send, {});
     post_receive();
     reap();
   }
@@ -54,6 +60,12 @@ class Player {
   }
 
  private:
+  void post(WqeOpcode opcode, const Chunk& remote) {
+    if (inline_data_.empty()) return own_.post(opcode, own_.chunk(0, size_), remote);
+    platform_.load(own_.bus_address(0), inline_data_);
+    own_.post({.opcode = opcode, .inline_data = inline_data_, .key = remote.key, .address = remote.iova});
+  }
+
   void post_read() const { own_.post(WqeOpcode::rdma_read, own_.chunk(half_, size_), peer_.chunk(0, size_)); }
   void reap() const {
     while (BenchEnd::try_completion(*own_.send_cq)) {
@@ -65,6 +77,7 @@ class Player {
   Platform& platform_;
   std::uint64_t size_;
   std::uint64_t half_;
+  std::vector<std::byte> inline_data_;  ///< Empty unless messages are copied into their WQEs.
   std::uint8_t sent_ = 0;
   std::uint8_t received_ = 0;
 };
@@ -79,11 +92,13 @@ Observation play(const Trial& trial, Move act, Move await = nullptr) {
   // A small message waits for a packet of the traffic beside it, and not for a whole burst.
   if (trial.depth != 0 && !config.setting("sim.burst").chosen_by_user)
     config.set("sim.burst", config.text("link.mtu"), {});
+  const bool is_inline = trial.size <= read_params(config, read_bench_params).max_inline;
   BenchPair::run(config, act == &Player::write, [&](BenchPair& pair) {
-    const BenchConnection& ends = pair.connect(2 * ceil_div(trial.size, page_size) * page_size, queue_depth);
+    const BenchConnection& ends = pair.connect(2 * ceil_div(trial.size, page_size) * page_size, queue_depth,
+                                               is_inline ? static_cast<std::uint32_t>(trial.size) : 0);
     SideTraffic traffic(pair, trial);
-    Player client(*ends.client, *ends.server, trial.size);
-    Player server(*ends.server, *ends.client, trial.size);
+    Player client(*ends.client, *ends.server, trial.size, is_inline);
+    Player server(*ends.server, *ends.client, trial.size, is_inline);
     if (await != nullptr) {
       pair.server().node.call([&] { server.post_receive(); });
       pair.server().node.start("echo", [&] {

@@ -29,11 +29,13 @@ Statistics statistics_of(std::vector<Time> times) {
 TimeSamples::TimeSamples(const Trial& trial)
     : config_(trial.config), wanted_(trial.depth == 0 ? idle_samples : loaded_samples) {}
 
+void TimeSamples::expect_spread() { wanted_ = random_samples; }
+
 void TimeSamples::note_command(std::string_view name) {
   if (std::find(commands_seen_.begin(), commands_seen_.end(), name) != commands_seen_.end()) return;
   commands_seen_.push_back(name);
   if (!Distribution::parse(config_.text(fmt::format("firmware.{}.tail", name)), Dimension::time, {}).fixed())
-    wanted_ = random_samples;
+    expect_spread();
 }
 
 void TimeSamples::add(Time whole, const std::array<Time, count_of<CommandPhase>>& phases) {

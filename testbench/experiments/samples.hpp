@@ -12,6 +12,9 @@ class TimeSamples {
  public:
   explicit TimeSamples(const Trial& trial);
 
+  /// What is timed varies at random, so many more samples are needed.
+  void expect_spread();
+
   /// A command ran inside a timed call. If its cost is random, many more samples are needed.
   void note_command(std::string_view name);
   /// The first sample meets cold caches, and is dropped.

@@ -152,7 +152,7 @@ Experiment verb_by(std::string_view name, std::vector<std::uint64_t> sizes = {})
           std::move(sizes)};
 }
 
-/// No mthca card has these verbs, so they switch on the hardware that they need, as the frwr mode does.
+/// On a card without these verbs they switch on the hardware that they need, as the frwr mode does.
 template <CallBench::Scenario Scenario>
 Experiment what_if_verb_by(std::string_view name, std::vector<std::uint64_t> sizes = {}) {
   const auto run = [](const Trial& trial) {

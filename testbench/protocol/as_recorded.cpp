@@ -93,7 +93,7 @@ class AsRecordedMode final : public Mode, public RecordedCalls {
   /// In the replay the peer moves all data, so it needs the rights that the program's own adapter had. The
   /// peer's buffers mirror the program's, with the directions reversed. On-demand regions are pinned.
   Access replay_rights(Access recorded) const {
-    if (role_ == ModeRole::local) return rights_for(role_);
+    if (role_ != ModeRole::remote) return rights_for(role_);
     const Access kept = recorded & (Access::local_write | remote_rights | Access::bind);
     return kept | Access::remote_read |
            (has_any(kept, Access::local_write) ? Access::remote_write : Access::local_read);

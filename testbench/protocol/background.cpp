@@ -22,6 +22,10 @@ BackgroundStream::BackgroundStream(Cluster& nodes, Side& client, Side& server, c
     sink_memory_ = server.driver.frames().allocate_dma(params.size);
     if (!sink_memory_) throw InputError({"background.size"}, "the server's memory has no room for it");
     sink_ = {server_.pd->local_key(), {sink_memory_.address().value}, params.size};
+    if (!server.opens_sinks()) return;
+    sink_region_ = needed(install_sink_region(server.driver, server_.pd->number(), sink_memory_.extent()),
+                          "the background stream");
+    sink_.key = sink_region_.key();
   });
   const auto connect = [&](const End& own, const Driver& driver, const End& peer, Lid peer_lid) {
     QpAttributes attributes = default_qp_attributes(driver.params(), peer.endpoint->number());
@@ -37,6 +41,7 @@ BackgroundStream::BackgroundStream(Cluster& nodes, Side& client, Side& server, c
     std::vector<Extent> pages;
     for (std::uint64_t offset = 0; offset < params.footprint; offset += page_size)
       pages.push_back({buffers.address + 2 * offset % buffers.length, page_size});
+    client.driver.dma().map(pages, DmaMapper::Life::one_io);  // Or the workload's own would seem to linger.
     source_ = needed(reg_phys_mr(*client_.pd, pages, {}, Access::remote_read), "background.footprint");
     connect(client_, client.driver, server_, nodes.server().lid);
   });

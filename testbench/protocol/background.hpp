@@ -47,6 +47,7 @@ class BackgroundStream {
   End server_;
   MemoryRegion source_;
   DmaMemory sink_memory_;
+  MptSlot sink_region_;  ///< On iWARP.
   Chunk sink_;
   std::uint64_t posted_ = 0;
   std::uint64_t completed_ = 0;

@@ -52,11 +52,11 @@ bool Requester::work_on_next(std::uint32_t slot) {
   const Time taken = platform_.now();
   request.phases.set(Phase::queue, taken);
   if (part.offset == 0) {
-    platform_.spend(side_.protocol.io_cost);
+    side_.run_software(side_.protocol.io_cost);
     io.acquired = side_.memory.acquire(io.event, 0, io.event.size);
   }
   take_part(request, part);
-  platform_.spend(side_.protocol.request_cost);
+  side_.run_software(side_.protocol.request_cost);
   platform_.settle();  // Or the mode's posted writes would hold up those that other threads make sooner.
   request.phases.set(Phase::client, platform_.now());
 
@@ -130,7 +130,7 @@ void Requester::exchange(Request& request) {
   if (platform_.now() - sim_now() > side_.protocol.quantum) platform_.settle();
   side_.connections.send(request.connection, message);
   while (!request.reply) threads_.block("a reply");
-  platform_.spend(side_.protocol.reply_cost);
+  side_.run_software(side_.protocol.reply_cost);
   request.phases.set(Phase::reply, platform_.now());
 }
 

@@ -44,8 +44,12 @@ void Responder::move_registered(const Event& buffer, const Chunk& local) {
   plan_rdma({&local, 1}, 0);
   record_.transfer_began = platform_.now();
   if (!sends()) {
+    AuditListener* audit = side_.opens_sinks() ? platform_.probe().audit() : nullptr;
+    const IoId audited = audit != nullptr ? side_.next_io_id() : IoId::none;
+    if (audit != nullptr) audit->on_share_of_standing_key(audited, local.key, local.length);
     post_and_wait();
     record_.transfer_ended = platform_.now();
+    if (audit != nullptr) audit->on_return(audited, platform_.now());
   }
   if (verifier_ == nullptr) return;
   if (sends()) {
@@ -77,12 +81,14 @@ std::uint32_t Responder::move_part(const Event& buffer, std::uint32_t skip) {
   }
 
   const bool copies = exposure_.chunks.empty();
-  const Extent bounce = copies ? bounce_buffer(length) : Extent{};
-  const Chunk bounce_chunk{side_.connections.local_key(), {bounce.address.value}, length};
+  const Chunk bounce_chunk = copies ? bounce_buffer(length) : Chunk{};
+  const Extent bounce{bounce_.address(), length};
   if (copies && sends()) side_.copy(request_.connection, extents_, {&bounce, 1}, length);
   const IoId audited = side_.next_io_id();
   report_shares(platform_.probe(), audited, exposure_, extents_, scratch_);
+  if (copies && bounce_sink_ && !sends()) platform_.probe().share(audited, bounce_chunk.key, {&bounce, 1});
   plan_rdma(copies ? std::span(&bounce_chunk, 1) : exposure_.chunks, skip);
+  if (exposure_.wants_remote_invalidate && side_.opens_sinks() && !sends()) invalidate_by_read();
   if (skip == 0) record_.transfer_began = platform_.now();
 
   if (sends() && skip + length == request_.header.length) add_reply();
@@ -105,16 +111,32 @@ void Responder::fail() {
   failure_cause_ = platform_.probe().last_limit();
 }
 
-Extent Responder::bounce_buffer(std::uint32_t length) {
-  if (bounce_.extent().length < length) bounce_ = side_.driver.frames().allocate_dma(length);
-  if (!bounce_) throw InputError({"host.memory"}, "the server has no room for its bounce buffers");
-  return {bounce_.address(), length};
+Chunk Responder::bounce_buffer(std::uint32_t length) {
+  if (bounce_.extent().length < length) {
+    if (bounce_sink_) bounce_sink_.remove();
+    bounce_ = side_.driver.frames().allocate_dma(length);
+    if (!bounce_) throw InputError({"host.memory"}, "the server has no room for its bounce buffers");
+    if (side_.opens_sinks())
+      bounce_sink_ =
+          needed(install_sink_region(side_.driver, side_.pd->number(), bounce_.extent()), "a bounce buffer");
+  }
+  const Key key = bounce_sink_ && !sends() ? bounce_sink_.key() : side_.connections.local_key();
+  return {key, {bounce_.address().value}, length};
+}
+
+/// The last read into the first chunk ends its key.
+void Responder::invalidate_by_read() {
+  const auto last = std::find_if(wqes_.rbegin(), wqes_.rend(), [&](const SendRequest& read) {
+    return read.gather.front().key == exposure_.chunks.front().key;
+  });
+  last->invalidates_sink = exposure_.invalidated = true;
 }
 
 /// One RDMA for each of the requester's chunks, or more where the local side has too many pieces for one.
 void Responder::plan_rdma(std::span<const Chunk> local, std::uint32_t skip) {
   gather_.clear();
   gather_.reserve(local.size() + remote_.size());  // The WQEs point into it.
+  const std::uint32_t max_gather = side_.opens_sinks() && !sends() ? 1 : max_gather_;
   std::uint32_t local_used = 0;
   for (const Chunk& remote : remote_) {
     std::uint32_t done = std::min(skip, remote.length);
@@ -125,7 +147,7 @@ void Responder::plan_rdma(std::span<const Chunk> local, std::uint32_t skip) {
       wqe.key = remote.key;
       wqe.address = remote.iova + done;
       const std::size_t first = gather_.size();
-      while (done < remote.length && !local.empty() && gather_.size() - first < max_gather_) {
+      while (done < remote.length && !local.empty() && gather_.size() - first < max_gather) {
         const std::uint32_t bytes = std::min(remote.length - done, local.front().length - local_used);
         gather_.push_back({local.front().key, local.front().iova + local_used, bytes});
         done += bytes;

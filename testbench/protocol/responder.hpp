@@ -37,7 +37,8 @@ class Responder {
  private:
   bool sends() const { return request_.header.direction == Direction::read; }
   std::uint32_t move_part(const Event& buffer, std::uint32_t skip);
-  Extent bounce_buffer(std::uint32_t length);
+  Chunk bounce_buffer(std::uint32_t length);
+  void invalidate_by_read();
   void plan_rdma(std::span<const Chunk> local, std::uint32_t skip);
   void post_and_wait();
   void add_reply();
@@ -63,6 +64,7 @@ class Responder {
   std::vector<SendRequest> wqes_;
   Chunk reply_message_;
   DmaMemory bounce_;
+  MptSlot bounce_sink_;  ///< On iWARP.
 };
 
 }  // namespace hcasim

@@ -60,7 +60,7 @@ bool Server::serve_next(std::uint32_t thread) {
 
   const Event buffer = data_.buffer_for(client, header);
   if (!header.failed && header.direction == Direction::read) {
-    platform_.spend(params_.read_cost);
+    side_.run_software(params_.read_cost);
     move_data(responder, client, buffer, header);
   } else if (!header.failed) {
     SplitIo* locked = params_.one_write_per_file ? split : nullptr;
@@ -92,13 +92,13 @@ void Server::move_data(Responder& responder, std::uint32_t client, const Event& 
 
 /// `locked` is the I/O whose file lock the thread holds, if any.
 void Server::store_write(SplitIo* locked) {
-  platform_.spend(params_.write_cost);
+  side_.run_software(params_.write_cost);
   if (params_.serial_write_cost != Time{}) {
     platform_.settle();
     const Turn turn(write_lock_, "the server's write lock");
-    platform_.spend(params_.serial_write_cost);
+    side_.run_software(params_.serial_write_cost);
     platform_.settle();
-    write_lock_held_ += params_.serial_write_cost;
+    write_lock_held_ += side_.software_time(params_.serial_write_cost);
   }
   if (locked == nullptr) return;
   platform_.settle();

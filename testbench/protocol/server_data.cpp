@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host_driver/modes/parts/pieces.hpp"
 #include "testbench/cluster/node_params.hpp"
 
 namespace hcasim {
@@ -22,12 +23,14 @@ ServerData::ServerData(Side& side, const DataSets& wanted) : side_(side), wanted
 bool ServerData::register_once() {
   const std::uint64_t size = std::min(area_size_, side_.driver.mtt().largest_range() * page_size);
   if (size < wanted_.largest_request) return false;
+  const Access rights = rights_for(side_.opens_sinks() ? ModeRole::local_with_open_sinks : ModeRole::local);
   std::vector<Extent> pages;
   for (std::uint32_t area = 0; area < areas_; ++area) {
     const VirtualAddress start{area * size};
     side_.memory.describe({.size = size, .address = start}, 0, size, Direction::read, pages);
-    Result<MemoryRegion> region = reg_phys_mr(*side_.pd, pages, start, Access::local_write);
+    Result<MemoryRegion> region = reg_phys_mr(*side_.pd, pages, start, rights);
     if (!region) break;
+    side_.driver.dma().map(pages);
     regions_.push_back(*std::move(region));
   }
   if (regions_.empty()) return false;

@@ -30,7 +30,7 @@ Mode* Side::make_mode(const ModeInfo& info, ModeRole role, std::uint32_t slots) 
 
 void Side::start_mode(const ModeInfo& info, ModeRole role, std::uint32_t slots) {
   if (role == ModeRole::local) {
-    local_mode_ = make_mode(info, role, slots);
+    local_mode_ = make_mode(info, opens_sinks() ? ModeRole::local_with_open_sinks : role, slots);
     return;
   }
   remote_mode_ = make_mode(info, role, slots);

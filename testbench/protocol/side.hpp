@@ -41,6 +41,13 @@ class Side {
   void copy(std::uint32_t connection, std::span<const Extent> from, std::span<const Extent> to,
             std::uint64_t bytes);
   void charge_copy(std::uint32_t connection, std::uint64_t bytes);
+  /// A workload gives its software's costs for a Xeon of 2004. This is what one takes on this host.
+  Time software_time(Time cost) const { return cost.scaled(1 / driver.params().host_speed); }
+  void run_software(Time cost) const { platform.spend(software_time(cost)); }
+
+  /// iWARP: the sink of this side's RDMA reads is one piece, which the peer may write to.
+  bool opens_sinks() const { return driver.device().limits.iwarp; }
+
   /// Numbers what this side exposes, for the audit and the timeline.
   IoId next_io_id() { return IoId{++last_io_id_}; }
 

@@ -16,7 +16,7 @@ void add_commands(CommandTotals& sum, const CommandTotals& more) {
 }
 
 void add_cache(CacheResult& sum, const CacheResult& more) {
-  sum.entries = more.entries;
+  sum.entries = std::max(sum.entries, more.entries);
   sum.hits += more.hits;
   sum.payload_misses += more.payload_misses;
   sum.ring_misses += more.ring_misses;

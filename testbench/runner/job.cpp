@@ -10,18 +10,25 @@
 
 namespace hcasim {
 
+std::optional<std::string> why_card_lacks_mode(const Config& config, const std::string& mode) {
+  if (!known_mode(mode, {}).uses_fmrs() || config.text("adapter.fmr") == "true") return std::nullopt;
+  return fmt::format("{} has no FMRs, as software may not write its MPT", config.text("adapter.chip"));
+}
+
 std::optional<std::string> why_mode_does_not_apply(const Job& job) {
   const RunParams run = read_params(job.config, read_run_params);
-  const auto objection = [&](const std::string& name) -> std::string {
+  const auto objection = [&](const Config& config, const std::string& name) -> std::string {
     if (name == as_recorded_name && !(job.trace && job.trace->summary.has_registrations()))
       return "it needs a trace that holds its own registrations";
-    return std::string(known_mode(name, {}).why_not(run.protocol.user_space));
+    const std::string_view why = known_mode(name, {}).why_not(run.protocol.user_space);
+    return why.empty() ? why_card_lacks_mode(config, name).value_or("") : std::string(why);
   };
-  if (std::string why = objection(job.mode); !why.empty()) return why;
+  if (std::string why = objection(job.config, job.mode); !why.empty()) return why;
   const Config server_config = server_config_of(job.config);
   const std::string server_mode = read_params(server_config, read_server_params).mode;
-  if (server_mode != ServerParams::registered_once && server_mode != ServerParams::same_as_client) {
-    if (const std::string why = objection(server_mode); !why.empty()) {
+  if (server_mode == ServerParams::same_as_client) return why_card_lacks_mode(server_config, job.mode);
+  if (server_mode != ServerParams::registered_once) {
+    if (const std::string why = objection(server_config, server_mode); !why.empty()) {
       throw InputError(server_config.setting("server.mode").origin,
                        fmt::format("the server cannot use {}: {}", server_mode, why));
     }

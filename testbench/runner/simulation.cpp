@@ -60,8 +60,8 @@ class Simulation {
       NodeParams params = as_before ? specs.back().params : read_params(*plan_[i].config, read_node_params);
       params.adapter.move_payload = job_.verify;
       params.adapter.moved_send_header = MessageHeader::size + protocol.max_chunks * chunk_descriptor_size;
-      for (CacheParams* cache :
-           {&params.adapter.tpt.mpt_cache, &params.adapter.tpt.mtt_cache, &params.adapter.context_cache})
+      for (CacheParams* cache : {&params.adapter.tpt.mpt_cache, &params.adapter.tpt.mtt_cache,
+                                 &params.adapter.context_cache, &params.bus.iotlb})
         cache->draws_curve = job_.cache_curves;
       specs.push_back({plan_[i].name, std::move(params)});
     }
@@ -172,6 +172,11 @@ class Simulation {
     }
     if (const std::uint64_t fallbacks = result_.counter(Counter::fallbacks))
       notes.push_back(fmt::format("{} requests could not use the mode, and fell back", fallbacks));
+    for (const NodeResult& node : result_.nodes) {
+      if (const std::uint64_t faults = node.counter(Counter::iommu_faults))
+        notes.push_back(
+            fmt::format("the IOMMU of the {} refused {} DMAs, whose data was lost", node.name, faults));
+    }
   }
 
   const Job& job_;

@@ -17,7 +17,7 @@ class CommandingHost : public sc_core::sc_module {
         cpu_("cpu", params.host, memory_bus_, probe_),
         bus_("bus", params.bus, memory_bus_, probe_),
         adapter_("adapter", params.adapter, probe_),
-        platform_(cpu_, memory_.bytes, probe_, params.adapter.card.traits, false) {
+        platform_(cpu_, memory_.bytes, bus_, probe_, params.adapter.card.traits, false) {
     cpu_.mmio(bus_.from_cpu);
     bus_.to_adapter(adapter_.bars);
     adapter_.dma(bus_.from_adapter);

@@ -39,6 +39,11 @@ class DmaMappedMode : public Mode {
     for (const Extent& piece : buffer.pieces) pages += piece.address.pages_spanned(piece.length);
     Platform& platform = driver_.platform();
     platform.spend(driver_.costs().dma_map * buffer.pieces.size());
+    if (sign > 0) {
+      driver_.dma().map(buffer.pieces, DmaMapper::Life::one_io);
+    } else {
+      driver_.dma().unmap(buffer.pieces, DmaMapper::Life::one_io);
+    }
     driver_.probe().add_level(Gauge::pinned_bytes, sign * static_cast<std::int64_t>(pages * page_size),
                               platform.now());
   }

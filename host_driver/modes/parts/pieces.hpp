@@ -98,8 +98,9 @@ inline void name_physically(Exposure& exposure, Key key) {
 
 /// For a key that serves both directions.
 constexpr Access rights_for(ModeRole role) {
-  return role == ModeRole::local ? Access::local_write
-                                 : Access::local_write | Access::remote_write | Access::remote_read;
+  if (role == ModeRole::local) return Access::local_write;
+  if (role == ModeRole::local_with_open_sinks) return Access::local_write | Access::remote_write;
+  return Access::local_write | Access::remote_write | Access::remote_read;
 }
 
 /// For a key that serves one request.

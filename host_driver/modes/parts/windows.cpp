@@ -178,7 +178,7 @@ WindowParams read_window_params(ParamReader& p) {
 
 std::unique_ptr<Mode> make_region_beneath(const ModeSetup& setup) {
   const bool binds = setup.role == ModeRole::remote;
-  const Access rights = binds ? Access::local_write | Access::bind : Access::local_write;
+  const Access rights = binds ? Access::local_write | Access::bind : rights_for(setup.role);
   if (setup.process == nullptr) return with_dma_mapping(setup, make_dma_region(setup, rights));
   // Half of the MPT is left for the windows.
   const std::uint32_t regions = std::max(1U, setup.driver.mpt().available() / 2);
@@ -187,7 +187,7 @@ std::unique_ptr<Mode> make_region_beneath(const ModeSetup& setup) {
 }
 
 std::unique_ptr<Mode> make_windows(const ModeSetup& setup, Unbind unbind) {
-  if (setup.role == ModeRole::local) return make_region_beneath(setup);
+  if (setup.role != ModeRole::remote) return make_region_beneath(setup);
   const WindowParams params = read_params(setup.config, read_window_params);
   ModeSetup limited = setup;
   std::uint64_t count = params.count;

@@ -121,7 +121,9 @@ void CommandUnit::execute(Processor& processor) {
 Flush CommandUnit::flush_for(const Processor& processor) const {
   const TptParams& tpt = params_.tpt;
   const Hcr& hcr = processor.job.hcr;
-  if (processor.reply.flush == CacheFlush::everything) return {.hold = tpt.sync_stall};
+  const bool wipes =
+      processor.reply.flush == CacheFlush::everything || (hcr.opcode == Opcode::HW2SW_MPT && tpt.hw2sw_wipes);
+  if (wipes) return {.hold = tpt.sync_stall};
   return {MptIndex{hcr.in_modifier},
           hcr.opcode == Opcode::HW2SW_MPT && tpt.drains_all ? FlushScope::adapter : FlushScope::key};
 }

@@ -7,6 +7,7 @@ namespace hcasim {
 void Doorbells::post(std::uint64_t offset, ConstBytes data) {
   constexpr std::size_t size = sizeof(PostedWrites::Data);
   if (offset % size != 0 || data.size() % size != 0) return;
+  if (offset % page_size == doorbell_with_wqe_offset && !data.empty()) return post_with_wqe(offset, data);
   for (std::size_t done = 0; done < data.size(); done += size) {
     PostedWrites::Write write{Bar::uar, static_cast<std::uint32_t>(offset + done)};
     std::memcpy(write.data.data(), &data[done], size);
@@ -16,6 +17,14 @@ void Doorbells::post(std::uint64_t offset, ConstBytes data) {
   }
 }
 
+void Doorbells::post_with_wqe(std::uint64_t offset, ConstBytes data) {
+  PostedWrites::Write write{Bar::uar, static_cast<std::uint32_t>(offset)};
+  std::memcpy(write.data.data(), data.data(), SendDoorbell::size);
+  wqes_.push().assign(data.begin() + SendDoorbell::size, data.end());
+  probe_.count(Counter::doorbells);
+  posted_.push(write, Timing::on_time);
+}
+
 inline std::optional<Doorbells::Timing> Doorbells::post_doorbell(std::uint64_t offset, ConstBytes data) {
   switch (offset % page_size) {
     case ReceiveDoorbell::offset: {
@@ -23,6 +32,8 @@ inline std::optional<Doorbells::Timing> Doorbells::post_doorbell(std::uint64_t o
       const HardwareQp* qp = qps_.find(decode<ReceiveDoorbell>(data).qpn);
       return qp != nullptr && qp->context.state != QpState::rts ? Timing::on_time : Timing::lazy;
     }
+    case doorbell_with_wqe_offset:  // Reached by a longer write that began before it.
+      return std::nullopt;
     case TavorCqDoorbell::offset:
       return post_to_cq(data);
     case EqDoorbell::offset:
@@ -63,9 +74,10 @@ void Doorbells::apply(std::uint32_t offset, ConstBytes data) {
   const std::uint32_t uar = offset / page_size;
   const std::uint64_t which = offset % page_size;
   if (which == SendDoorbell::offset) {
-    const auto doorbell = decode<SendDoorbell>(data, chip_);
-    HardwareQp* qp = qps_.find(doorbell.qpn);
-    if (qp != nullptr && qp->context.uar == uar) qp->send_queue.ring(doorbell);
+    ring_send(uar, data, {});
+  } else if (which == doorbell_with_wqe_offset) {
+    ring_send(uar, data, wqes_.front());
+    wqes_.pop();
   } else if (which == TavorCqDoorbell::offset) {
     arm_cq(data);
   } else if (which == ReceiveDoorbell::offset && !chip_.has_records()) {
@@ -74,6 +86,12 @@ void Doorbells::apply(std::uint32_t offset, ConstBytes data) {
     const auto doorbell = decode<EqDoorbell>(data);
     events_.arm(doorbell.eqn, doorbell.action == EqDoorbell::Action::always_armed);
   }
+}
+
+void Doorbells::ring_send(std::uint32_t uar, ConstBytes data, ConstBytes wqe) {
+  const auto doorbell = decode<SendDoorbell>(data, chip_);
+  HardwareQp* qp = qps_.find(doorbell.qpn);
+  if (qp != nullptr && qp->context.uar == uar) qp->send_queue.ring(doorbell, wqe);
 }
 
 void Doorbells::arm_cq(ConstBytes data) {

@@ -27,6 +27,8 @@ class Doorbells {
   std::optional<Timing> post_doorbell(std::uint64_t offset, ConstBytes data);
   std::optional<Timing> post_to_cq(ConstBytes data);
   std::optional<Timing> post_to_eq(ConstBytes data);
+  void post_with_wqe(std::uint64_t offset, ConstBytes data);
+  void ring_send(std::uint32_t uar, ConstBytes data, ConstBytes wqe);
   void arm_cq(ConstBytes data);
   void ring_receive(std::uint32_t uar, const ReceiveDoorbell& doorbell);
 
@@ -36,6 +38,7 @@ class Doorbells {
   CompletionUnit& completions_;
   EventUnit& events_;
   Probe& probe_;
+  Fifo<std::vector<std::byte>> wqes_;  ///< Written with doorbells that have not arrived yet.
 };
 
 }  // namespace hcasim

@@ -16,11 +16,13 @@ ContextCache::ContextCache(const AdapterParams& params, TableStore& tables, Prob
 // Every context in the cache has changed since it was fetched, so one that is evicted is written back.
 Time ContextCache::fetch(const CacheTag& tag, Traffic traffic, Time begin) {
   const std::uint32_t size = traffic == Traffic::payload ? QpContext::size : CqContext::size;
-  const Time end = tables_.book_read(size, begin + miss_);
+  const Time served = tags_.miss_starts(begin);
+  const Time end = tables_.book_read(size, served + miss_);
+  tags_.hold_miss_slot(sim_now(), end - served);
   tags_.statistics().note_miss(tag, traffic, end - begin);
   const std::uint64_t lines_before = tags_.valid_lines();
   tags_.fill(tag);
-  if (tags_.valid_lines() == lines_before) tables_.book_write(size, begin + miss_);
+  if (tags_.valid_lines() == lines_before) tables_.book_write(size, served + miss_);
   probe_.span(track_, "context miss", begin, end);
   return end;
 }

@@ -30,6 +30,7 @@ Syndrome parse_data(FetchedWqe& wqe, ConstBytes bytes, const DeviceLimits& limit
   if (wqe.segments.size() > limits.max_sge || (!wqe.segments.empty() && !wqe.inline_data.empty())) {
     return Syndrome::local_qp_operation;
   }
+  if (limits.iwarp && wqe.is_read() && wqe.segments.size() > 1) return Syndrome::local_qp_operation;
   if (total > max_message) return Syndrome::local_length;
   wqe.length = static_cast<std::uint32_t>(total);
   return Syndrome::none;
@@ -38,6 +39,7 @@ Syndrome parse_data(FetchedWqe& wqe, ConstBytes bytes, const DeviceLimits& limit
 Syndrome parse_key_segment(FetchedWqe& wqe, ConstBytes bytes) {
   if (bytes.size() < wqe.key_segment.size()) return Syndrome::local_qp_operation;
   std::copy_n(bytes.begin(), wqe.key_segment.size(), wqe.key_segment.begin());
+  wqe.inline_data.assign(bytes.begin() + BindSegment::size, bytes.end());
   return Syndrome::none;
 }
 

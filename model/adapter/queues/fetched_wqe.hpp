@@ -17,7 +17,7 @@ struct FetchedWqe {
   WqeControl control;
   RemoteSegment remote;
   std::vector<DataSegment> segments;
-  std::vector<std::byte> inline_data;
+  std::vector<std::byte> inline_data;                      ///< Or the page list of a fast-register.
   std::array<std::byte, BindSegment::size> key_segment{};  ///< Of a bind, fast-register or invalidate.
   std::uint32_t length = 0;
 

@@ -13,9 +13,10 @@ struct Response {
   DataSegment source;
   std::uint32_t offset = 0;
   Syndrome nak = Syndrome::none;
+  Time available;  ///< When an engine could start on it.
 };
 
-/// An RC queue pair. Its context stays on chip.
+/// An RC queue pair.
 class HardwareQp {
  public:
   HardwareQp(const QpServices& services, Qpn qpn);

@@ -17,7 +17,7 @@ HardwareSq::HardwareSq(const QpServices& services, HardwareQp& qp)
       track_(probe_.track(fmt::format("send queue {}", raw(qp.context.local_qpn)))),
       timer_(services.posted, [this] { step(); }) {}
 
-void HardwareSq::ring(const SendDoorbell& doorbell) {
+void HardwareSq::ring(const SendDoorbell& doorbell, ConstBytes wqe) {
   const QpContext& context = qp_.context;
   if (context.state != QpState::rts && context.state != QpState::error) return;
   Batch batch{{doorbell.address, doorbell.opcode, true, doorbell.fence, doorbell.units},
@@ -28,6 +28,9 @@ void HardwareSq::ring(const SendDoorbell& doorbell) {
     batch.remaining = doorbell.count == 0 ? SendDoorbell::max_count + 1 : doorbell.count;
   }
   batches_.push(batch);
+  // With no room for it, or with earlier WQEs still to fetch, a WQE that was written is fetched all the same.
+  if (!wqe.empty() && batches_.size() == 1 && waiting() <= params_.engines.wqe_prefetch)
+    fetch(sim_now(), wqe);
   if (context.state == QpState::error) {
     flush();
   } else {
@@ -35,7 +38,7 @@ void HardwareSq::ring(const SendDoorbell& doorbell) {
   }
 }
 
-bool HardwareSq::fetch(Time ready) {
+bool HardwareSq::fetch(Time ready, ConstBytes written) {
   if (batches_.empty()) return false;
   Batch& batch = batches_.front();
   FetchedWqe& wqe = wqes_.push();
@@ -45,8 +48,11 @@ bool HardwareSq::fetch(Time ready) {
   wqe.requested = wqe.fetched = ready;
 
   std::array<std::byte, max_wqe_size> buffer;
-  const Bytes bytes = Bytes(buffer).first(wqe.self.units * wqe_unit);
-  const bool readable = !bytes.empty() && host_.read_ring(qp_.ring(), {wqe.self.address}, bytes, wqe.fetched);
+  const Bytes fetched = Bytes(buffer).first(wqe.self.units * wqe_unit);
+  const bool was_written = written.size() == fetched.size();
+  const ConstBytes bytes = was_written ? written : fetched;
+  const bool readable = !bytes.empty() && (was_written || host_.read_ring(qp_.ring(), {wqe.self.address},
+                                                                          fetched, wqe.fetched));
   if (!readable) wqe.control = {};
   wqe.syndrome = readable ? wqe.parse(bytes, params_.card.limits) : Syndrome::local_qp_operation;
   wqe.control.signalled |= qp_.context.signal_every_send;
@@ -68,6 +74,8 @@ void HardwareSq::step() {
   do {
     retire();
   } while (qp_.context.state == QpState::rts && !stopped_ && !wants_engine_ && start_next());
+  while (waiting() < params_.engines.wqe_prefetch && fetch(sim_now())) {
+  }
 
   watch_completions();
 }
@@ -102,10 +110,15 @@ void HardwareSq::complete(const FetchedWqe& wqe) {
   completions_.post(qp_.context.send_cq, entry, false, sim_now());
 }
 
+ImplicitFence HardwareSq::implicit_fence(const FetchedWqe& wqe) const {
+  if (wqe.self.opcode == WqeOpcode::bind) return params_.keys.bind_fence;
+  if (wqe.self.opcode == WqeOpcode::local_invalidate) return params_.keys.invalidate_fence;
+  return wqe.control.strong_order ? ImplicitFence::reads : ImplicitFence::none;
+}
+
 bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
-  const ImplicitFence implicit =
-      wqe.self.opcode == WqeOpcode::bind ? params_.keys.bind_fence : ImplicitFence::none;
-  const bool after_reads = wqe.self.fence || wqe.control.strong_order || implicit != ImplicitFence::none;
+  const ImplicitFence implicit = implicit_fence(wqe);
+  const bool after_reads = wqe.self.fence || implicit != ImplicitFence::none;
   const bool fenced =
       (after_reads && reads_in_flight_ != 0) || (implicit == ImplicitFence::all && started_ != 0);
   if (fenced && fenced_since_ == Time::never()) {

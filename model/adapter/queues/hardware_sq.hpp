@@ -15,7 +15,8 @@ class HardwareSq {
  public:
   HardwareSq(const QpServices& services, HardwareQp& qp);
 
-  void ring(const SendDoorbell& doorbell);
+  /// `wqe` is the first of the batch, if that was written with the doorbell.
+  void ring(const SendDoorbell& doorbell, ConstBytes wqe = {});
   /// Completes everything that is posted with an error.
   void flush();
   void reset();
@@ -51,7 +52,9 @@ class HardwareSq {
   void retire();
   void watch_completions();
   bool start_next();
-  bool fetch(Time ready);
+  bool fetch(Time ready, ConstBytes written = {});
+  std::size_t waiting() const { return wqes_.size() - started_; }
+  ImplicitFence implicit_fence(const FetchedWqe& wqe) const;
   bool is_fenced(const FetchedWqe& wqe);
   bool change_key(FetchedWqe& wqe);
   void complete(const FetchedWqe& wqe);

@@ -31,7 +31,14 @@ FetchedWqe* HardwareSq::awaited_read(std::uint32_t sequence) {
 void HardwareSq::read_answered(std::uint32_t sequence) {
   FetchedWqe* read = awaited_read(sequence);
   if (read == nullptr) return;
-  read->done = sim_now();
+  Time done = sim_now();
+  if (read->control.invalidates_sink && params_.card.limits.iwarp && !read->segments.empty()) {
+    const bool invalidated = key_unit_.invalidate_for_peer(qp_.context.pd, read->segments.front().lkey, done);
+    if (!invalidated) return fail(sequence, Syndrome::local_access, done);
+    read = awaited_read(sequence);  // The flush may have failed other work of this queue.
+    if (read == nullptr) return;
+  }
+  read->done = done;
   --reads_in_flight_;
   step();
 }

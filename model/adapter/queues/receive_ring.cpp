@@ -43,6 +43,27 @@ bool ReceiveRing::read_record(Time& time) {
 }
 
 ReceiveRing::Fetch ReceiveRing::fetch(Wqe& wqe, Time& time) {
+  const Time asked = time;
+  Fetch outcome = Fetch::empty;
+  if (prefetched_.empty()) {
+    outcome = read_next(wqe, time);
+  } else {
+    wqe = std::move(prefetched_.front().wqe);
+    outcome = prefetched_.front().outcome;
+    time = std::max(time, prefetched_.front().arrival);
+    prefetched_.pop_front();
+  }
+
+  while (outcome != Fetch::empty && prefetched_.size() < prefetch_) {
+    Prefetched next{.arrival = asked};
+    next.outcome = read_next(next.wqe, next.arrival);
+    if (next.outcome == Fetch::empty) break;
+    prefetched_.push_back(std::move(next));
+  }
+  return outcome;
+}
+
+ReceiveRing::Fetch ReceiveRing::read_next(Wqe& wqe, Time& time) {
   if (batches_.empty() && !(has_records_ && read_record(time))) return Fetch::empty;
 
   Batch& batch = batches_.front();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "base/fifo.hpp"
@@ -8,7 +9,8 @@
 
 namespace hcasim {
 
-/// Receive WQEs that software has posted, to one QP or to an SRQ. One is fetched when a message needs it.
+/// Receive WQEs that software has posted, to one QP or to an SRQ. One is fetched when a message needs it,
+/// and with it those that are prefetched for the next messages.
 class ReceiveRing {
  public:
   struct Shape {
@@ -31,6 +33,7 @@ class ReceiveRing {
 
   ReceiveRing(const QpServices& services, const Shape& shape)
       : has_records_(services.params.card.traits.has_records()),
+        prefetch_(services.params.engines.wqe_prefetch),
         tables_(services.tables),
         host_(services.host),
         shape_(shape) {}
@@ -50,13 +53,22 @@ class ReceiveRing {
     std::uint32_t remaining = 0;
   };
 
+  struct Prefetched {
+    Wqe wqe;
+    Fetch outcome = Fetch::ready;
+    Time arrival;
+  };
+
+  Fetch read_next(Wqe& wqe, Time& time);
   bool read_record(Time& time);
 
   bool has_records_;
+  std::uint32_t prefetch_;
   TableStore& tables_;
   HostAccess& host_;
   Shape shape_;
   Fifo<Batch> batches_;
+  std::deque<Prefetched> prefetched_;
   std::uint16_t seen_posted_ = 0;  ///< The doorbell record when it was last read.
   std::uint32_t next_address_ = 0;
 };

@@ -28,6 +28,25 @@ struct Flush {
   }
 };
 
+/// How long a flush holds up one direction: for its stall, and while bursts are translated again. An engine
+/// of its own does that for one burst after another, and shared engines side by side.
+class FlushDelay {
+ public:
+  FlushDelay(const Flush& flush, UnitPool& shared_engines)
+      : stall_(flush.stall()), engines_(shared_engines) {}
+
+  void add_translation(Time duration) {
+    engines_.book(sim_now(), duration);
+    translating_ = engines_.empty() ? translating_ + duration : std::max(translating_, duration);
+  }
+  Time total() const { return stall_ + translating_; }
+
+ private:
+  Time stall_;
+  Time translating_;
+  UnitPool& engines_;
+};
+
 /// A block that moves payload, and so takes part in flushes.
 class DmaEngine {
  public:

@@ -17,6 +17,7 @@ class DmaPort {
     Time first_packet;
     Time done;
     Time released;
+    bool blocked = false;  ///< By an IOMMU.
   };
 
   explicit DmaPort(tlm::tlm_initiator_socket<>& socket) : socket_(socket) {
@@ -34,8 +35,11 @@ class DmaPort {
     return transact(Role::control, tlm::TLM_WRITE_COMMAND, address, data.data(), data.size(), time);
   }
 
-  /// Books a burst that starts `offset` bytes into a message with packets of `mtu`.
-  Booking book(bool to_host, Extent burst, std::uint32_t offset, std::uint32_t mtu, Time ready) {
+  /// Books a burst that starts `offset` bytes into a message with packets of `mtu`. `ranges` is the memory
+  /// behind it, if it is payload.
+  Booking book(bool to_host, Extent burst, std::uint32_t offset, std::uint32_t mtu, Time ready,
+               std::span<const Extent> ranges = {}) {
+    extension_.ranges = ranges;
     extension_.to_host = to_host;
     extension_.offset = offset;
     extension_.packet = mtu;
@@ -43,7 +47,7 @@ class DmaPort {
     Time done = ready;
     transact(Role::payload, tlm::TLM_IGNORE_COMMAND, burst.address, nullptr, burst.length, done);
     if (extension_.released == Time::never()) return {ready, done, done, done};
-    return {extension_.started, extension_.first_packet, done, extension_.released};
+    return {extension_.started, extension_.first_packet, done, extension_.released, extension_.blocked};
   }
 
   /// The bytes of a transfer whose time is booked.

@@ -31,12 +31,22 @@ Flush KeyUnit::flush_for(const QpContext& qp, const FetchedWqe& wqe) const {
   return {tpt_.index_of(key), FlushScope::key};
 }
 
-bool KeyUnit::fast_register_from_host(TimedTables& tables, Pd pd, const FastRegisterSegment& request) {
+bool KeyUnit::fast_register_from_host(TimedTables& tables, Pd pd, const FetchedWqe& wqe) {
+  const auto request = decode<FastRegisterSegment>(wqe.key_segment);
   const std::uint64_t pages = page_list_length(request);
   if (pages == 0 || pages > FastRegisterSegment::max_pages) return false;
+  const std::size_t list_size = pages * mtt_entry_size;
+  if (request.list_follows) {
+    return list_size <= wqe.inline_data.size() &&
+           fast_register(tables, chip_, pd, request, ConstBytes(wqe.inline_data).first(list_size));
+  }
+
+  // The unit does nothing else while it waits for the list.
   std::array<std::byte, FastRegisterSegment::max_pages * mtt_entry_size> buffer;
-  const Bytes list = Bytes(buffer).first(pages * mtt_entry_size);
-  return dma_.read(request.page_list(), list, tables.time) && fast_register(tables, chip_, pd, request, list);
+  const Bytes list = Bytes(buffer).first(list_size);
+  const bool fetched = dma_.read(request.page_list(), list, tables.time);
+  unit_.book(sim_now(), tables.time - sim_now());
+  return fetched && fast_register(tables, chip_, pd, request, list);
 }
 
 Time KeyUnit::carry_out(const QpContext& qp, FetchedWqe& wqe) {
@@ -48,7 +58,7 @@ Time KeyUnit::carry_out(const QpContext& qp, FetchedWqe& wqe) {
     allowed = bind_window(tables, chip_, pd, decode<BindSegment>(wqe.key_segment));
   } else if (wqe.self.opcode == WqeOpcode::fast_register) {
     probe_.count(Counter::fast_registers);
-    allowed = fast_register_from_host(tables, pd, decode<FastRegisterSegment>(wqe.key_segment));
+    allowed = fast_register_from_host(tables, pd, wqe);
   } else {
     probe_.count(Counter::invalidates);
     allowed = invalidate_key(tables, chip_, pd, decode<InvalidateSegment>(wqe.key_segment).key);

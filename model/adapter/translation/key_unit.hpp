@@ -31,14 +31,14 @@ class KeyUnit {
   /// Changes the tables and flushes, or sets the WQE's syndrome. Returns when the WQE is done.
   Time carry_out(const QpContext& qp, FetchedWqe& wqe);
 
-  /// For a send that invalidates a key. Moves `time` to when that is done.
+  /// For a send or an RDMA read that invalidates a key. Moves `time` to when that is done.
   bool invalidate_for_peer(Pd pd, Key key, Time& time);
 
   Time busy() const { return unit_.busy(sim_now()); }
 
  private:
   Flush flush_for(const QpContext& qp, const FetchedWqe& wqe) const;
-  bool fast_register_from_host(TimedTables& tables, Pd pd, const FastRegisterSegment& request);
+  bool fast_register_from_host(TimedTables& tables, Pd pd, const FetchedWqe& wqe);
 
   const KeyOperationParams& costs_;
   ChipTraits chip_;

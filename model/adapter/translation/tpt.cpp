@@ -50,9 +50,11 @@ inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Traffic traffic, Time time
 
 [[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(const CacheTag& tag, Traffic traffic, Time begin) {
   probe_.count(Counter::mpt_misses);
-  TimedTables tables(tables_, occupy(params_.mpt_cache.miss, begin));
+  const Time served = mpt_tags_.miss_starts(begin);
+  TimedTables tables(tables_, occupy(params_.mpt_cache.miss, served));
   const std::optional<Mpt> entry = tables.read_mpt(MptIndex{tag.owner});
   const Time time = tables.time;
+  mpt_tags_.hold_miss_slot(sim_now(), time - served);
   probe_.span(track_, "MPT miss", begin, time);
   mpt_tags_.statistics().note_miss(tag, traffic, time - begin);
   if (!entry || !is_valid(*entry) || entry->key.value != tag.key || entry->page_code > max_page_code)
@@ -79,8 +81,10 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(const CacheTag& tag, std::uint32_
   probe_.count(Counter::mtt_misses);
   std::array<std::byte, 64 * mtt_entry_size> buffer;
   const Bytes bytes = Bytes(buffer).first(entries * mtt_entry_size);
-  Time time = occupy(params_.mtt_cache.miss, begin);
+  const Time served = mtt_tags_.miss_starts(begin);
+  Time time = occupy(params_.mtt_cache.miss, served);
   const bool fetched = tables_.read({tag.address * bytes.size()}, bytes, time);
+  mtt_tags_.hold_miss_slot(sim_now(), time - served);
   probe_.span(track_, "MTT miss", begin, time);
   mtt_tags_.statistics().note_miss(tag, traffic, time - begin);
   if (!fetched || !MttEntry{load_be64(bytes, needed * mtt_entry_size)}.present()) return {nullptr, time};

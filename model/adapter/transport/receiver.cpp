@@ -18,9 +18,11 @@ Time time_to_give_up(const QpContext& context) {
 
 }  // namespace
 
-Receiver::Receiver(const QpServices& services, QpTable& qps, DmaPort& dma)
+Receiver::Receiver(const QpServices& services, QpTable& qps, UnitPool& shared_engines, DmaPort& dma)
     : costs_(services.params.engines),
+      sink_need_(services.params.card.limits.iwarp ? Need::remote_write : Need::local_write),
       qps_(qps),
+      shared_engines_(shared_engines),
       contexts_(services.contexts),
       host_(services.host),
       dma_(dma),
@@ -75,6 +77,7 @@ void Receiver::run() {
       finish(*finishing_);
     } else if (checked_ < bursts_.size() && bursts_[checked_]->arrival.head <= sim_now()) {
       check(*bursts_[checked_++]);
+      if (!shared_engines_.empty()) overtake_slower_qps();
     } else {
       const Time next_end = checked_ > 0 ? bursts_.front()->transfer.end : Time::never();
       timer_.run_at(
@@ -84,7 +87,19 @@ void Receiver::run() {
   }
 }
 
+/// Moves the burst that was checked last to its place among the others, which are in the order of their ends.
+void Receiver::overtake_slower_qps() {
+  for (std::size_t place = checked_ - 1; place > 0; --place) {
+    Inbound& burst = *bursts_[place];
+    const Inbound& before = *bursts_[place - 1];
+    if (before.qp == burst.qp) burst.transfer.end = std::max(burst.transfer.end, before.transfer.end);
+    if (before.transfer.end <= burst.transfer.end) return;
+    std::swap(bursts_[place], bursts_[place - 1]);
+  }
+}
+
 void Receiver::place(Inbound& burst, std::uint32_t bytes) {
+  if (burst.blocked) return;
   const std::uint32_t allowed = std::min(bytes, burst.limit - std::min(burst.limit, burst.placed));
   host_.move(burst.transfer, allowed,
              Bytes(burst.data).subspan(std::min<std::size_t>(burst.placed, burst.data.size())));
@@ -122,7 +137,9 @@ void Receiver::finish_request(Inbound& burst) {
   if (packet.kind == PacketKind::read_request) {
     burst.nak = Syndrome::remote_invalid_request;
     if (qp.responses.size() >= qp.max_responder_reads()) return refuse(burst);
-    qp.responses.push({packet.sequence, {packet.address, packet.message_length, packet.rkey}});
+    qp.responses.push({.sequence = packet.sequence,
+                       .source = {packet.address, packet.message_length, packet.rkey},
+                       .available = sim_now() + costs_.read_delay});
     return sender_.request(qp, Sender::Role::responder);
   }
   if (!packet.is_last()) return;
@@ -181,7 +198,7 @@ Time Receiver::drained_at(const Flush& flush) const {
 
 void Receiver::recheck(const Flush& flush) {
   const Time now = sim_now();
-  Time delay = flush.stall();
+  FlushDelay delay(flush, shared_engines_);
   for (std::size_t i = 0; i < checked_; ++i) {
     Inbound& burst = *bursts_[i];
     Transfer& transfer = burst.transfer;
@@ -192,18 +209,18 @@ void Receiver::recheck(const Flush& flush) {
       place(burst, done);
       transfer.drop_front(done, now);
       const Translation found = host_.translate(transfer, now);
-      delay += found.done - now;
+      delay.add_translation(found.done - now);
       // A page that goes while it is being written cannot be retried: later messages have been accepted.
       burst.verdict = verdict_on(found.fault == Fault::none ? Fault::none : Fault::protection, burst, now);
     }
-    transfer.begin += delay;
-    transfer.end += delay;
+    transfer.begin += delay.total();
+    transfer.end += delay.total();
   }
-  if (delay == Time{}) return;
-  engine_.book(now, delay);
+  if (delay.total() == Time{}) return;
+  engine_.book(now, delay.total());
   // The sender is kept waiting for as long, or the stall would vanish in the length of a burst.
   Time resumes = engine_.free_at();
-  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back()->arrival.tail + delay);
+  if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back()->arrival.tail + delay.total());
   port_.report_backlog(resumes);
 }
 

@@ -8,17 +8,20 @@
 
 namespace hcasim {
 
-/// The receive engine. A burst is checked when its first packet arrives, and takes effect (bytes, CQE, ACK)
-/// when its last has been written to the host. Bursts take effect in the order of their arrival.
+/// The receive path. A burst is checked when its first packet arrives, and takes effect (bytes, CQE, ACK)
+/// when its last has been written to the host. Bursts take effect in the order of their arrival; with shared
+/// engines, only those of one QP do.
 class Receiver final : public PacketSink, public DmaEngine {
  public:
-  Receiver(const QpServices& services, QpTable& qps, DmaPort& dma);
+  Receiver(const QpServices& services, QpTable& qps, UnitPool& shared_engines, DmaPort& dma);
 
   void receive(const Packet& packet, Passage arrival) override;
 
   Time drained_at(const Flush& flush) const override;
   void recheck(const Flush& flush) override;
-  Time busy() const { return engine_.busy(sim_now()); }
+  Time busy() const {
+    return shared_engines_.empty() ? engine_.busy(sim_now()) : shared_engines_.busy(sim_now());
+  }
 
  private:
   enum class Verdict : std::uint8_t { accept, drop, stay_silent, not_ready, refuse };
@@ -32,11 +35,13 @@ class Receiver final : public PacketSink, public DmaEngine {
     Syndrome nak = Syndrome::none;    ///< For the requester.
     Syndrome local = Syndrome::none;  ///< For the receive WQE or the RDMA read that it was meant for.
     Transfer transfer;
+    bool blocked = false;  ///< By the IOMMU.
     std::uint32_t placed = 0;
     std::uint32_t limit = 0;  ///< Less than its length if the sender cut it short.
   };
 
   void run();
+  void overtake_slower_qps();
   void cut_short(const Packet& cut);
 
   // receiver_checks.cpp
@@ -54,7 +59,9 @@ class Receiver final : public PacketSink, public DmaEngine {
   void refuse(Inbound& burst);
 
   const EngineParams& costs_;
+  const Need sink_need_;  ///< What the data of an RDMA read needs of its key.
   QpTable& qps_;
+  UnitPool& shared_engines_;
   ContextCache& contexts_;
   HostAccess& host_;
   DmaPort& dma_;
@@ -69,7 +76,7 @@ class Receiver final : public PacketSink, public DmaEngine {
   std::size_t checked_ = 0;  ///< How many of `bursts_` have arrived.
   std::unique_ptr<Inbound> finishing_;
   Translation translation_;
-  SerialUnit engine_;
+  SerialUnit engine_;  ///< With shared engines, only flushes hold it.
 };
 
 }  // namespace hcasim

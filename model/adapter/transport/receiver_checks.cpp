@@ -11,10 +11,11 @@ void Receiver::check(Inbound& burst) {
   burst.qp = qps_.find(packet.destination);
   burst.epoch = burst.qp != nullptr ? burst.qp->epoch : 0;
   burst.nak = burst.local = Syndrome::none;
+  burst.blocked = false;
   burst.transfer.clear();
   burst.transfer.mtu = packet.mtu;
 
-  const Time start = std::max(sim_now(), engine_.free_at());
+  const Time start = shared_engines_.start_of(std::max(sim_now(), engine_.free_at()));
   Time time = burst.qp != nullptr ? contexts_.use(packet.destination, packet.packets(), start) : start;
   if (packet.offset == 0) time += costs_.receive_message;
   translation_ = {};
@@ -98,8 +99,7 @@ Receiver::Verdict Receiver::check_response(Inbound& burst, Time& time) {
   const Packet& packet = burst.packet;
   const FetchedWqe* read = burst.qp->send_queue.awaited_read(packet.sequence);
   if (read == nullptr || read->length != packet.message_length) return Verdict::drop;
-  burst.transfer.select(read->segments, packet.offset, packet.length, burst.qp->context.pd,
-                        Need::local_write);
+  burst.transfer.select(read->segments, packet.offset, packet.length, burst.qp->context.pd, sink_need_);
   translation_ = host_.translate(burst.transfer, time);
   return verdict_on(translation_.fault, burst, translation_.done);
 }
@@ -124,7 +124,8 @@ void Receiver::book(Inbound& burst, Time start, Translation found) {
   Time released = found.done;
   if (burst.verdict == Verdict::accept && transfer.length != 0) {
     const DmaPort::Booking dma = dma_.book(true, {transfer.ranges.front().address, packet.length},
-                                           packet.offset, packet.mtu, found.first_page);
+                                           packet.offset, packet.mtu, found.first_page, transfer.ranges);
+    burst.blocked = dma.blocked;
     const Time later_misses = found.done - found.first_page;
     // The last packet cannot be written before it has arrived.
     const Time last_packet = dma.first_packet - dma.started;
@@ -138,7 +139,11 @@ void Receiver::book(Inbound& burst, Time start, Translation found) {
   } else {
     transfer.clear();
   }
-  engine_.book(start, released - start);
+  if (shared_engines_.empty()) {
+    engine_.book(start, released - start);
+  } else {
+    shared_engines_.book(start, found.done - start);
+  }
   if (released > burst.arrival.tail && !packet.is_loopback()) port_.report_backlog(released);
 }
 

@@ -124,7 +124,7 @@ void Messenger::send(Posting& posting) {
 
   PhaseEnds phases;
   phases.set(Phase::queue, platform_.now());
-  platform_.spend(protocol.io_cost + protocol.request_cost);
+  side_.run_software(protocol.io_cost + protocol.request_cost);
   phases.set(Phase::client, platform_.now());
 
   const std::uint64_t size = posting.buffer.size;
@@ -202,7 +202,7 @@ void Messenger::deliver(Posting& receive, const Message& message) {
   }
   PhaseEnds phases;
   phases.set(Phase::queue, platform_.now());
-  platform_.spend(side_.protocol.io_cost + side_.protocol.reply_cost);
+  side_.run_software(side_.protocol.io_cost + side_.protocol.reply_cost);
   phases.set(Phase::client, platform_.now());
   if (header.length != 0) {
     record.failed = !touch_buffer(receive.buffer) || header.failed;
@@ -248,7 +248,7 @@ bool Messenger::serve_request(std::uint32_t thread) {
   }
   Responder& responder = responders_[thread];
   responder.begin(request, transfer, rendezvous.bytes_begun == header.io_size);
-  platform_.spend(serve_cost_);
+  side_.run_software(serve_cost_);
   if (header.chunks != 0) {
     responder.move_through_mode(rendezvous.send.buffer);
   } else if (!header.failed) {

@@ -22,7 +22,7 @@ struct PageList {
 };
 
 /// Empty if two pieces do not meet on a page boundary.
-std::vector<BusAddress> pages_of(std::span<const Extent> pieces) {
+std::vector<BusAddress> page_list_of(std::span<const Extent> pieces) {
   std::vector<BusAddress> pages;
   for (const Extent& piece : pieces) {
     if (&piece != &pieces.front() && piece.address.page_offset() != 0) return {};
@@ -109,10 +109,11 @@ Ending do_fast_region(Stage& stage, const Step& step, Object& made) {
 
 Ending do_map(Stage& stage, const Step& step, Object& made) {
   const auto& memory = stage.get<Memory>(step.objects[1]);
-  const PageList list{pages_of(memory.pieces),
+  const PageList list{page_list_of(memory.pieces),
                       {step.value(Field::address, memory.pieces.front().address.page_start().value)},
                       memory};
   if (list.pages.empty()) return {Errno::einval, "the buffer's pieces do not meet on page boundaries"};
+  stage.client.driver.dma().map(memory.pieces);
   if (auto* pool = stage.get_if<PoolObject>(step.objects[0])) return map_pooled(stage, *pool, list, made);
   if (auto* fmr = stage.get_if<Keyed<Fmr>>(step.objects[0])) return map_keyed(stage, *fmr, list, made);
   return map_keyed(stage, stage.get<Keyed<FastRegion>>(step.objects[0]), list, made);

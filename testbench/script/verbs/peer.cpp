@@ -31,6 +31,7 @@ std::vector<Chunk> targets_of(Stage& stage, const Step& step) {
 
 Ending transfer_by_rdma(Stage& stage, const Step& step, Extent own) {
   const std::vector<Chunk> targets = targets_of(stage, step);
+  const Extent whole = own;
   std::vector<Chunk> locals;
   locals.reserve(targets.size());
   std::vector<SendRequest> requests;
@@ -43,7 +44,18 @@ Ending transfer_by_rdma(Stage& stage, const Step& step, Extent own) {
                         .address = target.iova});
   }
   Ending ending;
-  stage.on_peer([&] { ending = stage.execute(stage.peer, requests); });
+  stage.on_peer([&] {
+    Driver& driver = stage.peer.driver;
+    MptSlot sink;
+    if (step.verb == Verb::peer_read && driver.device().limits.iwarp) {
+      Result<MptSlot> installed = install_sink_region(driver, stage.peer.pd->number(), whole);
+      if (!installed) throw InputError({}, "the peer's MPT has no room for the sink of a read");
+      sink = *std::move(installed);
+      for (Chunk& local : locals) local.key = sink.key();
+    }
+    ending = stage.execute(stage.peer, requests);
+    if (sink) sink.remove();
+  });
   return ending;
 }
 
@@ -92,6 +104,7 @@ Ending do_peer_access(Stage& stage, const Step& step, Object& made) {
   const std::uint64_t length = step.value(Field::length);
   const std::vector<Extent> own = stage.peer.allocate(std::array{Extent{{}, length}}, true);
   if (own.empty()) return {Errno::enomem, "the peer's host.memory is too small"};
+  stage.on_peer([&] { stage.peer.driver.dma().map(own); });
   if (step.verb == Verb::peer_write) fill_extents(stage.peer.platform, own, step.value(Field::byte));
 
   Ending ending = stage.advert(step.objects[0]).chunks.empty() ? transfer_by_message(stage, step, own.front())

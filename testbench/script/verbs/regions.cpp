@@ -52,6 +52,7 @@ Ending do_register(Stage& stage, const Step& step, Object& made) {
   auto& object = made.emplace<RegionObject>();
   object.region = *std::move(region);
   object.pieces = memory.pieces;
+  client.driver.dma().map(memory.pieces);
   object.chunks = {{object.region.key(), start, static_cast<std::uint32_t>(memory.length)}};
   object.io = share_range(stage, object, object.chunks.front());
   return advertised(object);
