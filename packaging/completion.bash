@@ -35,7 +35,7 @@ _hcasim() {
         elif [[ $help == *"Usage: hcasim $command [EXPERIMENT"* ]]; then
           names=$(_hcasim_names "$program" experiments)
         elif [[ $help == *"Usage: hcasim $command TABLE|published"* ]]; then
-          names=published
+          names="published later"
           compopt -o filenames 2>/dev/null
           mapfile -t COMPREPLY < <(compgen -f -- "$word")
         else

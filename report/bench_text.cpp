@@ -7,7 +7,19 @@
 namespace hcasim {
 namespace {
 
-std::vector<std::string> bench_header(ExperimentKind kind) {
+/// The rows that share a table.
+struct BenchSection {
+  ExperimentKind kind = ExperimentKind::command;
+  bool counts_operations = false;
+
+  bool holds(const Experiment& experiment) const {
+    return experiment.kind == kind && experiment.counts_operations == counts_operations;
+  }
+};
+
+std::vector<std::string> bench_header(BenchSection section) {
+  const ExperimentKind kind = section.kind;
+  if (section.counts_operations) return {"rate", "size", "in flight", "Mop/s"};
   if (kind == ExperimentKind::verb) return {"verb", "size", "load", "us"};
   if (kind == ExperimentKind::latency) return {"latency", "size", "load", "us"};
   if (kind == ExperimentKind::bandwidth) return {"bandwidth", "size", "window", "MB/s"};
@@ -24,7 +36,8 @@ std::vector<std::string> bench_line(std::span<const Measurement> rows) {
   std::vector<std::string> line{name.label(), row.size ? human_size(*row.size) : "",
                                 row.depth ? std::to_string(*row.depth) : ""};
   for (std::size_t i = 0; i < rows.size() && (i == 0 || rows[i].phase); ++i)
-    line.push_back(fmt::format("{:.{}f}", rows[i].value, row.unit.is_rate ? 1 : 2));
+    line.push_back(fmt::format("{:.{}f}", rows[i].value,
+                               row.unit.is_rate && !row.experiment->counts_operations ? 1 : 2));
   return line;
 }
 
@@ -33,13 +46,14 @@ std::vector<std::string> bench_line(std::span<const Measurement> rows) {
 std::string bench_text(std::span<const Measurement> rows) {
   std::string text;
   bool has_load = false;
-  for (const ExperimentKind kind : {ExperimentKind::command, ExperimentKind::verb, ExperimentKind::latency,
-                                    ExperimentKind::bandwidth, ExperimentKind::workload}) {
+  using enum ExperimentKind;
+  for (const BenchSection section : std::to_array<BenchSection>(
+           {{command}, {verb}, {latency}, {bandwidth}, {bandwidth, true}, {workload}})) {
     TextTable table("lrrrrrrrrr");
-    table.add(bench_header(kind));
+    table.add(bench_header(section));
     bool has_rows = false;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (rows[i].experiment->kind != kind || rows[i].phase) continue;
+      if (!section.holds(*rows[i].experiment) || rows[i].phase) continue;
       table.add(bench_line(rows.subspan(i)));
       has_rows = true;
       has_load |= rows[i].depth && !rows[i].unit.is_rate;

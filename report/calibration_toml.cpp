@@ -52,8 +52,9 @@ std::string calibration_toml(const Calibration& calibration, const std::string& 
   if (settings.empty()) return text;
   std::set<std::string_view> presets;
   for (const CheckedRow& row : calibration.after) {
-    if (row.measurement.experiment->kind == ExperimentKind::workload)
-      presets.insert(row.measurement.experiment->preset);
+    const Experiment& experiment = *row.measurement.experiment;
+    if (experiment.kind == ExperimentKind::workload || !experiment.usual_mode.empty())
+      presets.insert(experiment.preset);
   }
   if (presets.empty()) presets.insert(Experiment{}.preset);
   for (const std::string_view preset : presets) text += fmt::format("\n[preset.{}]\n{}", preset, settings);

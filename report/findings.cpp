@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "report/node_figures.hpp"
 #include "report/text_table.hpp"
+#include "testbench/runner/later_cards.hpp"
 
 namespace hcasim {
 namespace {
@@ -31,20 +32,27 @@ std::vector<std::string> notes_of(const RunResult& result) {
   return notes;
 }
 
-/// A note that all runs have is said once, and first.
+bool all_have_note(std::span<const RunResult> results, const std::string& note) {
+  return results.size() > 1 && std::all_of(results.begin(), results.end(), [&](const RunResult& result) {
+           const std::vector<std::string> notes = notes_of(result);
+           return std::find(notes.begin(), notes.end(), note) != notes.end();
+         });
+}
+
+/// A note that all runs have, or all on one config, is said once, and first.
 std::vector<std::string> run_notes(const Comparison& comparison) {
-  std::map<std::string, std::size_t> runs_with;
-  for (const RunResult& result : comparison.results) {
-    for (const std::string& note : notes_of(result)) ++runs_with[note];
-  }
   std::vector<std::string> shared;
   std::vector<std::string> single;
   for (const RunResult& result : comparison.results) {
+    const std::span<const RunResult> on_config = results_on(comparison, result.config);
     for (const std::string& note : notes_of(result)) {
-      if (runs_with[note] == 1 || runs_with[note] < comparison.results.size()) {
+      if (all_have_note(comparison.results, note)) {
+        if (&result == &comparison.results.front()) shared.push_back(as_sentence("Every mode: " + note));
+      } else if (all_have_note(on_config, note)) {
+        if (&result == &on_config.front())
+          shared.push_back(as_sentence(fmt::format("On {}: {}", result.config, note)));
+      } else {
         single.push_back(as_sentence(fmt::format("{}: {}", name_of_run(comparison, result), note)));
-      } else if (&result == &comparison.results.front()) {
-        shared.push_back(as_sentence("Every mode: " + note));
       }
     }
   }
@@ -113,13 +121,25 @@ std::vector<std::string> trust_notes(const Comparison& comparison) {
   const auto any = [&](auto test) {
     return std::any_of(comparison.results.begin(), comparison.results.end(), test);
   };
-  std::vector<std::string> notes{
-      "Command costs are fitted to one NFS study on Arbel, and cache sizes are assumed."};
+  const auto any_job = [&](auto test) {
+    return std::any_of(comparison.jobs.begin(), comparison.jobs.end(),
+                       [&](const Job& job) { return test(job.config); });
+  };
+  const auto is_mthca = [](const NamedConfig& named) { return !is_later_card(named.config); };
+  const bool has_mthca = std::any_of(comparison.configs.begin(), comparison.configs.end(), is_mthca);
+  const std::string_view whose = std::all_of(comparison.configs.begin(), comparison.configs.end(), is_mthca)
+                                     ? "Command"
+                                     : "On mthca, command";
+
+  std::vector<std::string> notes;
+  if (has_mthca)
+    notes.push_back(
+        fmt::format("{} costs are fitted to one NFS study on Arbel, and cache sizes are assumed.", whose));
   const auto binds = [](const RunResult& result) {
     const NodeResult* server = server_of(result);
     return result.counter(Counter::binds) != 0 || (server != nullptr && server->counter(Counter::binds) != 0);
   };
-  if (any(binds)) {
+  if (has_mthca && any(binds)) {
     notes.emplace_back("The cost of a window bind is fitted to a single figure, and cannot be validated.");
   }
   if (any([](const RunResult& result) { return result.counter(Counter::copied_bytes) > result.bytes / 2; }))
@@ -132,6 +152,12 @@ std::vector<std::string> trust_notes(const Comparison& comparison) {
     notes.emplace_back(
         "Messages make progress while a rank computes, and collectives use the textbook algorithms; a real "
         "MPI library may differ.");
+  }
+  if (any_job([](const Config& config) { return config.text("iommu.mode") != "off"; })) {
+    notes.emplace_back(
+        "The IOMMU is that of a Xeon of 2015 on every host; its IOTLB is validated by DMA tests, and the "
+        "cost of a "
+        "map or unmap is assumed.");
   }
   if (shows_server(comparison))
     notes.emplace_back("The server's footprint, and so its cache misses, are assumed.");

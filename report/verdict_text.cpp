@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "report/figures.hpp"
+#include "report/node_figures.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
@@ -111,6 +112,10 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
     paragraphs.push_back("Recommended: " + recommendation_text(verdict.recommended, verdict.ranking, true));
   }
   paragraphs.push_back(safe_recommendation_text(verdict));
+  if (const RunResult* safe = verdict.recommended_safe.mode; safe != nullptr && server_opens_memory(*safe)) {
+    paragraphs.push_back(fmt::format("That is the client's side. Under {} the server's own keys {}.",
+                                     safe->mode, exposure_phrase(server_of(*safe)->safety)));
+  }
   paragraphs.push_back(fastest_text(verdict));
   return paragraphs;
 }

@@ -8,6 +8,7 @@
 #include "firmware_cmds/profile.hpp"
 #include "studies/check.hpp"
 #include "studies/variation.hpp"
+#include "testbench/runner/later_cards.hpp"
 
 namespace hcasim {
 namespace {
@@ -34,8 +35,22 @@ double linear_form(const UncertainParameter& parameter, double value) {
   return inverse ? 1 / value : value;
 }
 
-/// The figures of cards of its family, and the registration figures of any, since all share their costs.
+/// Its own figures, but for those that register gigabytes, which take too long to run for every draw.
+std::vector<Measurement> rows_for_later_card(const Config& config) {
+  std::vector<Measurement> rows = shipped_measurements(later_table);
+  std::erase_if(rows, [&](const Measurement& row) {
+    Config of_row = config;
+    for (const std::string& assignment : row.set) of_row.assign(assignment, row.where);
+    return row.config != config.text("adapter.chip") ||
+           of_row.number("bench.footprint") > static_cast<double>(gib);
+  });
+  return rows;
+}
+
+/// For an mthca card: the figures of cards of its family, and the registration figures of any, since all
+/// share their costs.
 std::vector<Measurement> rows_for(const Config& config) {
+  if (is_later_card(config)) return rows_for_later_card(config);
   std::vector<Measurement> rows = shipped_measurements();
   const TablePlace tables = read_params(config, read_card_profile).traits.tables;
   std::map<std::string, TablePlace> tables_of;

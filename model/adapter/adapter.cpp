@@ -112,10 +112,13 @@ inline bool Adapter::write(Bar bar, std::uint64_t offset, ConstBytes data, Time 
 }
 
 std::vector<ResourceUse> Adapter::resources() const {
-  return {{"firmware", blocks_->commands.busy()},       {"tpt", blocks_->tpt.busy()},
-          {"table_memory", blocks_->tables.ddr_busy()}, {"send_engine", blocks_->sender.busy()},
-          {"receive_engine", blocks_->receiver.busy()}, {"key_unit", blocks_->key_unit.busy()},
-          {"send_queue", blocks_->qps.longest_held()}};
+  std::vector<ResourceUse> all{
+      {"firmware", blocks_->commands.busy()},       {"tpt", blocks_->tpt.busy()},
+      {"table_memory", blocks_->tables.ddr_busy()}, {"send_engine", blocks_->sender.busy()},
+      {"receive_engine", blocks_->receiver.busy()}, {"key_unit", blocks_->key_unit.busy()},
+      {"send_queue", blocks_->qps.longest_held()}};
+  if (!blocks_->engines.empty()) all.push_back({"shared_engines", blocks_->engines.busy(sim_now())});
+  return all;
 }
 
 }  // namespace hcasim

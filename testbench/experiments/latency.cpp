@@ -35,11 +35,13 @@ class Player {
     platform_.spend(own_.host.driver.costs().poll);
   }
 
-  void post_receive() const { own_.post_receive(own_.chunk(half_, size_)); }
+  void post_receives(std::uint32_t count) const {
+    for (std::uint32_t i = 0; i < count; ++i) own_.post_receive(own_.chunk(half_, size_));
+  }
   /// The next receive is posted while the message is on its way.
   void send() {
     post(WqeOpcode::send, {});
-    post_receive();
+    post_receives(1);
     reap();
   }
   void await_send() { own_.await_completion(*own_.receive_cq); }
@@ -100,7 +102,11 @@ Observation play(const Trial& trial, Move act, Move await = nullptr) {
     Player client(*ends.client, *ends.server, trial.size, is_inline);
     Player server(*ends.server, *ends.client, trial.size, is_inline);
     if (await != nullptr) {
-      pair.server().node.call([&] { server.post_receive(); });
+      // An adapter can prefetch only the receives that are posted ahead.
+      const auto ahead =
+          std::min(static_cast<std::uint32_t>(config.number("adapter.wqe_prefetch")), queue_depth / 2);
+      pair.server().node.call([&] { server.post_receives(ahead + 1); });
+      if (ahead != 0) pair.client().node.call([&] { client.post_receives(ahead); });
       pair.server().node.start("echo", [&] {
         for (;;) {
           (server.*await)();

@@ -44,6 +44,7 @@ std::string describe_resource(std::string_view name) {
       {"table_memory", "DDR"},
       {"send_engine", "send engine"},
       {"receive_engine", "receive engine"},
+      {"shared_engines", "processing engines"},
       {"key_unit", "bind unit"},
       {"send_queue", "send queue, held by fences and key changes"}};
   const auto in_words = [&](std::string_view key) { return words.contains(key) ? words.at(key) : key; };

@@ -75,6 +75,11 @@ class ClientsAndServer final : public Scenario, private Client::Observer {
       if (result.what_if_reason.empty() && requester.sent_large_inline())
         result.what_if_reason = objection_to_large_inline(run_.protocol);
     }
+    if (server_side().opens_sinks())
+      result.notes.emplace_back(
+          "on iWARP the server opens the sink of each RDMA read to remote write, so writes expose its memory "
+          "too; "
+          "--server-mode decides how much");
     if (server_mode_ == nullptr && server_side().local_mode() != nullptr)
       result.notes.emplace_back(
           "the server's tables have no room to register its data, so it uses the all-memory key");

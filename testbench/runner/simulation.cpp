@@ -4,6 +4,7 @@
 
 #include "base/params/reader.hpp"
 #include "testbench/runner/known_modes.hpp"
+#include "testbench/runner/later_cards.hpp"
 #include "testbench/runner/scenario.hpp"
 #include "testbench/runner/what_if.hpp"
 
@@ -164,6 +165,10 @@ class Simulation {
 
   void add_notes() {
     std::vector<std::string>& notes = result_.notes;
+    for (const NodePlan& node : {plan_.front(), plan_.back()}) {
+      const std::string note = later_card_note(*node.config);
+      if (!note.empty() && std::find(notes.begin(), notes.end(), note) == notes.end()) notes.push_back(note);
+    }
     if (mode_.slow_cycle && result_.counter(*mode_.slow_cycle) == 0) {
       notes.push_back(
           fmt::format("the run ended before any of its {}, so their cost is missing and exposure is cut "

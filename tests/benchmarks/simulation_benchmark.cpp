@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "testbench/configure.hpp"
+#include "testbench/experiments/experiment.hpp"
 #include "testbench/runner/job.hpp"
 #include "testbench/runner/known_modes.hpp"
 
@@ -123,6 +124,42 @@ void add_cluster(int clients) {
       ->Unit(benchmark::kMillisecond);
 }
 
+/// A run that draws the caches' curves, against the same run without.
+void add_curves(const std::string& mode, std::uint64_t ios) {
+  const auto measure = [=](benchmark::State& state) {
+    Job job = job_of(mode, ios, "");
+    std::vector<double> ratios;
+    double peak_mib = 0;
+    while (state.KeepRunning()) {
+      job.cache_curves = false;
+      const Usage plain = usage_of([&] { simulate_here(job); });
+      job.cache_curves = true;
+      const Usage with_curves = usage_of([&] { simulate_here(job); });
+      ratios.push_back(with_curves.cpu_ns / plain.cpu_ns);
+      peak_mib = with_curves.peak_mib;
+      state.SetIterationTime(with_curves.cpu_ns / 1e9);
+    }
+    state.counters = {{"times_plain", median(ratios)}, {"peak_mib", peak_mib}};
+  };
+  benchmark::RegisterBenchmark(fmt::format("curves/{}/{}", mode, ios).c_str(), measure)
+      ->Iterations(runs)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+/// The whole of a read_rate experiment with 1,280 QPs and 20 GiB in 4 KiB pages, set-up included.
+void time_large_rig(benchmark::State& state) {
+  const Trial trial{.experiment = &find_experiment("read_rate", {}),
+                    .config = load_config({.adapter = "connectx5",
+                                           .overrides = {{"bench.qps=1280"}, {"bench.footprint=20GiB"}}}),
+                    .size = 64};
+  while (state.KeepRunning()) {
+    const Usage usage = usage_of([&] { trial.experiment->run(trial); });
+    state.SetIterationTime(usage.cpu_ns / 1e9);
+    state.counters = {{"peak_mib", usage.peak_mib}};
+  }
+}
+
 void add_all() {
   for (const ModeInfo& mode : known_modes()) {
     const std::string name(mode.name);
@@ -141,6 +178,12 @@ void add_all() {
   add("size/1MiB", "fmr_pool", 3'000, "workload.size=1MiB");
   add("length/10000000", "fmr_pool", 10'000'000, "", 1);
   for (const int clients : {1, 16, 256, 1000}) add_cluster(clients);
+  for (const std::uint64_t ios : {50'000, 500'000}) add_curves("fmr_pool", ios);
+  add_curves("fmr", 30'000);
+  benchmark::RegisterBenchmark("large_rig", time_large_rig)
+      ->Iterations(runs)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace

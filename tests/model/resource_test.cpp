@@ -29,6 +29,19 @@ TEST_CASE("work that is booked ahead leaves no gap before it") {
   CHECK(unit.book(ns(0), ns(10)) == ns(10));
 }
 
+TEST_CASE("work on a pool takes the unit that is free first, and a pool of none keeps nothing waiting") {
+  UnitPool pool(2);
+  pool.book(ns(0), ns(100));
+  CHECK(pool.start_of(ns(10)) == ns(10));
+  pool.book(ns(10), ns(30));
+  CHECK(pool.start_of(ns(20)) == ns(40));
+  CHECK(pool.busy(ns(50)) == ns(40));
+
+  UnitPool none(0);
+  none.book(ns(0), ns(100));
+  CHECK(none.start_of(ns(10)) == ns(10));
+}
+
 TEST_CASE("control traffic on a channel waits for half a packet, and never beyond the payload's end") {
   const auto start_of_control = [](Time ready) {
     Channel channel;

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <regex>
 
+#include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "testbench/protocol/run_params.hpp"
 #include "testbench/runner/server_config.hpp"
@@ -41,6 +42,7 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
   }
   CHECK(result.ios == static_cast<std::uint64_t>(config.number("workload.ios")));
   CHECK(result.failed_ios == 0);
+  for (const NodeResult& node : result.nodes) CHECK(node.counter(Counter::iommu_faults) == 0);
   CHECK(result.safety.violations + result.safety.wrong_page_accesses +
             result.verify.value_or(VerifyResult{}).wrong_bytes ==
         0);
@@ -80,8 +82,8 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
 TEST_CASE("random configs, workloads and modes keep the invariants") {
   for (std::uint64_t seed = 0; seed < property_cases(); ++seed) {
     Random random(seed, "properties");
-    const std::string adapter = pick(random, {"tavor", "arbel", "sinai"});
-    const std::string workload = pick(random, {"nfs", "srp", "sdp", "mpi", "dat"});
+    const std::string adapter = pick(random, shipped_config_names(ConfigKind::adapter));
+    const std::string workload = pick(random, shipped_config_names(ConfigKind::workload));
     std::vector<std::string> overrides{"workload.ios=40", "workload.footprint=8MiB",
                                        fmt::format("workload.seed={}", seed)};
     for (const char* choices : {"workload.size=1B|4097B|loguniform:1B:300KiB|uniform:4KiB:64KiB",
@@ -89,7 +91,7 @@ TEST_CASE("random configs, workloads and modes keep the invariants") {
                                 "workload.warmup=1|7|150",
                                 "workload.clients=2|5",
                                 "server.srq=1|8|500",
-                                "server.config=tavor|sinai",
+                                "server.config=tavor|sinai|connectx5|chelsio_t3",
                                 "switch.buffer=0|1MiB",
                                 "workload.read_share=0|0.5|1",
                                 "workload.reuse=0|1",
@@ -133,6 +135,17 @@ TEST_CASE("random configs, workloads and modes keep the invariants") {
                                 "os.huge_pages=true",
                                 "os.fragmentation=0|0.5",
                                 "driver.poll_commands=true",
+                                "iommu.mode=strict|deferred",
+                                "iommu.batch=1|7",
+                                "adapter.engines=0|1|8",
+                                "adapter.wqe_prefetch=0|1|64",
+                                "adapter.doorbell_wqe=0|1008B",
+                                "adapter.transport=iwarp",
+                                "adapter.context_cache.entries=1|4",
+                                "tpt.*_cache.outstanding=1|3",
+                                "tpt.hw2sw_wipes=true",
+                                "fast_register.inline_pages=0|64",
+                                "fast_register.invalidate_fence=none|all",
                                 "driver.rdma_reads=1|16",
                                 "driver.mtt_writes=direct"}) {
       const std::vector<std::string> parts = split(choices, '=');
@@ -163,8 +176,8 @@ TEST_CASE("parameters at their limits are refused as input, or keep the invarian
   std::uint64_t simulated = 0;
   for (std::uint64_t seed = 0; seed < property_cases(); ++seed) {
     Random random(seed, "limits");
-    const std::string adapter = pick(random, {"tavor", "arbel", "sinai"});
-    const std::string workload = pick(random, {"nfs", "srp", "sdp", "mpi", "dat"});
+    const std::string adapter = pick(random, shipped_config_names(ConfigKind::adapter));
+    const std::string workload = pick(random, shipped_config_names(ConfigKind::workload));
     std::vector<std::string> overrides{"workload.ios=10", "workload.footprint=4MiB"};
     for (int i = 0; i < 4; ++i) overrides.push_back(pick(random, extremes));
     std::string mode;

@@ -50,7 +50,7 @@ void Receiver::receive(const Packet& packet, Passage arrival) {
     burst.data.assign(packet.data.begin(), packet.data.end());
     burst.placed = 0;
     burst.limit = packet.length;
-    timer_.run_at(bursts_[checked_]->arrival.head);
+    timer_.run_at(next_check());
   }
 }
 
@@ -67,6 +67,13 @@ void Receiver::cut_short(const Packet& cut) {
   }
 }
 
+// Shared engines start nothing during a flush, or the bus would work ahead while it should stand still.
+Time Receiver::next_check() const {
+  if (checked_ == bursts_.size()) return Time::never();
+  const Time arrival = bursts_[checked_]->arrival.head;
+  return shared_engines_.empty() ? arrival : std::max(arrival, engine_.free_at());
+}
+
 void Receiver::run() {
   while (!bursts_.empty()) {
     if (checked_ > 0 && bursts_.front()->transfer.end <= sim_now()) {
@@ -75,13 +82,12 @@ void Receiver::run() {
       bursts_.pop();
       --checked_;
       finish(*finishing_);
-    } else if (checked_ < bursts_.size() && bursts_[checked_]->arrival.head <= sim_now()) {
+    } else if (next_check() <= sim_now()) {
       check(*bursts_[checked_++]);
       if (!shared_engines_.empty()) overtake_slower_qps();
     } else {
       const Time next_end = checked_ > 0 ? bursts_.front()->transfer.end : Time::never();
-      timer_.run_at(
-          std::min(next_end, checked_ < bursts_.size() ? bursts_[checked_]->arrival.head : Time::never()));
+      timer_.run_at(std::min(next_end, next_check()));
       return;
     }
   }
@@ -218,6 +224,9 @@ void Receiver::recheck(const Flush& flush) {
   }
   if (delay.total() == Time{}) return;
   engine_.book(now, delay.total());
+  // Shared engines work far ahead of the bus, and what a stall has put off comes first.
+  if (!shared_engines_.empty() && flush.stall() != Time{} && checked_ > 0)
+    engine_.hold_until(bursts_[checked_ - 1]->transfer.end);
   // The sender is kept waiting for as long, or the stall would vanish in the length of a burst.
   Time resumes = engine_.free_at();
   if (!bursts_.empty()) resumes = std::max(resumes, bursts_.back()->arrival.tail + delay.total());

@@ -19,9 +19,8 @@ class Receiver final : public PacketSink, public DmaEngine {
 
   Time drained_at(const Flush& flush) const override;
   void recheck(const Flush& flush) override;
-  Time busy() const {
-    return shared_engines_.empty() ? engine_.busy(sim_now()) : shared_engines_.busy(sim_now());
-  }
+  /// Of the engine of its own, if it has one.
+  Time busy() const { return shared_engines_.empty() ? engine_.busy(sim_now()) : Time{}; }
 
  private:
   enum class Verdict : std::uint8_t { accept, drop, stay_silent, not_ready, refuse };
@@ -41,6 +40,8 @@ class Receiver final : public PacketSink, public DmaEngine {
   };
 
   void run();
+  /// When the first burst that has not been checked can be; never, if there is none.
+  Time next_check() const;
   void overtake_slower_qps();
   void cut_short(const Packet& cut);
 

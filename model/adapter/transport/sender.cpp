@@ -118,7 +118,7 @@ void Sender::occupy_until(Time time) {
 }
 
 Time Sender::busy() const {
-  if (!shared_engines_.empty()) return shared_engines_.busy(sim_now());
+  if (!shared_engines_.empty()) return {};
   return std::max(busy_ - std::max(free_at_ - sim_now(), Time{}), Time{});
 }
 

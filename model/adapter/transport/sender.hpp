@@ -27,6 +27,7 @@ class Sender final : public DmaEngine {
 
   Time drained_at(const Flush& flush) const override;
   void recheck(const Flush& flush) override;
+  /// Of the engine of its own, if it has one.
   Time busy() const;
 
  private:
