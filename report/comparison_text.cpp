@@ -145,7 +145,8 @@ std::string heading(const Comparison& comparison) {
 
 std::string notes_text(const Comparison& comparison) {
   std::vector<std::string> notes = comparison_notes(comparison);
-  notes.push_back(join(trust_notes(comparison), " "));
+  if (const std::vector<std::string> trust = trust_notes(comparison); !trust.empty())
+    notes.push_back(join(trust, " "));
 
   std::string text = "\nNotes\n";
   for (const std::string& note : notes) text += wrapped("  " + note, "    ");

@@ -22,8 +22,9 @@ Listing list_modes() {
   for (const ModeInfo& mode : known_modes()) {
     std::string consumers = mode.applies(false) ? "kernel" : "user";
     if (mode.applies(false) && mode.applies(true)) consumers = "kernel, user";
-    listing.rows.push_back({std::string(mode.name), consumers,
-                            fmt::format("{}{}", mode.is_what_if() ? "(what-if) " : "", mode.summary)});
+    listing.rows.push_back(
+        {std::string(mode.name), consumers,
+         fmt::format("{}{}", mode.is_what_if() ? "(what-if on mthca) " : "", mode.summary)});
   }
   return listing;
 }

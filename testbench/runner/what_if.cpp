@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/quantity.hpp"
+#include "testbench/configure.hpp"
 
 namespace hcasim {
 
@@ -18,6 +19,11 @@ std::string missing_hardware(const Config& config, const ModeInfo& mode) {
       return fmt::format("{}={}", spec.name, needed.text(spec.name));
   }
   return {};
+}
+
+bool was_given_hardware_for(const Config& config, const ModeInfo& mode) {
+  return mode.is_what_if() && missing_hardware(config, mode).empty() &&
+         !missing_hardware(load_config({.adapter = config.text("adapter.chip")}), mode).empty();
 }
 
 std::string objection_to_large_inline(const ProtocolParams& protocol) {

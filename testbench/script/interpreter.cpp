@@ -9,6 +9,7 @@
 #include "base/params/reader.hpp"
 #include "base/text.hpp"
 #include "testbench/cluster/cluster.hpp"
+#include "testbench/runner/what_if.hpp"
 #include "testbench/script/judge.hpp"
 #include "testbench/script/verbs/verbs.hpp"
 
@@ -171,7 +172,8 @@ Transcript run_script(const Script& script, const ScriptOptions& options) {
 
   Transcript heading{.file = script.file, .config = request.adapter, .user_space = script.user_space};
   for (const Override& change : request.overrides) heading.set.push_back(change.assignment);
-  heading.what_if = config.text("adapter.fast_register") == "true" || config.text("adapter.odp") == "true";
+  heading.what_if = std::any_of(all_modes().begin(), all_modes().end(),
+                                [&](const ModeInfo& mode) { return was_given_hardware_for(config, mode); });
   return parse_transcript(run_in_child([&] {
     // Never destroyed: its threads are still blocked when the child exits.
     auto* interpreter =

@@ -30,7 +30,7 @@ TEST_CASE("every incident runs as it is told, on each adapter", "[script]") {
     }
     ++incidents;
   }
-  CHECK(incidents == 26);
+  CHECK(incidents == 28);
 }
 
 TEST_CASE("an incident hangs on its one setting, and --set wins over the script", "[script]") {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/params/config_file.hpp"
 #include "firmware_cmds/command.hpp"
 #include "studies/check.hpp"
 #include "tests/support/catch.hpp"
@@ -29,7 +30,7 @@ MeasurementTable baseline_of(const std::string& adapter) {
 
 TEST_CASE("each adapter agrees with its baseline, which covers all of its commands") {
   std::set<std::string_view> covered;
-  for (const std::string adapter : {"tavor", "arbel", "sinai"}) {
+  for (const std::string& adapter : shipped_config_names(ConfigKind::adapter)) {
     const CheckResult result = check_table(baseline_of(adapter), {}, {}, 2);
     std::string moved;
     for (const CheckedRow& row : result.rows) {

@@ -143,6 +143,7 @@ void Receiver::book(Inbound& burst, Time start, Translation found) {
     engine_.book(start, released - start);
   } else {
     shared_engines_.book(start, found.done - start);
+    released -= found.done - start;  // Its own lookups hold up nothing behind it.
   }
   if (released > burst.arrival.tail && !packet.is_loopback()) port_.report_backlog(released);
 }

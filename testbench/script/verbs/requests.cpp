@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "testbench/protocol/shares.hpp"
+#include "testbench/runner/job.hpp"
+#include "testbench/runner/what_if.hpp"
 #include "testbench/script/verbs/verbs.hpp"
 
 namespace hcasim::script {
@@ -61,6 +63,8 @@ Ending invalidate_remotely(Stage& stage, RequestObject& request) {
 
 Ending do_mode(Stage& stage, const Step& step, Object& made) {
   if (stage.disconnected) return status_disconnected;
+  if (const std::optional<std::string> why = why_card_lacks_mode(stage.config, step.mode))
+    return {Errno::enosys, *why};
   Party& client = stage.client;
   ModeObject mode{.info = find_mode(step.mode),
                   .max_transfer = step.value(Field::size, default_max_transfer),
@@ -83,7 +87,8 @@ Ending do_mode(Stage& stage, const Step& step, Object& made) {
     return {Errno::enomem, error.what()};  // Earlier steps may have used up the tables on purpose.
   }
   stage.modes.push_back(mode.mode.get());
-  return {status_ok, made.emplace<ModeObject>(std::move(mode)).info->is_what_if() ? "what-if" : ""};
+  const ModeInfo& info = *made.emplace<ModeObject>(std::move(mode)).info;
+  return {status_ok, was_given_hardware_for(stage.config, info) ? "what-if" : ""};
 }
 
 Ending do_expose(Stage& stage, const Step& step, Object& made) {

@@ -265,6 +265,12 @@ TEST_CASE("the worked studies run, and read their own results") {
       "\"$SOURCE/examples/studies/mtt-cache\" b --set workload.ios=10 --set workload.warmup=0 | awk 'END { "
       "print $1, $NF }'");
   CHECK(caches.out == "fmr 1.0000\n");
+  // Three clients have three QPs and one CQ on the server.
+  const Finished contexts = scratch.run(
+      "CLIENTS=3 \"$SOURCE/examples/studies/server-caches\" c --set workload.ios=300 --set "
+      "workload.warmup=30 | "
+      "awk 'END { print $1, $4 }'");
+  CHECK(contexts.out == "3 4\n");
 }
 
 }  // namespace
