@@ -10,7 +10,7 @@
 
 namespace hcasim {
 
-std::optional<std::string> why_card_lacks_mode(const Config& config, const std::string& mode) {
+std::optional<std::string> why_card_lacks_mode(const Config& config, std::string_view mode) {
   if (!known_mode(mode, {}).uses_fmrs() || config.text("adapter.fmr") == "true") return std::nullopt;
   return fmt::format("{} has no FMRs, as software may not write its MPT", config.text("adapter.chip"));
 }

@@ -48,7 +48,7 @@ struct Job {
 };
 
 /// Why the card has no such mode, whatever the workload; nothing if it has, or can have it as a what-if.
-std::optional<std::string> why_card_lacks_mode(const Config& config, const std::string& mode);
+std::optional<std::string> why_card_lacks_mode(const Config& config, std::string_view mode);
 
 /// Why the mode cannot run this job; nothing if it can. Throws InputError if there is no such mode.
 std::optional<std::string> why_mode_does_not_apply(const Job& job);
