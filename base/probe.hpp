@@ -36,6 +36,9 @@ class Probe {
  public:
   void listen(ProbeListener& listener);
   void set_audit(AuditListener& audit) { audit_ = &audit; }
+  void set_adapter_listener(AdapterListener& listener) { adapter_listener_ = &listener; }
+  /// Null if there is none.
+  AdapterListener* adapter_listener() const { return adapter_listener_; }
 
   void count(Counter counter, std::uint64_t amount = 1) {
     counts_[static_cast<std::size_t>(counter)] += amount;
@@ -104,6 +107,7 @@ class Probe {
   }
   void touch(const Touch& touch) const {
     if (audit_ != nullptr) audit_->on_touch(touch);
+    if (adapter_listener_ != nullptr) adapter_listener_->on_payload(touch);
   }
 
  private:
@@ -122,6 +126,7 @@ class Probe {
   std::vector<ProbeListener*> listeners_;
   std::vector<ProbeListener*> timelines_;
   AuditListener* audit_ = nullptr;
+  AdapterListener* adapter_listener_ = nullptr;
   std::vector<std::string> tracks_;
   std::vector<CommandExecution> executions_;
   std::string last_limit_;

@@ -94,6 +94,17 @@ struct Touch {
   Time at;
 };
 
+/// Hears what the adapter of one node does, for software that reports nothing itself.
+class AdapterListener {
+ public:
+  virtual ~AdapterListener() = default;
+  /// From accepting the command until it was done. The name stays valid for the whole run.
+  virtual void on_command_done(std::string_view name, Time duration) = 0;
+  /// From the doorbell of a signalled WQE until it had succeeded. The opcode is a WqeOpcode.
+  virtual void on_work_done(std::uint8_t opcode, Time rung, Time done) = 0;
+  virtual void on_payload(const Touch& touch) = 0;
+};
+
 /// Memory that the driver maps in the IOMMU, or unmaps.
 struct DmaMapping {
   enum class Life : std::uint8_t { one_io, lasting };

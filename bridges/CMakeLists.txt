@@ -15,7 +15,8 @@ function(hcasim_preload name)
   install(TARGETS ${target} LIBRARY DESTINATION lib/hcasim)
 endfunction()
 
-hcasim_library(bridges USES hcasim::base EXCLUDE "/bridges/(record|exec)/")
+hcasim_library(bridges USES hcasim::base PRIVATE hcasim::report EXCLUDE "/bridges/(record|exec|vm)/")
 
 add_subdirectory(record)
 add_subdirectory(exec)
+add_subdirectory(vm)

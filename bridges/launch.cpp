@@ -1,7 +1,6 @@
 #include "bridges/launch.hpp"
 
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,31 +53,15 @@ void add_preload(Environment& environment, const std::filesystem::path& library,
   add_to_list(environment["LD_PRELOAD"], has_blank ? library.filename() : library, in_front);
 }
 
-std::vector<std::string> environment_for(const Launch& launch) {
+Environment environment_for(const Launch& launch) {
   Environment environment = launch.environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos)
-      environment.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
+  environment.merge(own_environment());
   for (const std::string& library : launch.observers) add_preload(environment, library, true);
   for (const std::string& library : launch.providers) add_preload(environment, library, false);
   // A program built with AddressSanitizer would refuse to start behind a preloaded library.
   add_to_list(environment["ASAN_OPTIONS"], "verify_asan_link_order=0", true);
 
-  std::vector<std::string> entries;
-  entries.reserve(environment.size());
-  for (const auto& [name, value] : environment) entries.push_back(fmt::format("{}={}", name, value));
-  return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size() + 1);
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  return pointers;
+  return environment;
 }
 
 }  // namespace
@@ -95,73 +78,36 @@ std::string find_preload(std::string_view name, std::string_view needs) {
   return library;
 }
 
-ChildProcess::ChildProcess(const Launch& launch) {
-  invariant(!launch.command.empty() && signal_target == 0, "one command runs at a time");
-  std::vector<std::string> words = launch.command;
-  std::vector<std::string> environment = environment_for(launch);
-
-  // Signals are held back until there is a process to pass them to.
-  sigset_t all;
-  sigset_t old_mask;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &old_mask);
+ChildProcess::ChildProcess(const Launch& launch)
+    : keeper_(
+          {.command = launch.command, .environment = environment_for(launch), .folders = launch.folders}) {
+  invariant(signal_target == 0, "one command runs at a time");
+  signal_target = keeper_.command();
   struct sigaction action{};
-  // If SIGCHLD was inherited as ignored, the kernel would discard the command's status.
-  action.sa_handler = SIG_DFL;
-  sigaction(SIGCHLD, &action, &old_actions_[SIGCHLD]);
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int signal : forwarded_signals) {
     sigaction(signal, nullptr, &old_actions_[signal]);
-    // What we were told to ignore, as by nohup, the command must inherit as ignored.
+    // What we were told to ignore, as by nohup, the command has inherited as ignored.
     if (old_actions_[signal].sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
   }
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &old_mask);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  std::fflush(nullptr);
-  const int error = posix_spawnp(&pid_, words[0].c_str(), nullptr, &attributes, pointers_to(words).data(),
-                                 pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  if (error == 0) {
-    signal_target = pid_;
-  } else {
-    restore_signals();
-  }
-  pthread_sigmask(SIG_SETMASK, &old_mask, nullptr);
-  if (error != 0) throw InputError({words[0]}, fmt::format("cannot run it: {}", std::strerror(error)));
 }
 
 ChildProcess::~ChildProcess() {
-  if (!ending_) {
-    kill(pid_, SIGKILL);
-    reap(0);
-  }
-  restore_signals();
+  signal_target = 0;
+  for (const auto& [signal, action] : old_actions_) sigaction(signal, &action, nullptr);
 }
 
-std::optional<Ending> ChildProcess::ended() { return reap(WNOHANG); }
+std::optional<Ending> ChildProcess::ended() {
+  const std::optional<Ending> ending = keeper_.ended();
+  if (ending) signal_target = 0;
+  return ending;
+}
 
 Ending ChildProcess::wait() {
-  const std::optional<Ending> ending = reap(0);
-  if (!ending) throw std::system_error(errno, std::generic_category(), "waitpid");
-  return *ending;
-}
-
-std::optional<Ending> ChildProcess::reap(int options) {
-  int status = 0;
-  if (!ending_ && TEMP_FAILURE_RETRY(waitpid(pid_, &status, options)) == pid_) {
-    signal_target = 0;
-    ending_ =
-        WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)} : Ending{.status = WEXITSTATUS(status)};
-  }
-  return ending_;
-}
-
-void ChildProcess::restore_signals() {
-  for (const auto& [signal, action] : old_actions_) sigaction(signal, &action, nullptr);
+  const Ending ending = keeper_.wait();
+  signal_target = 0;
+  return ending;
 }
 
 void end_like(Ending ending) {

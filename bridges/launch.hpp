@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "bridges/keeper.hpp"
+
 namespace hcasim {
 
 /// The path of libhcasim_NAME.so, in ../lib/hcasim from the running program. If it is not there, the
@@ -22,12 +24,7 @@ struct Launch {
   /// Libraries that answer calls themselves. They go last, so that every observer sees the calls.
   std::vector<std::string> providers;
   std::map<std::string, std::string> environment;
-};
-
-/// How a command ended.
-struct Ending {
-  int status = 0;
-  int signal = 0;  ///< The one that killed it, or 0.
+  std::vector<std::string> folders;  ///< Removed if we are killed, as the command then is.
 };
 
 /// A running command that shares our standard streams. While this object lives, the signals that ask a
@@ -45,11 +42,7 @@ class ChildProcess {
   Ending wait();
 
  private:
-  std::optional<Ending> reap(int options);
-  void restore_signals();
-
-  pid_t pid_ = 0;
-  std::optional<Ending> ending_;
+  Keeper keeper_;
   std::map<int, struct sigaction> old_actions_;
 };
 

@@ -7,7 +7,8 @@ namespace hcasim {
 std::span<const FirmwareCommand> firmware_commands() {
   static const std::vector<FirmwareCommand> commands = [] {
     std::vector<FirmwareCommand> all;
-    for (const auto family : {tpt_commands, icm_commands, system_commands, queue_commands, qp_commands}) {
+    for (const auto family : {tpt_commands, icm_commands, system_commands, queue_commands, qp_commands,
+                              port_commands, multicast_commands}) {
       const std::vector<FirmwareCommand> members = family();
       all.insert(all.end(), members.begin(), members.end());
     }

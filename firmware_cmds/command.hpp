@@ -63,6 +63,8 @@ std::vector<FirmwareCommand> icm_commands();
 std::vector<FirmwareCommand> system_commands();
 std::vector<FirmwareCommand> queue_commands();
 std::vector<FirmwareCommand> qp_commands();
+std::vector<FirmwareCommand> port_commands();
+std::vector<FirmwareCommand> multicast_commands();
 
 /// Every command that is modelled.
 std::span<const FirmwareCommand> firmware_commands();

@@ -2,7 +2,10 @@
 
 #include <bit>
 
+#include "firmware_cmds/abi/contexts.hpp"
+#include "firmware_cmds/abi/tables.hpp"
 #include "firmware_cmds/abi/wqe.hpp"
+#include "firmware_cmds/management_agent.hpp"
 
 namespace hcasim {
 namespace {
@@ -13,7 +16,10 @@ std::uint8_t log2_of(std::uint64_t power_of_two) {
 
 /// The limits that are the same on every card.
 DeviceLimits common_limits() {
-  constexpr std::uint32_t rc_and_key_counters = 0x301;
+  constexpr std::uint32_t flags = DeviceLimits::transports_flags | DeviceLimits::srq_flag |
+                                  DeviceLimits::violation_counters_flags | DeviceLimits::windows_flag |
+                                  DeviceLimits::atomics_flag | DeviceLimits::vector_port_check_flag |
+                                  DeviceLimits::multicast_flag;
   return {.log_reserved_qps = 10,
           .log_max_qps = 18,
           .log_max_cq_depth = 17,
@@ -26,7 +32,7 @@ DeviceLimits common_limits() {
           .log_max_region = 64,
           .log_reserved_mpts = 4,
           .log_max_mtt_segments = 26,
-          .flags = rc_and_key_counters | DeviceLimits::srq_flag | DeviceLimits::windows_flag,
+          .flags = flags,
           .reserved_uars = 1,
           .log_uar_mib = 3,
           .log_min_page = page_shift,
@@ -35,7 +41,21 @@ DeviceLimits common_limits() {
           .eq_context_size = 64,
           .cq_context_size = 64,
           .log_reserved_srqs = 4,
-          .log_max_srqs = 10};
+          .log_max_srqs = 10,
+          .log_max_requester_reads = 7,
+          .log_max_responder_reads = 7,
+          .ack_delay_code = 15,
+          .port_widths = ManagementAgent::widths,
+          .max_lanes_code = ManagementAgent::eight_lanes,
+          .log_gids = ManagedPort::log_guids,
+          .log_pkeys = ManagedPort::log_pkeys,
+          .extended_qp_context_size = 32,
+          .srq_context_size = SrqContext::size,
+          .uar_scratch_size = 32,
+          .max_receive_wqe_bytes = max_wqe_size,
+          .mtt_entry_bytes = mtt_entry_size,
+          .mpt_entry_bytes = Mpt::size,
+          .max_icm_bytes = 256 * gib};
 }
 
 ChipTraits read_chip_traits(ParamReader& p) {
@@ -102,6 +122,8 @@ CardProfile read_card_profile(ParamReader& p) {
       log2_of(p.count("adapter.max_wqes", "WQEs in one queue", {1024, 65536, true}));
   card.limits.max_sge =
       static_cast<std::uint8_t>(p.count("adapter.max_sge", "Scatter entries in one WQE", {2, 59}));
+  card.limits.log_max_srq_depth = card.limits.log_max_queue_depth;
+  card.limits.max_receive_sge = card.limits.max_sge;
   read_later_features(p, card.limits);
   return card;
 }

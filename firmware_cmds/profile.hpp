@@ -28,6 +28,9 @@ CardProfile read_card_profile(ParamReader& p);
 inline constexpr CardAddress ddr_base{0xFC'E000'0000};
 inline constexpr std::uint64_t ddr_firmware_area = 6 * mib;
 
+inline constexpr std::uint32_t chip_revision = 0xA1;
+/// Where in BAR 0 a card would describe its failure. The model never fails.
+inline constexpr std::uint64_t fatal_error_buffer = 0x80800;
 /// Where the EQ registers are in BAR 0, on a chip with doorbell records.
 inline constexpr std::uint64_t memfree_eq_arm = 0x41000;
 inline constexpr std::uint64_t memfree_eq_consumer_index = 0x72000;

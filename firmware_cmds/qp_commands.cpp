@@ -7,8 +7,8 @@ namespace hcasim {
 namespace {
 
 Status check_qp(Card& device, const Call& call) {
-  return check_queue_number(call.hcr.in_modifier, device.profile().limits.log_reserved_qps,
-                            device.tables().layout.log_qps);
+  return check_tagged_number(call.hcr.in_modifier, device.profile().limits.log_reserved_qps,
+                             device.tables().layout.log_qps);
 }
 
 /// Copies into `kept` the fields that one transition requires.
@@ -16,7 +16,9 @@ using TakeFields = Status (*)(Card& device, const QpContext& given, QpContext& k
 
 Status take_rings(Card& device, const QpContext& given, QpContext& kept) {
   const DeviceLimits& limits = device.profile().limits;
-  if (given.transport != 0) return Status::bad_parameter;
+  using enum Transport;
+  const Transport kind = given.kind();
+  if (kind != rc && kind != uc && kind != ud && kind != raw) return Status::bad_parameter;
   if (!device.has_cq(given.send_cq) || !device.has_cq(given.receive_cq)) return Status::bad_resource;
   if (given.uses_srq && !device.has_srq(given.srq)) return Status::bad_resource;
   if (std::max(given.log_send_depth, given.log_receive_depth) > limits.log_max_queue_depth)
@@ -32,6 +34,8 @@ Status take_path(Card& device, const QpContext& given, QpContext& kept) {
   kept.remote_qpn = given.remote_qpn;
   kept.remote_lid = given.remote_lid;
   kept.loopback = given.loopback;
+  kept.route = given.route;
+  kept.receive_psn = given.receive_psn;
   kept.log_responder_reads = given.log_responder_reads;
   kept.rnr_timer = given.rnr_timer;
   return Status::ok;
@@ -42,10 +46,30 @@ Status take_retries(Card& /*device*/, const QpContext& given, QpContext& kept) {
   kept.rnr_retries = given.rnr_retries;
   kept.retries = given.retries;
   kept.ack_timeout = given.ack_timeout;
+  kept.send_psn = given.send_psn;
   return Status::ok;
 }
 
 Status take_nothing(Card& /*device*/, const QpContext& /*given*/, QpContext& /*kept*/) { return Status::ok; }
+
+void take_optional(std::uint32_t mask, const QpContext& given, QpContext& kept) {
+  const auto take = [&](std::uint32_t bit, auto... fields) {
+    if ((mask & bit) != 0) ((kept.*fields = given.*fields), ...);
+  };
+  take(qp_optional_remote_read, &QpContext::allow_remote_read);
+  take(qp_optional_remote_atomic, &QpContext::allow_remote_atomic);
+  take(qp_optional_remote_write, &QpContext::allow_remote_write);
+  take(qp_optional_pkey, &QpContext::pkey_index);
+  take(qp_optional_qkey, &QpContext::qkey);
+  take(qp_optional_rnr_timer, &QpContext::rnr_timer);
+  take(qp_optional_path, &QpContext::remote_lid, &QpContext::loopback, &QpContext::route);
+  take(qp_optional_requester_reads, &QpContext::log_requester_reads);
+  take(qp_optional_responder_reads, &QpContext::log_responder_reads);
+  take(qp_optional_port, &QpContext::port);
+  take(qp_optional_retries, &QpContext::retries);
+  take(qp_optional_ack_timeout, &QpContext::ack_timeout);
+  take(qp_optional_rnr_retries, &QpContext::rnr_retries);
+}
 
 template <QpState from, QpState to, TakeFields take>
 Reply transition(Card& device, const Call& call) {
@@ -56,17 +80,21 @@ Reply transition(Card& device, const Call& call) {
 
   const auto given = decode<QpContext>(call.input.subspan(qp_context_offset));
   if (const Status status = take(device, given, kept); status != Status::ok) return {status};
-  const std::uint32_t optional = load_be32(call.input);
-  if ((optional & qp_optional_rights) != 0) {
-    kept.allow_remote_read = given.allow_remote_read;
-    kept.allow_remote_write = given.allow_remote_write;
-    kept.allow_remote_atomic = given.allow_remote_atomic;
-  }
-  if ((optional & qp_optional_rnr_timer) != 0) kept.rnr_timer = given.rnr_timer;
+  take_optional(load_be32(call.input), given, kept);
+  if (kept.port > device.profile().limits.ports) return {Status::bad_parameter};
   kept.local_qpn = qpn;
   kept.state = to;
   device.set_qp(qpn, kept);
   return {};
+}
+
+Reply to_drained(Card& device, const Call& call) {
+  Call numbered = call;
+  numbered.hcr.in_modifier &= ~announce_drained_bit;
+  const Reply reply = transition<QpState::rts, QpState::draining, take_nothing>(device, numbered);
+  if (reply.status == Status::ok)
+    device.drain_qp(Qpn{numbered.hcr.in_modifier}, (call.hcr.in_modifier & announce_drained_bit) != 0);
+  return reply;
 }
 
 Reply query_qp(Card& device, const Call& call) {
@@ -107,6 +135,10 @@ std::vector<FirmwareCommand> qp_commands() {
       {.opcode = INIT2RTR, .execute = transition<init, rtr, take_path>, .input_size = mailbox},
       {.opcode = RTR2RTS, .execute = transition<rtr, rts, take_retries>, .input_size = mailbox},
       {.opcode = RTS2RTS, .execute = transition<rts, rts, take_nothing>, .input_size = mailbox},
+      {.opcode = SQERR2RTS, .execute = transition<send_error, rts, take_nothing>, .input_size = mailbox},
+      {.opcode = RTS2SQD, .execute = to_drained, .input_size = mailbox},
+      {.opcode = SQD2SQD, .execute = transition<drained, drained, take_nothing>, .input_size = mailbox},
+      {.opcode = SQD2RTS, .execute = transition<drained, rts, take_nothing>, .input_size = mailbox},
       {.opcode = TO_ERR, .execute = to_error},
       {.opcode = ERR2RST, .execute = to_reset, .max_op_modifier = 3},
       {.opcode = QUERY_QP, .execute = query_qp},

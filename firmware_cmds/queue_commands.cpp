@@ -13,7 +13,7 @@ Status check_eq(Card& device, std::uint32_t number, bool must_be_open) {
 
 Status check_cq(Card& device, std::uint32_t number, bool must_be_open) {
   const Status status =
-      check_queue_number(number, device.profile().limits.log_reserved_cqs, device.tables().layout.log_cqs);
+      check_tagged_number(number, device.profile().limits.log_reserved_cqs, device.tables().layout.log_cqs);
   if (status != Status::ok) return status;
   return device.has_cq(Cqn{number}) == must_be_open ? Status::ok : Status::bad_resource_state;
 }
@@ -64,6 +64,14 @@ Reply hw2sw_cq(Card& device, const Call& call) {
   return {status};
 }
 
+Reply resize_cq(Card& device, const Call& call) {
+  if (const Status status = check_cq(device, call.hcr.in_modifier, true); status != Status::ok)
+    return {status};
+  const auto context = decode<CqContext>(call.input);
+  if (context.log_size > device.profile().limits.log_max_cq_depth) return {Status::exceeds_limit};
+  return {device.resize_cq(Cqn{call.hcr.in_modifier}, context) ? Status::ok : Status::cq_too_small};
+}
+
 Reply sw2hw_srq(Card& device, const Call& call) {
   const Status status = check_srq(device, call.hcr.in_modifier, false);
   if (status == Status::ok)
@@ -77,6 +85,19 @@ Reply hw2sw_srq(Card& device, const Call& call) {
   return {status};
 }
 
+Reply query_srq(Card& device, const Call& call) {
+  if (const Status status = check_srq(device, call.hcr.in_modifier, true); status != Status::ok)
+    return {status};
+  return reply_with(call, device.srq(Srqn{call.hcr.in_modifier}), device.profile().traits);
+}
+
+Reply arm_srq(Card& device, const Call& call) {
+  const Status status = check_srq(device, call.hcr.in_modifier, true);
+  if (status == Status::ok)
+    device.arm_srq(Srqn{call.hcr.in_modifier}, static_cast<std::uint16_t>(call.hcr.in_param));
+  return {status};
+}
+
 }  // namespace
 
 std::vector<FirmwareCommand> queue_commands() {
@@ -87,8 +108,11 @@ std::vector<FirmwareCommand> queue_commands() {
       {.opcode = MAP_EQ, .execute = map_eq},
       {.opcode = SW2HW_CQ, .execute = sw2hw_cq, .input_size = CqContext::size},
       {.opcode = HW2SW_CQ, .execute = hw2sw_cq},
+      {.opcode = RESIZE_CQ, .execute = resize_cq, .max_op_modifier = 1, .input_size = CqContext::size},
       {.opcode = SW2HW_SRQ, .execute = sw2hw_srq, .input_size = SrqContext::size},
       {.opcode = HW2SW_SRQ, .execute = hw2sw_srq},
+      {.opcode = QUERY_SRQ, .execute = query_srq},
+      {.opcode = ARM_SRQ, .execute = arm_srq},
   };
 }
 

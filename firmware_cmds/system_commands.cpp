@@ -29,7 +29,9 @@ Reply query_fw(Card& device, const Call& call) {
                           .pages = 5136 * kib / page_size,
                           .interrupt_clear = reg::interrupt_clear,
                           .eq_arm = memfree_eq_arm,
-                          .eq_consumer_index = memfree_eq_consumer_index};
+                          .eq_consumer_index = memfree_eq_consumer_index,
+                          .fatal_error_buffer = fatal_error_buffer,
+                          .fatal_error_words = 16};
   return reply_with(call, info, card.traits);
 }
 
@@ -41,7 +43,7 @@ Reply query_ddr(Card& device, const Call& call) {
 Reply query_dev_lim(Card& device, const Call& call) { return reply_with(call, device.profile().limits); }
 
 Reply query_adapter(Card& device, const Call& call) {
-  return reply_with(call, AdapterInfo{mellanox_vendor_id, device.profile().pci_device, 0xA1, 1});
+  return reply_with(call, AdapterInfo{mellanox_vendor_id, device.profile().pci_device, chip_revision, 1});
 }
 
 Reply init_hca(Card& device, const Call& call) {
@@ -73,12 +75,6 @@ Reply close_hca(Card& device, const Call& /*call*/) {
   return {};
 }
 
-/// The one cable is always up, so opening or closing a port only checks its number.
-Reply check_port(Card& device, const Call& call) {
-  const bool exists = call.hcr.in_modifier >= 1 && call.hcr.in_modifier <= device.profile().limits.ports;
-  return {exists ? Status::ok : Status::bad_parameter};
-}
-
 }  // namespace
 
 std::vector<FirmwareCommand> system_commands() {
@@ -94,8 +90,6 @@ std::vector<FirmwareCommand> system_commands() {
       {QUERY_ADAPTER, query_adapter, running, open},
       {INIT_HCA, init_hca, running, running, std::nullopt, 0, HcaLayout::size},
       {CLOSE_HCA, close_hca},
-      {INIT_IB, check_port},
-      {CLOSE_IB, check_port},
   };
 }
 

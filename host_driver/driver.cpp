@@ -30,6 +30,7 @@ Driver::Driver(Platform& platform, const DriverParams& params)
       table_memory_(platform, frames_, commands_, device(), params.costs.table_store),
       mtt_(platform, commands_, table_memory_, device(), params_),
       mpt_(platform, commands_, table_memory_, device()),
+      multicast_(platform, commands_, table_memory_, device().layout),
       pds_(device().limits.reserved_pds, pd_count),
       cqs_(queue_numbers<decltype(cqs_)>(device().limits.log_reserved_cqs, device().layout.log_cqs,
                                          EventQueues::max_cqs)),

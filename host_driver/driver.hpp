@@ -6,6 +6,7 @@
 
 #include "host_driver/core/mpt_table.hpp"
 #include "host_driver/core/mtt_table.hpp"
+#include "host_driver/core/multicast_table.hpp"
 #include "host_driver/core/numbered.hpp"
 
 namespace hcasim {
@@ -79,6 +80,7 @@ class Driver {
   Errno nop();
   MptTable& mpt() { return mpt_; }
   MttTable& mtt() { return mtt_; }
+  MulticastTable& multicast() { return multicast_; }
   DmaMapper& dma() { return dma_; }
   FrameAllocator& frames() { return frames_; }
   /// `fmr.max_remaps`, or the device's limit if that is lower.
@@ -130,6 +132,7 @@ class Driver {
   TableMemory table_memory_;
   MttTable mtt_;
   MptTable mpt_;
+  MulticastTable multicast_;
   Numbered<Pd, ProtectionDomain> pds_;
   Numbered<Cqn, Cq> cqs_;
   Numbered<Qpn, Qp> qps_;

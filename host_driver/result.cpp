@@ -48,6 +48,7 @@ Errno errno_of(Status status) {
     case Status::windows_bound:
       return Errno::ebusy;
     case Status::exceeds_limit:
+    case Status::cq_too_small:
       return Errno::enomem;
     case Status::bad_segment:
       return Errno::efault;

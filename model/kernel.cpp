@@ -64,12 +64,18 @@ void Agenda::remove(Timer& timer) {
   sift_up(gap, last);
 }
 
+void Agenda::note_software_ran() {
+  for (MemoryPoll* poll : polls_) poll->timer_.run_at(sim_now() + poll->interval_);
+}
+
 void Agenda::run_due() {
   running_ = true;
   interrupted_ = false;
   while (next() <= sim_now() && !interrupted_) {
     Timer& timer = *heap_.front().timer;
     remove(timer);
+    if (!polls_.empty() && timer.may_store_) [[unlikely]]
+      note_software_ran();
     timer.handler_();
     if (++steps_ == pause_at_) pause();
   }
@@ -78,9 +84,16 @@ void Agenda::run_due() {
 }
 
 Timer::Timer(std::function<void()> handler, Order order)
-    : handler_(std::move(handler)), rank_(agenda_.timers_made_++) {
+    : handler_(std::move(handler)), rank_(agenda_.timers_made_++), may_store_(order == Order::as_made) {
   constexpr std::uint64_t beyond_all_others = std::uint64_t{1} << 63;
   if (order == Order::after_the_model) rank_ += beyond_all_others;
+}
+
+MemoryPoll::MemoryPoll(Time interval, std::function<void()> read)
+    : interval_(interval), timer_(std::move(read)) {
+  timer_.may_store_ = false;
+  timer_.run_at(sim_now() + interval);
+  Agenda::get().polls_.push_back(this);
 }
 
 }  // namespace hcasim

@@ -28,6 +28,7 @@ inline Time sim_now() { return from_sc(sc_core::sc_curr_simcontext->time_stamp()
 inline sc_core::sc_time delay_until(Time time) { return to_sc(time - sim_now()); }
 inline Time time_after(const sc_core::sc_time& delay) { return sim_now() + from_sc(delay); }
 
+class MemoryPoll;
 class Timer;
 
 /// Runs every timer of the simulation from one SystemC method. SystemC leaves the order of simultaneous
@@ -46,9 +47,12 @@ class Agenda {
   void pause();
   /// The same, once that many timers have run.
   void pause_at_step(std::uint64_t step) { pause_at_ = step; }
+  /// Software has run outside the agenda, and may have stored something that a MemoryPoll waits for.
+  void note_software_ran();
 
  private:
   friend class Timer;
+  friend class MemoryPoll;
   struct Entry {
     Time due;
     std::uint64_t rank = 0;
@@ -65,6 +69,7 @@ class Agenda {
   void run_due();
 
   std::vector<Entry> heap_;
+  std::vector<MemoryPoll*> polls_;
   sc_core::sc_event event_;
   std::uint64_t timers_made_ = 0;
   std::uint64_t steps_ = 0;
@@ -92,12 +97,27 @@ class Timer {
 
  private:
   friend class Agenda;
+  friend class MemoryPoll;
 
   Agenda& agenda_ = Agenda::get();
   std::function<void()> handler_;
   std::uint64_t rank_;  ///< Of timers that are due together, the lowest runs first.
   Time due_ = Time::never();
   std::size_t position_ = 0;  ///< In the agenda's heap, while it is set.
+  bool may_store_;            ///< Its handler may change what a MemoryPoll reads.
+};
+
+/// Hardware that reads host memory at intervals. While nothing else happens it could find nothing new, so it
+/// rests then, and does not keep the simulation going.
+class MemoryPoll {
+ public:
+  MemoryPoll(Time interval, std::function<void()> read);
+  ~MemoryPoll() { std::erase(Agenda::get().polls_, this); }
+
+ private:
+  friend class Agenda;
+  Time interval_;
+  Timer timer_;
 };
 
 }  // namespace hcasim

@@ -54,6 +54,11 @@ class SparseMemory {
 
   /// Whole pages read as zero again.
   void clear(Time now, std::uint64_t address, std::uint64_t length);
+  /// From now on the bytes from address 0 are these, such as a guest's RAM, and there are no others.
+  void keep_in(Bytes storage) {
+    storage_ = storage.data();
+    size_ = storage.size();
+  }
   /// A null `backing` gives the page its own bytes back.
   void set_backing(std::uint64_t address, PageBacking* backing, std::uint64_t place);
 
@@ -94,6 +99,8 @@ class SparseMemory {
   }
   /// Where the bytes are, if they lie in one page that this memory holds itself.
   std::byte* direct(std::uint64_t address, std::size_t length) const {
+    if (storage_ != nullptr) [[unlikely]]
+      return storage_ + address;
     const std::uint64_t offset = address % page_size;
     Page* page = length != 0 && offset + length <= page_size ? find_page(address) : nullptr;
     return page != nullptr ? page->data() + offset : nullptr;
@@ -111,6 +118,7 @@ class SparseMemory {
   void drop_page(std::uint64_t address);
 
   std::uint64_t size_;
+  std::byte* storage_ = nullptr;
   std::vector<std::unique_ptr<Leaf>> leaves_;
   std::unordered_map<std::uint64_t, Backed> backed_;
   Fifo<TimedWrite> pending_;  ///< In order of time.

@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "bridges/exec/descriptor.hpp"
+#include "bridges/descriptor.hpp"
 
 namespace hcasim::exec {
 

@@ -96,8 +96,6 @@ std::vector<std::string> remarks_on(const std::vector<RecordedProcess>& processe
     return found ? found.mapped() : 0;
   };
   remark(all.full_logs, "INCOMPLETE: threads whose log ran out of room in TMPDIR");
-  remark(take_count("ibv_qp_to_qp_ex"),
-         "INCOMPLETE: QPs that may post through ibv_wr_*, which is not recorded");
   remark(take_count("malloc_trim"), "calls of malloc_trim, whose discards inside the heap are not recorded");
   remark(world_size_of(processes) == 0 ? ranks : 0,
          "ranks of several MPI jobs, whose peers and collectives are left out");
@@ -170,6 +168,7 @@ Recording::Recording()
 void Recording::attach(Launch& launch) const {
   launch.observers.push_back(library_);
   launch.environment[record::folder_variable] = folder_.path();
+  launch.folders.push_back(folder_.path());
 }
 
 RecordingSummary Recording::write(OutputFile& file, std::span<const std::string> command) const {

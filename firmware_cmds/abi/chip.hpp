@@ -12,6 +12,9 @@ enum class Chip : std::uint8_t { tavor, arbel, sinai, connectx3, connectx5, chel
 /// Mem-free chips keep their tables in ICM, which is host memory lent to the card.
 constexpr bool is_memfree(Chip chip) { return chip != Chip::tavor && chip != Chip::chelsio_t3; }
 
+/// The others only stand behind an mthca card's registers.
+constexpr bool is_mthca(Chip chip) { return chip <= Chip::sinai; }
+
 inline constexpr std::uint32_t mellanox_vendor_id = 0x15B3;
 
 /// A later card stands behind the registers of Tavor or Arbel, and gives that number.
@@ -52,6 +55,8 @@ enum class Lid : std::uint16_t {
   none = 0,             ///< As a destination: whatever is at the other end of the cable.
   permissive = 0xFFFF,  ///< What a port calls itself until it has been given a LID.
 };
+
+constexpr bool is_multicast(Lid lid) { return lid >= Lid{0xC000} && lid != Lid::permissive; }
 
 enum class Pd : std::uint32_t {};
 enum class Qpn : std::uint32_t {};

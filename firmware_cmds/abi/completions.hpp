@@ -53,6 +53,11 @@ struct Cqe {
   std::uint32_t wqe_address = 0;
   std::uint8_t opcode = 0;  ///< A WqeOpcode, a ReceiveOpcode, or one of the two errors.
   bool is_send = false;
+  // Of a receive. One that has no immediate has the index of its P_Key in the top half of that field.
+  Qpn source{};
+  Lid source_lid = Lid::none;
+  std::uint8_t service_level = 0;
+  bool has_global_header = false;
 
   bool failed() const { return opcode >= receive_error; }
   Syndrome syndrome() const { return failed() ? static_cast<Syndrome>(immediate >> 24) : Syndrome::none; }
@@ -62,6 +67,10 @@ struct Cqe {
 
   static void layout(auto& io, auto& cqe) {
     io.bits(0x00, 23, 0, cqe.qpn);
+    io.bits(0x08, 23, 0, cqe.source);
+    io.bits(0x0C, 31, 28, cqe.service_level);
+    io.bit(0x0C, 23, cqe.has_global_header);
+    io.bits(0x0C, 15, 0, cqe.source_lid);
     io.word(0x10, cqe.immediate);
     io.word(0x14, cqe.byte_count);
     io.aligned(0x18, 6, cqe.wqe_address);
@@ -72,22 +81,29 @@ struct Cqe {
 
 enum class EventType : std::uint8_t {
   completion = 0x00,
+  established = 0x02,  ///< A QP in RTR has had its first packet.
+  send_queue_drained = 0x03,
   cq_error = 0x04,
   qp_fatal = 0x05,
+  port_change = 0x09,
   command = 0x0A,
   page_fault = 0x0B,
   invalid_request = 0x10,
   access_violation = 0x11,
+  last_wqe = 0x13,  ///< A QP that has failed will take no more from its SRQ.
+  srq_limit = 0x14,
 };
 
 inline constexpr std::uint64_t asynchronous_event_mask = 0x1F43FE;
 constexpr std::uint64_t event_mask(EventType type) { return std::uint64_t{1} << raw(type); }
 
+enum class PortChange : std::uint8_t { down = 1, active = 4 };
+
 struct Eqe {
   static constexpr std::size_t size = 32;
 
   EventType type = EventType::completion;
-  std::uint32_t queue = 0;  ///< The CQ or QP that the event is about.
+  std::uint32_t queue = 0;  ///< The CQ, QP or SRQ that the event is about.
   bool overrun = false;     ///< Of a CQ error.
   /// Of a command.
   std::uint16_t token = 0;
@@ -98,6 +114,9 @@ struct Eqe {
   VirtualAddress fault_address;
   Key fault_key;
   std::uint32_t fault_length = 0;
+  /// Of a port change.
+  std::uint8_t port = 0;
+  PortChange change = PortChange::down;
 
   static void layout(auto& io, auto& eqe) {
     io.byte(0x01, eqe.type);
@@ -109,6 +128,9 @@ struct Eqe {
       io.quad(0x04, eqe.fault_address);
       io.word(0x0C, eqe.fault_key);
       io.word(0x10, eqe.fault_length);
+    } else if (eqe.type == EventType::port_change) {
+      io.byte(0x03, eqe.change);
+      io.bits(0x0C, 29, 28, eqe.port);
     } else {
       io.bits(0x04, 23, 0, eqe.queue);
       io.byte(0x0F, 0, 0, eqe.overrun);

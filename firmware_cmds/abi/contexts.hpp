@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "firmware_cmds/abi/addresses.hpp"
 #include "firmware_cmds/abi/chip.hpp"
 #include "firmware_cmds/abi/layout.hpp"
 
@@ -72,6 +73,9 @@ struct SrqContext {
   std::uint8_t log_size = 0;
   std::uint8_t stride_code = 0;
   std::uint32_t record = 0;
+  // What QUERY_SRQ tells: the limit, if it is armed, and how many WQEs the card knows to be posted.
+  std::uint16_t limit = 0;
+  std::uint16_t posted = 0;
 
   static void layout(auto& io, auto& srq, ChipTraits chip) {
     if (chip.has_records()) {
@@ -87,23 +91,55 @@ struct SrqContext {
       io.word(0x0C, srq.lkey);
       io.bits(0x10, 23, 0, srq.uar);
     }
+    const std::size_t counts = chip.has_records() ? 0x1C : 0x14;
+    io.bits(counts, 31, 16, srq.limit);
+    io.bits(counts, 15, 0, srq.posted);
   }
 };
 
-enum class QpState : std::uint8_t { reset = 0, init = 1, rtr = 2, rts = 3, error = 6 };
+enum class QpState : std::uint8_t {
+  reset = 0,
+  init = 1,
+  rtr = 2,
+  rts = 3,
+  send_error = 4,  ///< A send of an unreliable QP has failed. It still receives.
+  drained = 5,     ///< SQD: no send starts.
+  error = 6,
+  draining = 7,
+};
 
-/// A QP transition's mailbox holds a mask of optional fields, then the context. The model takes the fields
-/// that each transition requires, and the responder's rights and RNR timer where the mask names them.
+/// `raw` is that of the special QPs, whose sends hold whole packets.
+enum class Transport : std::uint8_t { rc = 0, uc = 1, ud = 3, raw = 7 };
+
+constexpr bool is_datagram(Transport transport) { return transport >= Transport::ud; }
+
+/// A QP transition's mailbox holds a mask of optional fields, then the context. A transition takes the fields
+/// that it requires, and those that the mask names.
 inline constexpr std::size_t qp_context_offset = 8;
 inline constexpr std::uint32_t qp_optional_rights = 0x7 << 1;
 inline constexpr std::uint32_t qp_optional_rnr_timer = 1U << 6;
+inline constexpr std::uint32_t qp_optional_remote_read = 1U << 1;
+inline constexpr std::uint32_t qp_optional_remote_atomic = 1U << 2;
+inline constexpr std::uint32_t qp_optional_remote_write = 1U << 3;
+inline constexpr std::uint32_t qp_optional_pkey = 1U << 4;
+inline constexpr std::uint32_t qp_optional_qkey = 1U << 5;
+inline constexpr std::uint32_t qp_optional_path = 1U << 7;
+inline constexpr std::uint32_t qp_optional_requester_reads = 1U << 8;
+inline constexpr std::uint32_t qp_optional_responder_reads = 1U << 9;
+inline constexpr std::uint32_t qp_optional_port = 1U << 11;
+inline constexpr std::uint32_t qp_optional_retries = 1U << 12;
+inline constexpr std::uint32_t qp_optional_ack_timeout = 1U << 14;
+inline constexpr std::uint32_t qp_optional_rnr_retries = 1U << 15;
+/// In the input modifier of RTS2SQD: raise an event when the queue has drained.
+inline constexpr std::uint32_t announce_drained_bit = 1U << 31;
+inline constexpr std::uint32_t psn_mask = 0xFFFFFF;
 inline constexpr std::uint8_t rnr_retry_forever = 7;
 
 struct QpContext {
   static constexpr std::size_t size = 256;
 
   QpState state = QpState::reset;
-  std::uint8_t transport = 0;  ///< Only RC, 0, is modelled.
+  std::uint8_t transport = 0;  ///< A Transport.
   // RST2INIT takes these.
   std::uint32_t uar = 0;
   Qpn local_qpn{};
@@ -139,10 +175,21 @@ struct QpContext {
   // RST2INIT takes these.
   bool uses_srq = false;
   Srqn srq{};
+  std::uint8_t port = 0;  ///< 0 stands for the first.
+  std::uint8_t pkey_index = 0;
+  std::uint32_t qkey = 0;
+  // INIT2RTR takes these.
+  Route route;
+  std::uint32_t receive_psn = 0;
+  /// RTR2RTS takes this.
+  std::uint32_t send_psn = 0;
+
+  Transport kind() const { return static_cast<Transport>(transport); }
 
   static void layout(auto& io, auto& qp) {
     io.bits(0x00, 31, 28, qp.state);
     io.bits(0x00, 18, 16, qp.transport);
+    io.constant(0x00, 0x3 << 11);  // There is no alternate path, so it counts as migrated.
     io.byte(0x08, 7, 5, qp.mtu_code);
     io.byte(0x09, 7, 3, qp.log_receive_depth);
     io.byte(0x09, 2, 0, qp.receive_stride_code);
@@ -152,6 +199,9 @@ struct QpContext {
     io.bits(0x10, 23, 0, qp.local_qpn);
     io.bits(0x14, 23, 0, qp.remote_qpn);
     io.bit(0x20, 31, qp.loopback);
+    io.bits(0x20, 25, 24, qp.port);
+    io.bits(0x20, 6, 0, qp.pkey_index);
+    Route::layout(io, qp.route, 0x20);
     io.byte(0x24, 7, 5, qp.rnr_retries);
     io.bits(0x24, 15, 0, qp.remote_lid);
     io.byte(0x28, 7, 3, qp.ack_timeout);
@@ -161,6 +211,7 @@ struct QpContext {
     io.bits(0x70, 18, 16, qp.retries);
     io.constant(0x70, 0x7 << 13);
     io.bit(0x70, 3, qp.signal_every_send);
+    io.bits(0x78, 23, 0, qp.send_psn);
     io.bits(0x7C, 23, 0, qp.send_cq);
     io.word(0x80, qp.send_ring_offset);
     io.word(0x84, qp.send_record);
@@ -170,8 +221,10 @@ struct QpContext {
     io.bit(0x90, 13, qp.allow_remote_atomic);
     io.constant(0x90, 1U << 3);
     io.bits(0x94, 28, 24, qp.rnr_timer);
+    io.bits(0x94, 23, 0, qp.receive_psn);
     io.bits(0x9C, 23, 0, qp.receive_cq);
     io.word(0xA4, qp.receive_record);
+    io.word(0xA8, qp.qkey);
     io.bit(0xAC, 24, qp.uses_srq);
     io.bits(0xAC, 23, 0, qp.srq);
   }

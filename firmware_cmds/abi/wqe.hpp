@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "firmware_cmds/abi/addresses.hpp"
 #include "firmware_cmds/abi/layout.hpp"
 
 namespace hcasim {
@@ -21,10 +22,16 @@ enum class WqeOpcode : std::uint8_t {
   send = 0x0A,
   send_immediate = 0x0B,
   rdma_read = 0x10,
+  compare_swap = 0x11,
+  fetch_add = 0x12,
   bind = 0x18,
   fast_register = 0x19,     ///< Verbs 1.2.
   local_invalidate = 0x1B,  ///< Verbs 1.2.
 };
+
+constexpr bool is_atomic(WqeOpcode opcode) {
+  return opcode == WqeOpcode::compare_swap || opcode == WqeOpcode::fetch_add;
+}
 
 /// The first half of a WQE's next segment: it describes the WQE that follows, and is written when that is
 /// posted.
@@ -77,6 +84,45 @@ struct RemoteSegment {
   static void layout(auto& io, auto& segment) {
     io.quad(0x00, segment.address);
     io.word(0x08, segment.rkey);
+  }
+};
+
+/// Follows the remote segment of an atomic, which acts on an aligned word of `operand_size`.
+struct AtomicSegment {
+  static constexpr std::size_t size = 16;
+  static constexpr std::uint32_t operand_size = 8;
+
+  std::uint64_t swap_or_add = 0;
+  std::uint64_t compare = 0;
+
+  static void layout(auto& io, auto& segment) {
+    io.quad(0x00, segment.swap_or_add);
+    io.quad(0x08, segment.compare);
+  }
+};
+
+/// Comes first in a UD send. With doorbell records it holds its address vector; without, it says where that
+/// is.
+struct DatagramSegment {
+  static constexpr std::size_t size = 48;
+  /// A Q_Key with this bit stands for the sender's own.
+  static constexpr std::uint32_t own_qkey = 1U << 31;
+
+  AddressVector vector;
+  Key vector_lkey;
+  VirtualAddress vector_address;
+  Qpn destination{};
+  std::uint32_t qkey = 0;
+
+  static void layout(auto& io, auto& segment, ChipTraits chip) {
+    if (chip.has_records()) {
+      AddressVector::layout(io, segment.vector);
+    } else {
+      io.word(0x04, segment.vector_lkey);
+      io.quad(0x08, segment.vector_address);
+    }
+    io.bits(0x20, 23, 0, segment.destination);
+    io.word(0x24, segment.qkey);
   }
 };
 

@@ -4,6 +4,7 @@
 #include "host_driver/driver.hpp"
 #include "host_driver/verbs/cq.hpp"
 #include "host_driver/verbs/qp.hpp"
+#include "host_driver/verbs/srq.hpp"
 
 namespace hcasim {
 namespace {
@@ -100,6 +101,11 @@ void EventQueues::dispatch(const Queue& queue, const Eqe& event) {
       break;
     case EventType::page_fault:
       driver_.notify_page_fault(event);
+      break;
+    case EventType::srq_limit:
+      if (Srq* srq = driver_.srqs().find(Srqn{event.queue})) srq->notify_limit();
+      break;
+    case EventType::port_change:  // Nothing here keeps a port's state: `query_port` asks the card.
       break;
     default:
       if (Qp* qp = driver_.qps().find(Qpn{event.queue})) qp->notify(event.type);

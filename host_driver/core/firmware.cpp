@@ -31,6 +31,9 @@ void lay_out_tables(Device& device, const DriverParams& params, CardAddress star
   layout.log_eqs = std::min(log_event_queues, limits.log_max_eqs);
   layout.log_mpts = static_cast<std::uint8_t>(order_for(params.mpt_entries));
 
+  layout.log_multicast_entries = static_cast<std::uint8_t>(order_for(icm_chunk_size / MulticastGroup::size));
+  layout.multicast_hashes = 1U << (layout.log_multicast_entries - 1);
+
   struct Table {
     CardAddress* base;
     std::uint64_t bytes;
@@ -47,6 +50,7 @@ void lay_out_tables(Device& device, const DriverParams& params, CardAddress star
   std::sort(tables.begin(), tables.end(), [](const Table& a, const Table& b) {
     return std::pair(a.bytes, a.base) > std::pair(b.bytes, b.base);
   });
+  tables.push_back({&layout.multicast_base, icm_chunk_size});
   for (const Table& table : tables) {
     *table.base = start + device.table_bytes;
     device.table_bytes += std::max(table.bytes, icm_chunk_size);

@@ -49,6 +49,8 @@ class EntryRing {
     return decode<Entry>(bytes);
   }
 
+  /// For a new ring that takes over from another.
+  void continue_from(std::uint32_t consumed) { consumed_ = consumed; }
   std::uint32_t consumed() const { return consumed_; }
   std::uint32_t entries() const { return entries_; }
   std::uint8_t log_entries() const { return static_cast<std::uint8_t>(order_for(entries_)); }

@@ -96,6 +96,11 @@ Errno AddressSpace::ensure_mapped(VirtualAddress address, std::uint64_t length) 
   return Errno::ok;
 }
 
+void AddressSpace::ensure_unmapped(PageRange range) {
+  const Turn turn = take_turn();
+  remove(range);
+}
+
 Turn AddressSpace::enter_kernel() {
   driver_.charge_system_call();
   driver_.platform().spend(params_.map_call);

@@ -61,6 +61,8 @@ class AddressSpace {
   VirtualAddress heap_end() const { return heap_end_; }
   /// madvise(MADV_DONTNEED): the range stays mapped, and reads as zero from new frames.
   Errno discard(VirtualAddress address, std::uint64_t length);
+  /// Unmaps without a system call, for a process that has done so in its own time.
+  void ensure_unmapped(PageRange range);
   /// Maps only the holes, with no system call: for traces that use addresses which they never mapped.
   Errno ensure_mapped(VirtualAddress address, std::uint64_t length);
   /// Returns the child, which shares the frames until either stores to them. `os.fork` says what becomes of

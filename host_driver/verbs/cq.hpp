@@ -24,10 +24,12 @@ class Cq {
   ~Cq();
 
   Cqn number() const { return number_; }
-  std::uint32_t capacity() const { return ring_.entries() - 1; }
+  std::uint32_t capacity() const { return ring_->entries() - 1; }
   /// What a poller watches.
-  Extent memory() const { return ring_.ring().extent(); }
+  Extent memory() const { return ring_->ring().extent(); }
 
+  /// Keeps the completions that are waiting. ENOMEM if the new ring would not hold them.
+  Errno resize(std::uint32_t entries);
   /// Takes what had arrived when the thread last yielded, and returns how many. Does not yield.
   std::size_t poll(std::span<Completion> completions);
   /// Asks for one event, which comes at once if completions have come since the last one and are waiting.
@@ -42,18 +44,23 @@ class Cq {
 
  private:
   Cq(Driver& driver, EntryRing ring, bool from_user_space)
-      : driver_(driver), ring_(std::move(ring)), from_user_space_(from_user_space) {}
+      : driver_(driver),
+        ring_(std::make_unique<EntryRing>(std::move(ring))),
+        from_user_space_(from_user_space) {}
+  static Result<EntryRing> create_ring(Driver& driver, std::uint32_t entries);
   std::optional<Cqe> next_entry();
+  void set_all_aside();
   void report_consumed();
 
   Driver& driver_;
-  EntryRing ring_;
+  std::unique_ptr<EntryRing> ring_;
   bool from_user_space_;
   Cqn number_{};
   bool installed_ = false;
   std::uint32_t reported_ = 0;
   std::uint8_t arm_sequence_ = 1;
-  /// Completions of other QPs that a purge took from the ring.
+  /// Completions that come before those in the ring: a purge or a resize took them out, or an error implied
+  /// them.
   std::deque<Cqe> set_aside_;
   std::function<void(EventType)> handler_;
 };

@@ -12,7 +12,28 @@ std::optional<Opcode> transition_between(QpState from, QpState to) {
   if (from == QpState::init && to == QpState::rtr) return Opcode::INIT2RTR;
   if (from == QpState::rtr && to == QpState::rts) return Opcode::RTR2RTS;
   if (from == QpState::rts && to == QpState::rts) return Opcode::RTS2RTS;
+  if (from == QpState::send_error && to == QpState::rts) return Opcode::SQERR2RTS;
+  if (from == QpState::rts && to == QpState::drained) return Opcode::RTS2SQD;
+  const bool stopped = from == QpState::draining || from == QpState::drained;
+  if (stopped && to == QpState::drained) return Opcode::SQD2SQD;
+  if (stopped && to == QpState::rts) return Opcode::SQD2RTS;
   return std::nullopt;
+}
+
+std::uint32_t optional_fields_of(Opcode transition) {
+  constexpr std::uint32_t always = qp_optional_rights | qp_optional_qkey;
+  constexpr std::uint32_t while_drained = qp_optional_path | qp_optional_requester_reads |
+                                          qp_optional_responder_reads | qp_optional_retries |
+                                          qp_optional_ack_timeout | qp_optional_rnr_retries;
+  if (transition == Opcode::INIT2INIT || transition == Opcode::INIT2RTR)
+    return always | qp_optional_pkey | qp_optional_port;
+  return always | qp_optional_rnr_timer |
+         (transition == Opcode::SQD2SQD ? while_drained | qp_optional_pkey : 0);
+}
+
+QueueShape send_shape_of(const QpCapacity& capacity, std::uint32_t inline_pages) {
+  return {capacity.send_depth, capacity.max_gather, capacity.max_inline, inline_pages,
+          capacity.transport == Transport::ud};
 }
 
 std::uint8_t log_of(std::uint32_t count) { return static_cast<std::uint8_t>(order_for(count)); }
@@ -27,6 +48,24 @@ QpAttributes default_qp_attributes(const DriverParams& params, Qpn remote) {
           .requester_reads = params.rdma_reads};
 }
 
+QpCapacity filled_up(QpCapacity capacity, const DeviceLimits& limits) {
+  const auto room_in = [](std::uint64_t wqe, std::uint64_t header) {
+    return static_cast<std::uint32_t>(std::min(std::bit_ceil(std::max(wqe, min_wqe_stride)), max_wqe_size) -
+                                      header);
+  };
+  const auto fill = [&](std::uint32_t& entries, std::uint32_t room) {
+    entries = std::max(entries, std::min<std::uint32_t>(room / DataSegment::size, limits.max_sge));
+  };
+  const QueueShape send = send_shape_of(capacity, 0);
+  const std::uint32_t send_room =
+      room_in(SendQueue::largest_wqe(send), SendQueue::header_bytes(send.sends_datagrams));
+  fill(capacity.max_gather, send_room);
+  capacity.max_inline = std::max<std::uint32_t>(capacity.max_inline, send_room - DataSegment::inline_header);
+  fill(capacity.max_scatter,
+       room_in(next_segment_size + capacity.max_scatter * DataSegment::size, next_segment_size));
+  return capacity;
+}
+
 Qp::Qp(ProtectionDomain& pd, Cq& send_cq, Cq& receive_cq, Ring ring)
     : pd_(pd.join()),
       driver_(pd.driver()),
@@ -39,8 +78,8 @@ Result<std::unique_ptr<Qp>> Qp::create(ProtectionDomain& pd, Cq& send_cq, Cq& re
   pd.enter_kernel();
   const DeviceLimits& limits = pd.driver().device().limits;
   const std::uint32_t inline_pages = pd.process() == nullptr ? limits.max_inline_pages : 0;
-  const std::uint64_t send_bytes =
-      SendQueue::largest_wqe(capacity.max_gather, capacity.max_inline, inline_pages);
+  QueueShape send = send_shape_of(capacity, inline_pages);
+  const std::uint64_t send_bytes = SendQueue::largest_wqe(send);
   const std::uint64_t receive_bytes = next_segment_size + capacity.max_scatter * DataSegment::size;
   if (std::max(capacity.send_depth, capacity.receive_depth) > 1U << limits.log_max_queue_depth ||
       std::max(capacity.max_gather, capacity.max_scatter) > limits.max_sge ||
@@ -49,7 +88,6 @@ Result<std::unique_ptr<Qp>> Qp::create(ProtectionDomain& pd, Cq& send_cq, Cq& re
   }
   QueueShape receive{capacity.receive_depth, capacity.max_scatter};
   receive.place(0, receive_bytes);
-  QueueShape send{capacity.send_depth, capacity.max_gather, capacity.max_inline, inline_pages};
   send.place(receive.end(), send_bytes);
 
   Result<Ring> ring = Ring::create(pd.driver(), pd.number(), send.end(), Access::local_read);
@@ -59,6 +97,7 @@ Result<std::unique_ptr<Qp>> Qp::create(ProtectionDomain& pd, Cq& send_cq, Cq& re
   if (!number) return Errno::enomem;
   qp->number_ = *number;
   qp->srq_ = capacity.srq;
+  qp->transport_ = capacity.transport;
   qp->signal_every_send_ = capacity.signal_every_send;
   qp->start_queues(send, receive);
   return qp;
@@ -91,6 +130,7 @@ Errno Qp::reset() {
 
 QpContext Qp::context_for(QpState to, const QpAttributes& attributes) const {
   QpContext context{.state = to,
+                    .transport = static_cast<std::uint8_t>(transport_),
                     .uar = driver_.device().uar(),
                     .local_qpn = number_,
                     .pd = pd_->number(),
@@ -111,7 +151,13 @@ QpContext Qp::context_for(QpState to, const QpAttributes& attributes) const {
                     .ack_timeout = attributes.ack_timeout,
                     .remote_lid = attributes.remote_lid,
                     .uses_srq = srq_ != nullptr,
-                    .srq = srq_ != nullptr ? srq_->number() : Srqn{}};
+                    .srq = srq_ != nullptr ? srq_->number() : Srqn{},
+                    .port = attributes.port,
+                    .pkey_index = attributes.pkey_index,
+                    .qkey = attributes.qkey,
+                    .route = attributes.route,
+                    .receive_psn = attributes.receive_psn,
+                    .send_psn = attributes.send_psn};
   if (driver_.device().chip.has_records()) {
     const auto stride_code = [](const QueueShape& shape) {
       return static_cast<std::uint8_t>(shape.log_stride - order_for(wqe_unit));
@@ -139,9 +185,12 @@ Errno Qp::modify(QpState to, const QpAttributes& attributes) {
     return Errno::einval;
 
   std::array<std::byte, qp_context_offset + QpContext::size> mailbox{};
-  store_be32(mailbox, 0, qp_optional_rights | (to == QpState::rts ? qp_optional_rnr_timer : 0));
+  store_be32(mailbox, 0, optional_fields_of(*opcode));
   encode_into(Bytes(mailbox).subspan(qp_context_offset), context_for(to, attributes));
-  const Errno error = driver_.commands().run({*opcode, raw(number_)}, mailbox).error();
+  const bool announces = opcode == Opcode::RTS2SQD && attributes.announce_drained;
+  const Errno error = driver_.commands()
+                          .run({*opcode, raw(number_) | (announces ? announce_drained_bit : 0)}, mailbox)
+                          .error();
   if (error == Errno::ok) state_ = to;
   return error;
 }
@@ -190,7 +239,8 @@ PostResult Qp::post_receive(std::span<const ReceiveRequest> requests) {
 }
 
 void Qp::notify(EventType event) {
-  if (state_ != QpState::reset) state_ = QpState::error;
+  const bool failed = event != EventType::established && event != EventType::send_queue_drained;
+  if (failed && state_ != QpState::reset) state_ = QpState::error;
   if (handler_) handler_(event);
 }
 
@@ -202,7 +252,12 @@ Completion Qp::complete(const Cqe& cqe) {
     completion = srq_ != nullptr ? srq_->complete(cqe) : receive_->complete(cqe);
   }
   completion.qp = this;
-  if (cqe.failed()) state_ = QpState::error;
+  if (!cqe.failed()) return completion;
+  if (transport_ == Transport::rc || !cqe.is_send) {
+    state_ = QpState::error;
+  } else if (cqe.syndrome() != Syndrome::flushed && state_ == QpState::rts) {
+    state_ = QpState::send_error;
+  }
   return completion;
 }
 

@@ -21,6 +21,7 @@ struct QpCapacity {
   std::uint32_t max_inline = 0;
   bool signal_every_send = false;
   Srq* srq = nullptr;  ///< If set, messages take their receives from there. It must outlive the QP.
+  Transport transport = Transport::rc;
 };
 
 /// Each transition takes the fields that it needs.
@@ -38,10 +39,23 @@ struct QpAttributes {
   std::uint8_t rnr_retries = rnr_retry_forever;
   std::uint8_t retries = 7;
   std::uint8_t ack_timeout = 14;
+  std::uint32_t send_psn = 0;
+  // To INIT.
+  std::uint8_t port = 1;
+  std::uint8_t pkey_index = 0;
+  std::uint32_t qkey = 0;  ///< And any later one.
+  // To RTR.
+  Route route;
+  std::uint32_t receive_psn = 0;
+  /// From RTS to drained: whether to raise an event when no send is left in progress.
+  bool announce_drained = false;
 };
 
 /// With the MTU, read limit and RNR timer of the parameters.
 QpAttributes default_qp_attributes(const DriverParams& params, Qpn remote);
+
+/// With as many entries and inline bytes as the WQEs of such a QP have room for.
+QpCapacity filled_up(QpCapacity capacity, const DeviceLimits& limits);
 
 /// How many requests of a batch were posted, and why the next was not.
 struct PostResult {
@@ -49,7 +63,7 @@ struct PostResult {
   std::size_t posted = 0;
 };
 
-/// A reliable connected queue pair.
+/// An RC, UC or UD queue pair.
 class Qp {
  public:
   static Result<std::unique_ptr<Qp>> create(ProtectionDomain& pd, Cq& send_cq, Cq& receive_cq,
@@ -68,7 +82,7 @@ class Qp {
   Errno connect(const QpAttributes& attributes);
   /// QUERY_QP.
   Result<QpContext> query();
-  /// The handler runs in interrupt context, when the adapter has put the QP into the error state.
+  /// The handler runs in interrupt context, for each event about the QP.
   void on_event(std::function<void(EventType)> handler) { handler_ = std::move(handler); }
 
   /// A batch has one doorbell. Neither yields. ENOMEM when the queue is full.
@@ -77,7 +91,7 @@ class Qp {
   Errno post_send(const SendRequest& request) { return post_send({&request, 1}).error; }
   Errno post_receive(const ReceiveRequest& request) { return post_receive({&request, 1}).error; }
 
-  bool may_send() const { return state_ == QpState::rts || state_ == QpState::error; }
+  bool may_send() const { return state_ >= QpState::rts; }
   SendQueue& send_queue() { return *send_; }
   const ReceiveQueue& receive_queue() const { return *receive_; }
 
@@ -102,6 +116,7 @@ class Qp {
   Ring ring_;
   Qpn number_{};
   QpState state_ = QpState::reset;
+  Transport transport_ = Transport::rc;
   bool signal_every_send_ = false;
   std::optional<SendQueue> send_;
   std::optional<ReceiveQueue> receive_;

@@ -83,6 +83,10 @@ Completion receive_completion(Driver& driver, std::uint64_t id, const Cqe& cqe) 
   completion.opcode = as_posted_by_peer(static_cast<ReceiveOpcode>(cqe.opcode & 0x1F));
   completion.byte_count = cqe.byte_count;
   completion.immediate = cqe.immediate;
+  completion.source = cqe.source;
+  completion.source_lid = cqe.source_lid;
+  completion.service_level = cqe.service_level;
+  completion.has_global_header = cqe.has_global_header;
   if (completion.opcode == WqeOpcode::send_invalidate) {
     GrantLedger& grants = driver.mpt().grants();
     grants.revoke(grants.mark({cqe.immediate}));

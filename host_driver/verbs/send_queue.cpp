@@ -19,7 +19,17 @@ class SendWqe {
         .solicited = request.solicited,
         .immediate = opcode == WqeOpcode::send_invalidate ? request.key.value : request.immediate,
         .invalidates_sink = request.invalidates_sink});
+    if (shape.sends_datagrams) {
+      if (request.datagram == nullptr) return false;
+      add(*request.datagram, platform.chip_traits());
+      return (opcode == WqeOpcode::send || opcode == WqeOpcode::send_immediate) && add_data(request, shape);
+    }
     switch (opcode) {
+      case WqeOpcode::compare_swap:
+      case WqeOpcode::fetch_add:
+        add(RemoteSegment{request.address, request.key});
+        add(request.operands);
+        return request.gather.size() == 1 && add_data(request, shape);
       case WqeOpcode::rdma_read:
         if (!request.inline_data.empty()) return false;
         [[fallthrough]];
@@ -51,8 +61,8 @@ class SendWqe {
 
  private:
   template <typename Segment>
-  void add(const Segment& segment) {
-    encode_into(Bytes(bytes_).subspan(size_), segment);
+  void add(const Segment& segment, auto... variant) {
+    encode_into(Bytes(bytes_).subspan(size_), segment, variant...);
     size_ += Segment::size;
   }
 
@@ -120,12 +130,11 @@ SendQueue::SendQueue(Driver& driver, Qpn qpn, BusAddress ring, const QueueShape&
   if (driver.device().chip.has_records()) driver.write_record(driver.first_record(qpn), 0);
 }
 
-std::uint64_t SendQueue::largest_wqe(std::uint32_t max_chunks, std::uint32_t max_inline,
-                                     std::uint32_t max_inline_pages) {
+std::uint64_t SendQueue::largest_wqe(const QueueShape& shape) {
   const std::uint64_t data =
-      std::max(max_chunks * DataSegment::size, DataSegment::inline_header + max_inline);
-  return next_segment_size +
-         std::max(RemoteSegment::size + data, FastRegisterSegment::size + max_inline_pages * mtt_entry_size);
+      std::max(shape.max_chunks * DataSegment::size, DataSegment::inline_header + shape.max_inline);
+  return std::max(header_bytes(shape.sends_datagrams) + data,
+                  next_segment_size + FastRegisterSegment::size + shape.max_inline_pages * mtt_entry_size);
 }
 
 Errno SendQueue::add(const SendRequest& request, std::uint64_t id, bool signalled) {
@@ -147,7 +156,7 @@ Errno SendQueue::add(const SendRequest& request, std::uint64_t id, bool signalle
                  .address = link.address,
                  .posted_before = static_cast<std::uint16_t>(head_)};
   }
-  posted_[shape_.slot_of(head_)] = {id, request.opcode, note_grants(request)};
+  posted_[shape_.slot_of(head_)] = {id, request.opcode, note_grants(request), link.has_doorbell};
   store(wqe.bytes(), link);
   return Errno::ok;
 }
@@ -184,7 +193,7 @@ void SendQueue::ring_with_wqe() const {
 Completion SendQueue::complete(const Cqe& cqe) {
   const std::uint32_t oldest = tail_;
   const std::uint32_t named = retire_through(cqe);
-  // Every WQE that fails has a CQE, so those before this one that had none have executed.
+  // Every WQE that fails has a CQE, or an implied one, so those before this one that had none have executed.
   const std::uint32_t executed_end = cqe.failed() ? named : named + 1;
   for (std::uint32_t wqe = oldest; wqe != executed_end; ++wqe)
     driver_.mpt().grants().revoke(posted_[shape_.slot_of(wqe)].ends);
@@ -194,6 +203,11 @@ Completion SendQueue::complete(const Cqe& cqe) {
           .is_send = true,
           .opcode = posted.opcode,
           .byte_count = cqe.byte_count};
+}
+
+std::optional<Cqe> SendQueue::implied_flush() const {
+  if (outstanding() == 0 || posted_[shape_.slot_of(tail_)].has_doorbell) return std::nullopt;
+  return Cqe::error(qpn_, shape_.address_of(tail_), true, Syndrome::flushed);
 }
 
 }  // namespace hcasim

@@ -43,6 +43,10 @@ struct SendRequest {
 
   /// An RDMA read on iWARP: it ends the key of its local buffer.
   bool invalidates_sink = false;
+  /// An atomic, which otherwise is as an RDMA read.
+  AtomicSegment operands;
+  /// A send of a UD QP: a handle from an AddressBook, with its QP and Q_Key.
+  const DatagramSegment* datagram = nullptr;
 };
 
 struct ReceiveRequest {
@@ -61,6 +65,11 @@ struct Completion {
   std::uint32_t byte_count = 0;
   /// Of a receive: the immediate, or the key that was invalidated.
   std::uint32_t immediate = 0;
+  /// Of a receive: where it came from.
+  Qpn source{};
+  Lid source_lid = Lid::none;
+  std::uint8_t service_level = 0;
+  bool has_global_header = false;
 
   bool ok() const { return status == Syndrome::none; }
 };

@@ -15,6 +15,7 @@ struct QueueShape {
   std::uint32_t max_chunks = 0;
   std::uint32_t max_inline = 0;
   std::uint32_t max_inline_pages = 0;
+  bool sends_datagrams = false;
   std::uint32_t offset = 0;
   std::uint8_t log_slots = 0;
   std::uint8_t log_stride = 0;
@@ -60,20 +61,26 @@ class WorkQueue {
 class SendQueue : public WorkQueue {
  public:
   SendQueue(Driver& driver, Qpn qpn, BusAddress ring, const QueueShape& shape);
-  static std::uint64_t largest_wqe(std::uint32_t max_chunks, std::uint32_t max_inline,
-                                   std::uint32_t max_inline_pages);
+  /// What comes before the data of the largest WQE.
+  static std::uint32_t header_bytes(bool sends_datagrams) {
+    return next_segment_size + (sends_datagrams ? DatagramSegment::size : RemoteSegment::size);
+  }
+  static std::uint64_t largest_wqe(const QueueShape& shape);
 
   /// Writes the WQE, under this `id` and signal instead of its own. ENOMEM if the queue is full.
   Errno add(const SendRequest& request, std::uint64_t id, bool signalled);
   /// Tells the adapter of what has been added.
   void ring();
   Completion complete(const Cqe& cqe);
+  /// After an error CQE has been completed: the one for the next WQE, if the card leaves that to software.
+  std::optional<Cqe> implied_flush() const;
 
  private:
   struct Posted {
     std::uint64_t id = 0;
     WqeOpcode opcode = WqeOpcode::nop;
     GrantMark ends;  ///< The keys that are dead once it has executed.
+    bool has_doorbell = false;
   };
 
   void ring_with_wqe() const;

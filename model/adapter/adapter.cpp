@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "model/adapter/commands/control_registers.hpp"
 #include "model/adapter/commands/doorbells.hpp"
 #include "model/adapter/transport/receiver.hpp"
@@ -9,15 +11,38 @@
 
 namespace hcasim {
 
+namespace {
+
+NodeDescription describe_adapter(const AdapterParams& params) {
+  const CardProfile& card = params.card;
+  return {.info = {.ports = card.limits.ports,
+                   .node_guid = params.identity.node_guid,
+                   .device = card.pci_device,
+                   .revision = chip_revision},
+          .text = fmt::format("MT{} InfiniHost, simulated by hcasim", card.pci_device),
+          .speed = params.identity.link_speed,
+          .max_mtu_code = card.limits.max_mtu_code,
+          .awaits_manager = params.identity.awaits_manager};
+}
+
+}  // namespace
+
 /// The adapter's wiring. Each block is given the earlier ones that it uses.
 struct Adapter::Blocks {
   Blocks(Adapter& adapter, AdapterParams settings, Probe& reports)
       : params(std::move(settings)),
         probe(reports),
         dma(adapter.dma),
-        port(adapter.link_out),
+        ports{Port(agent, 1, &adapter.link_out), Port(agent, params.card.limits.ports, nullptr)},
         events(params, host, posted, {adapter.interrupt, adapter.interrupt_edges}) {
-    port.deliver_to(receiver);
+    for (Port& port : ports) port.deliver_to(receiver);
+    agent.on_carrier = [&cable = adapter.link_out](std::uint8_t port, bool present) {
+      if (port == 1) cable->set_carrier(present);
+    };
+    agent.on_change = [this](std::uint8_t port, bool active) {
+      const PortChange change = active ? PortChange::active : PortChange::down;
+      events.post({.type = EventType::port_change, .port = port, .change = change}, sim_now());
+    };
     flush.add(receiver);
     flush.add(sender);
   }
@@ -35,7 +60,8 @@ struct Adapter::Blocks {
   Probe& probe;
   PostedWrites posted{[this](const PostedWrites::Write& write) { apply(write); }};
   DmaPort dma;
-  Port port;
+  ManagementAgent agent{describe_adapter(params)};
+  Ports ports;
 
   TableStore tables{params, dma};
   Tpt tpt{params, tables, probe};
@@ -47,13 +73,13 @@ struct Adapter::Blocks {
   EventUnit events;
   CompletionUnit completions{params, posted, tables, contexts, host, events, probe};
   UnitPool engines{params.engines.shared};
-  Sender sender{params, posted, engines, contexts, host, dma, events, port, probe};
+  Sender sender{params, posted, engines, contexts, host, dma, events, probe};
   QpServices qp_services{params,      posted,   tables, contexts, host, events,
-                         completions, key_unit, sender, port,     probe};
+                         completions, key_unit, sender, ports,    probe};
   QpTable qps{qp_services};
   Receiver receiver{qp_services, qps, engines, dma};
 
-  FirmwareCard card{params.card, tables, tpt, events, completions, qps};
+  FirmwareCard card{params.card, agent, tables, tpt, events, completions, qps};
   CommandUnit commands{params, posted, card, dma, flush, events, probe};
   ControlRegisters control{params.card.traits, posted, commands, events};
   Doorbells doorbells{params.card.traits, posted, qps, completions, events, probe};
@@ -62,12 +88,12 @@ struct Adapter::Blocks {
 Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe)
     : sc_module(name), blocks_(std::make_unique<Blocks>(*this, params, probe)) {
   bars.register_b_transport(this, &Adapter::access);
-  link_in.bind(blocks_->port);
+  link_in.bind(blocks_->ports.front());
 }
 
 Adapter::~Adapter() = default;
 
-void Adapter::assign_lid(Lid lid) { blocks_->port.assign(lid); }
+void Adapter::assign_lid(Lid lid) { blocks_->agent.port(1).info.lid = lid; }
 
 void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const std::uint64_t number = payload.get_address() / bar_spacing;

@@ -82,6 +82,11 @@ AdapterParams read_adapter_params(ParamReader& p) {
                    .size32("sim.burst", "Payload moved by one simulation step; at least one packet is",
                            {256, mib, true}),
       .context_cache = read_cache_params(p, "adapter.context_cache"),
+      .failed_qp_poll =
+          p.as(ParamKind::choice)
+              .time(
+                  "firmware.failed_qp_poll",
+                  "How often a card with doorbell records looks for receives posted to a QP that has failed"),
   };
 }
 

@@ -50,6 +50,14 @@ struct KeyOperationParams {
   ImplicitFence invalidate_fence = ImplicitFence::reads;
 };
 
+/// What an adapter is on its fabric.
+struct Identity {
+  std::uint64_t node_guid = 0x0002'C902'0000'0000;  ///< A port's GUID is this plus its number.
+  std::uint8_t link_speed = 1;
+  /// Its ports stay down until INIT_IB, and then wait for a subnet manager. Otherwise the first is active.
+  bool awaits_manager = false;
+};
+
 struct AdapterParams {
   CardProfile card;
   Time cycle;  ///< The costs below are times already.
@@ -65,6 +73,8 @@ struct AdapterParams {
   /// Even without that, this many of the first bytes of each send are copied: they are a protocol's header.
   std::uint32_t moved_send_header = 0;
   CacheParams context_cache;
+  Time failed_qp_poll;
+  Identity identity;
 };
 
 AdapterParams read_adapter_params(ParamReader& p);

@@ -18,7 +18,7 @@ Wire::Wire(const sc_core::sc_module_name& name, const LinkParams& params, Probe&
 }
 
 Time Wire::time_of(std::uint32_t length, std::uint32_t mtu) const {
-  const std::uint64_t packets = length <= mtu ? 1 : (length + mtu - 1) / mtu;
+  const std::uint64_t packets = packets_of(length, mtu);
   return params_.rate.time_for(length + packets * params_.packet_overhead);
 }
 

@@ -30,6 +30,7 @@ class Wire : public sc_core::sc_module, private PacketInterface {
  private:
   Departure carry(const Packet& packet, Passage ready) override;
   void withhold_credits(Time emptied) override;
+  void set_carrier(bool present) override { out->set_carrier(present); }
   Departure send(const Packet& packet, Passage ready);
   Departure send_burst(const Packet& packet, Passage ready);
   Time time_of(std::uint32_t length, std::uint32_t mtu) const;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <algorithm>
+#include <bit>
+
 #include "base/params/reader.hpp"
 
 namespace hcasim {
@@ -34,9 +37,18 @@ inline LinkParams link_between(const LinkParams& a, const LinkParams& b) {
           .buffer = std::min(a.buffer, b.buffer)};
 }
 
+/// InfiniBand's code for the speed of a 4X link that comes nearest: 1 for SDR, 2 for DDR, 4 for QDR or more.
+inline std::uint8_t speed_code(const LinkParams& link) {
+  constexpr double sdr_bytes_per_second = 1e9;
+  const double multiple = std::clamp(link.rate.bytes_per_second() / sdr_bytes_per_second + 0.5, 1.0, 4.0);
+  return static_cast<std::uint8_t>(std::bit_floor(static_cast<unsigned>(multiple)));
+}
+
 struct SwitchParams {
   Time latency;
   std::uint32_t buffer = 0;
+  /// It forwards only as a subnet manager tells it. Otherwise LID n is at port n, and multicast goes to all.
+  bool awaits_manager = false;
 };
 
 inline SwitchParams read_switch_params(ParamReader& p) {

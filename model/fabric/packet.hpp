@@ -6,6 +6,8 @@
 #include "base/units.hpp"
 #include "firmware_cmds/abi/chip.hpp"
 #include "firmware_cmds/abi/completions.hpp"
+#include "firmware_cmds/abi/contexts.hpp"
+#include "firmware_cmds/abi/wqe.hpp"
 
 namespace hcasim {
 
@@ -18,11 +20,16 @@ enum class PacketKind : std::uint8_t {
   nak,
   not_ready,
   // These two take no time on the wire, and stand for packets that the other end waits for in vain.
-  silence,  ///< No answer will come, so the requester's retries run out.
+  silence,  ///< No answer will come, so the requester times out.
   cut,      ///< The responder stopped a read response at `offset`.
 };
 
-/// A burst of packets of one RC message, or one packet that answers it.
+/// Even a message of no bytes takes one.
+constexpr std::uint32_t packets_of(std::uint32_t length, std::uint32_t mtu) {
+  return length <= mtu ? 1 : (length + mtu - 1) / mtu;
+}
+
+/// A burst of packets of one message, or one packet that answers it.
 struct Packet {
   PacketKind kind = PacketKind::send;
   bool has_immediate = false;
@@ -34,7 +41,8 @@ struct Packet {
   Lid destination_lid = Lid::none;
   Qpn source{};
   Qpn destination{};
-  std::uint32_t sequence = 0;  ///< Counts messages, in place of packet sequence numbers.
+  std::uint32_t sequence =
+      0;  ///< The sequence number of its message's first packet, which has 24 bits on the wire.
   std::uint32_t message_length = 0;
   std::uint32_t offset = 0;
   std::uint32_t length = 0;
@@ -43,14 +51,28 @@ struct Packet {
   Key rkey;
   VirtualAddress address;
   ConstBytes data;  ///< As many of its first bytes as are moved. Valid only during the call.
+  Transport transport = Transport::rc;  ///< A special QP's packets are `ud`.
+  /// Of a read request and its response, if it is an atomic. The request's `data` is then its AtomicSegment.
+  WqeOpcode atomic = WqeOpcode::nop;
+  std::uint8_t service_level = 0;
+  bool has_global_header = false;  ///< Of a datagram, whose `data` and lengths then include it.
+  std::uint16_t pkey = default_pkey;
+  std::uint32_t qkey = 0;
 
   bool is_request() const { return kind <= PacketKind::read_request; }
   /// It queues for the wire; the other kinds slip in between two packets.
   bool is_burst() const { return kind <= PacketKind::read_response; }
   bool takes_wire_time() const { return kind != PacketKind::silence && kind != PacketKind::cut; }
-  std::uint32_t packets() const { return length <= mtu ? 1 : (length + mtu - 1) / mtu; }
+  std::uint32_t packets() const { return packets_of(length, mtu); }
   bool is_last() const { return offset + length == message_length; }
-  bool is_loopback() const { return source_lid == destination_lid; }
+  bool expects_answer() const { return is_request() && transport == Transport::rc; }
+  bool is_subnet_management() const {
+    return transport == Transport::ud && destination == subnet_management_qp;
+  }
+  /// One with a directed route names neither of its ends.
+  bool is_loopback() const {
+    return source_lid == destination_lid && !(is_subnet_management() && source_lid == Lid::permissive);
+  }
   /// What its sender gets if nobody answers it.
   Packet unanswered() const {
     return {.kind = PacketKind::silence,
@@ -91,6 +113,8 @@ class PacketInterface : public virtual sc_core::sc_interface {
   virtual Departure carry(const Packet& packet, Passage ready) = 0;
   /// Flow control: the caller will not have emptied its buffer before then, so what comes to it must wait.
   virtual void withhold_credits(Time /*emptied*/) {}
+  /// The port at the caller's end has started or stopped. A link is up while both of its ends have started.
+  virtual void set_carrier(bool /*present*/) {}
 };
 
 }  // namespace hcasim

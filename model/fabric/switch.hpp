@@ -5,6 +5,7 @@
 
 #include "base/fifo.hpp"
 #include "model/fabric/link.hpp"
+#include "model/fabric/switch_agent.hpp"
 
 namespace hcasim {
 
@@ -15,7 +16,7 @@ class Switch : public sc_core::sc_module {
  public:
   Switch(const sc_core::sc_module_name& name, const SwitchParams& params);
 
-  /// Cables anything with `link_out` and `link_in` to a new port. Ports have the LIDs 1, 2 and so on. `link`
+  /// Cables anything with `link_out` and `link_in` to a new port. Ports count from 1. `link`
   /// describes a whole path, so its latency is split between the cables in and out.
   void connect(auto& adapter, const LinkParams& link, Probe& probe) {
     SwitchPort& port = add_port(link, probe);
@@ -24,14 +25,19 @@ class Switch : public sc_core::sc_module {
   }
 
   /// Of the busier direction of that port's cable.
-  Time busy(Lid lid) const;
+  Time busy(std::uint32_t port) const;
 
  private:
   class SwitchPort : public PacketInterface {
    public:
-    SwitchPort(Switch& crossbar, const LinkParams& link, Probe& probe);
+    SwitchPort(Switch& crossbar, std::uint32_t own_number, const LinkParams& link, Probe& probe);
     Departure carry(const Packet& packet, Passage arrival) override;
 
+    void set_carrier(bool present) override;
+    /// Returns when the burst has left.
+    Time send(const Packet& packet, Passage crossed, const Wire& incoming);
+
+    const std::uint32_t number;
     Wire cable_in;
     Wire cable_out;
 
@@ -43,6 +49,7 @@ class Switch : public sc_core::sc_module {
       Time end;
     };
 
+    void manage(SwitchAgent& agent, const Packet& packet, Passage crossed);
     /// Returns when the burst's last byte finds room.
     Time buffer(const Buffered& burst);
 
@@ -51,12 +58,15 @@ class Switch : public sc_core::sc_module {
     std::uint64_t buffered_bytes_ = 0;
   };
 
+  void start_of_simulation() override;
   SwitchPort& add_port(LinkParams link, Probe& probe);
   /// Null if no port has that LID.
   SwitchPort* find_port(Lid lid) const;
 
   SwitchParams params_;
   std::vector<std::unique_ptr<SwitchPort>> ports_;
+  std::uint8_t speed_ = 0;
+  std::optional<SwitchAgent> agent_;  ///< If it awaits a manager.
 };
 
 }  // namespace hcasim

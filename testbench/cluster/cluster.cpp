@@ -11,6 +11,8 @@
 namespace hcasim {
 namespace {
 
+constexpr std::uint64_t guids_per_node = 0x10;
+
 void quieten_systemc() {
   ::setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
   sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_THROW);
@@ -58,6 +60,8 @@ Cluster::Cluster(std::span<const NodeSpec> specs) {
   for (const NodeSpec& spec : specs) {
     NodeParams params = spec.params;
     if (!nodes_.empty()) params.adapter.seed = mix_bits(params.adapter.seed + nodes_.size());
+    params.adapter.identity.node_guid += guids_per_node * (nodes_.size() + 1);
+    params.adapter.identity.link_speed = speed_code(params.link);
     nodes_.emplace_back(spec.name.c_str(), params, static_cast<Lid>(nodes_.size() + 1));
   }
   if (specs.size() == 2) {
@@ -75,7 +79,7 @@ std::vector<ResourceUse> Cluster::resources(std::uint32_t number) const {
   const Node& node = nodes_[number];
   std::vector<ResourceUse> all = node.resources();
   all.push_back(
-      {"link", cable_ ? std::max(cable_->a_to_b.busy(), cable_->b_to_a.busy()) : switch_->busy(node.lid)});
+      {"link", cable_ ? std::max(cable_->a_to_b.busy(), cable_->b_to_a.busy()) : switch_->busy(number + 1)});
   return all;
 }
 

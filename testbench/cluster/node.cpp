@@ -16,13 +16,15 @@ Node::Node(const sc_core::sc_module_name& name, const NodeParams& params, Lid ow
       adapter("adapter", params.adapter, probe),
       platform(cpu, memory.bytes, bus, probe, params.adapter.card.traits, params.adapter.move_payload),
       cores_(params.host.cores) {
-  adapter.assign_lid(lid);
   cpu.mmio(bus.from_cpu);
   bus.to_adapter(adapter.bars);
   adapter.dma(bus.from_adapter);
   bus.to_memory(memory.dma);
-  adapter.interrupt(unused_line_);
-  adapter.interrupt_edges(cpu);
+  adapter.interrupt(interrupt_line);
+  if (!params.adapter.identity.awaits_manager) {
+    adapter.assign_lid(lid);
+    adapter.interrupt_edges(cpu);
+  }
   memory.on_dma_write = [this](Extent written, Time at) { cpu.notice_write(written, at); };
 }
 

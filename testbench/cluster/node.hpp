@@ -36,6 +36,8 @@ class Node : public sc_core::sc_module {
   Bus bus;
   Adapter adapter;
   NodePlatform platform;
+  /// Driven only on a node that awaits a subnet manager, whose software is a guest. Others get its edges.
+  sc_core::sc_signal<bool> interrupt_line{"interrupt_line"};
 
   Node(const sc_core::sc_module_name& name, const NodeParams& params, Lid own_lid);
 
@@ -47,7 +49,6 @@ class Node : public sc_core::sc_module {
   std::vector<ResourceUse> resources() const;
 
  private:
-  sc_core::sc_signal<bool> unused_line_{"unused_line"};
   std::uint32_t cores_;
 };
 

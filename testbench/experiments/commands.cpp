@@ -6,6 +6,7 @@
 
 #include "base/params/reader.hpp"
 #include "firmware_cmds/command.hpp"
+#include "host_driver/verbs/port.hpp"
 #include "host_driver/verbs/srq.hpp"
 #include "testbench/experiments/families.hpp"
 #include "testbench/experiments/spare_qp.hpp"
@@ -99,6 +100,57 @@ void time_hw2sw_srq(CallBench& bench) {
   bench.timed([&] { srq.reset(); });
 }
 
+void time_resize_cq(CallBench& bench) {
+  const std::unique_ptr<Cq> cq = expect_made(Cq::create(bench.driver, 64), "create_cq");
+  bench.timed_ok([&] { return cq->resize(256); });
+}
+
+void time_query_srq(CallBench& bench) {
+  const std::unique_ptr<Srq> srq = expect_made(Srq::create(bench.pd, 64), "create_srq");
+  bench.timed_made([&] { return srq->query(); });
+}
+
+void time_arm_srq(CallBench& bench) {
+  const std::unique_ptr<Srq> srq = expect_made(Srq::create(bench.pd, 64), "create_srq");
+  bench.timed_ok([&] { return srq->arm(8); });
+}
+
+/// Joining a group takes each of the three multicast commands once.
+void time_joining(CallBench& bench) {
+  constexpr Gid group{0xFF12'401B'FFFF'0000, 1};
+  const Qpn member = bench.client.qp->number();
+  bench.timed_ok([&] { return bench.driver.multicast().attach(group, member); });
+  expect_done(bench.driver.multicast().detach(group, member), "detach_mcast");
+}
+
+void time_mad_ifc(CallBench& bench) {
+  bench.timed_made([&] { return query_port(bench.driver, 1); });
+}
+
+void time_set_ib(CallBench& bench) {
+  const PortSettings settings{.capabilities =
+                                  expect_made(query_port(bench.driver, 1), "MAD_IFC").capabilities};
+  bench.timed_ok([&] { return bench.driver.commands().run({Opcode::SET_IB, 1}, encode(settings)).error(); });
+}
+
+/// Our driver has no special QPs, so this is the call that takes them away.
+void time_conf_special_qp(CallBench& bench) {
+  bench.timed_ok([&] { return bench.driver.commands().run({Opcode::CONF_SPECIAL_QP}).error(); });
+}
+
+/// A UC send under a key that does not exist stops the send queue.
+void time_sqerr2rts(CallBench& bench) {
+  const std::unique_ptr<Cq> cq = expect_made(Cq::create(bench.driver, 64), "create_cq");
+  const std::unique_ptr<Qp> qp =
+      expect_made(Qp::create(bench.pd, *cq, *cq, {.transport = Transport::uc}), "create_qp");
+  expect_done(qp->connect(spare_qp_attributes(bench)), "modify_qp");
+  const Chunk nowhere{.length = 1};
+  expect_done(qp->post_send({.gather = {&nowhere, 1}}), "post_send");
+  for (Completion failure; cq->poll({&failure, 1}) == 0;)
+    bench.driver.platform().spin_on(cq->memory(), "a send to fail");
+  bench.timed_ok([&] { return qp->modify(QpState::rts, spare_qp_attributes(bench)); });
+}
+
 template <QpState From, QpState To>
 void time_transition(CallBench& bench) {
   const std::unique_ptr<Qp> qp = spare_qp_in(bench, From);
@@ -180,6 +232,19 @@ std::vector<Experiment> command_experiments() {
       command_by<time_transition<rts, error>>(TO_ERR),
       command_by<time_transition<rts, reset>>(ERR2RST),
       command_by<time_query_qp>(QUERY_QP),
+      command_by<time_sqerr2rts>(SQERR2RTS),
+      command_by<time_transition<rts, drained>>(RTS2SQD),
+      command_by<time_transition<drained, drained>>(SQD2SQD),
+      command_by<time_transition<drained, rts>>(SQD2RTS),
+      command_by<time_resize_cq>(RESIZE_CQ),
+      command_by<time_query_srq>(QUERY_SRQ),
+      command_by<time_arm_srq>(ARM_SRQ),
+      command_by<time_joining>(MGID_HASH),
+      command_by<time_joining>(READ_MGM),
+      command_by<time_joining>(WRITE_MGM),
+      command_by<time_mad_ifc>(MAD_IFC),
+      command_by<time_set_ib>(SET_IB),
+      command_by<time_conf_special_qp>(CONF_SPECIAL_QP),
   };
   // Every other command belongs to starting or stopping the adapter.
   for (const FirmwareCommand& command : firmware_commands()) {

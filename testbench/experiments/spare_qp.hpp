@@ -16,7 +16,7 @@ inline QpAttributes spare_qp_attributes(CallBench& bench) {
 /// One that has gone from reset as far as `state`.
 inline std::unique_ptr<Qp> spare_qp_in(CallBench& bench, QpState state) {
   std::unique_ptr<Qp> qp = expect_made(create_spare_qp(bench), "create_qp");
-  for (const QpState next : {QpState::init, QpState::rtr, QpState::rts}) {
+  for (const QpState next : {QpState::init, QpState::rtr, QpState::rts, QpState::drained}) {
     if (qp->state() != state) expect_done(qp->modify(next, spare_qp_attributes(bench)), "modify_qp");
   }
   return qp;

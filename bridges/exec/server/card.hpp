@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 
+#include "bridges/account.hpp"
 #include "bridges/exec/protocol.hpp"
-#include "bridges/exec/server/account.hpp"
 #include "host_driver/driver.hpp"
 #include "testbench/cluster/cluster.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "bridges/exec/descriptor.hpp"
+#include "bridges/descriptor.hpp"
 #include "bridges/exec/protocol.hpp"
 
 namespace hcasim::exec {

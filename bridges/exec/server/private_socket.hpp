@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "bridges/exec/descriptor.hpp"
+#include "bridges/descriptor.hpp"
 #include "traces/temporary.hpp"
 
 namespace hcasim::exec {

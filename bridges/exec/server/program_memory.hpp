@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "bridges/exec/descriptor.hpp"
+#include "bridges/descriptor.hpp"
 #include "bridges/exec/server/card.hpp"
 #include "host_driver/os/address_space.hpp"
 

@@ -3,13 +3,19 @@
 #include <fmt/core.h>
 
 #include "base/output_file.hpp"
-#include "bridges/exec/server/account.hpp"
+#include "bridges/account.hpp"
 #include "bridges/exec/server/director.hpp"
 #include "bridges/exec/server/private_socket.hpp"
 #include "testbench/runner/timeline_recorder.hpp"
 
 namespace hcasim::exec {
 namespace {
+
+constexpr const char* about_time =
+    "\nThe programs' own clocks show wall time, so the times and rates that they print mean nothing here.\n"
+    "Time between calls counts as zero. Simulated time passes while a program is in a verb, and while it "
+    "polls,\n"
+    "sleeps or spins on its memory for as long as the hardware has work to do.\n";
 
 struct Session {
   Session(const Config& config, OutputFile* trace, int listener)
@@ -32,9 +38,14 @@ void bring_up(Session& session, const Config& config) {
 
 /// Keeps the trace if the devices were used.
 std::string close_run(const Session& session, Time elapsed, std::optional<OutputFile>& trace) {
-  Account account{.elapsed = elapsed, .notes = session.director.notes()};
+  Account account{.subcommand = "exec",
+                  .work_heading = "Post to poll",
+                  .elapsed = elapsed,
+                  .notes = session.director.notes()};
   for (const std::unique_ptr<Card>& card : session.machine.cards) account.devices.push_back(card->account);
-  std::string report = account_text(account);
+  std::string report = elapsed == Time{}
+                           ? "hcasim exec: no process opened a device, so no simulated time passed\n"
+                           : account_text(account) + about_time;
   if (trace && elapsed == Time{}) {
     report += fmt::format("hcasim exec: {} was not written\n", trace->path());
   } else if (trace) {

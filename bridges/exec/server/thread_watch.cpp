@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "bridges/exec/descriptor.hpp"
+#include "bridges/descriptor.hpp"
 
 namespace hcasim::exec {
 namespace {

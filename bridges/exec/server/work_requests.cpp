@@ -12,12 +12,6 @@ void apply_send_flags(SendRequest& request, std::uint32_t flags) {
   request.solicited = (flags & IBV_SEND_SOLICITED) != 0;
 }
 
-std::string_view work_name(ibv_wc_opcode opcode) {
-  if (opcode == IBV_WC_RDMA_WRITE) return "RDMA write";
-  if (opcode == IBV_WC_RDMA_READ) return "RDMA read";
-  return opcode == IBV_WC_BIND_MW ? "bind" : "send";
-}
-
 }  // namespace
 
 QueuePair::Posted QueuePair::read_work(const Work& work, Message& list) {
@@ -107,7 +101,7 @@ ibv_wc QueuePair::complete(ThreadName who, const Completion& completion) {
   }
   result.byte_len = completion.byte_count;
   if (completion.is_send) {
-    card_.account.work[work_name(result.opcode)].add(now() - done.at);
+    card_.account.work[work_name(completion.opcode)].add(now() - done.at);
     return result;
   }
   result.src_qp = attributes_.dest_qp_num;

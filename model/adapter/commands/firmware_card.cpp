@@ -13,11 +13,12 @@ void FirmwareCard::reset() {
   close();
   state = CardState::off;
   store_.reset();
+  agent_.reset();
 }
 
 QpContext FirmwareCard::qp(Qpn qpn) const {
-  const HardwareQp* found = qps_.find(qpn);
-  return found != nullptr ? found->context : QpContext{};
+  const HardwareQp* found = qps_.at_index_of(qpn);
+  return found != nullptr ? found->present_context() : QpContext{};
 }
 
 }  // namespace hcasim

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "firmware_cmds/queue_number.hpp"
 #include "model/adapter/queues/context_cache.hpp"
 #include "model/adapter/queues/event_unit.hpp"
 
@@ -20,9 +21,11 @@ class CompletionUnit {
         events_(events),
         probe_(probe) {}
 
-  bool is_open(Cqn cqn) const { return raw(cqn) < queues_.size() && queues_[raw(cqn)].open; }
+  bool is_open(Cqn cqn) const { return index_of(cqn) < queues_.size() && queues_[index_of(cqn)].open; }
   void open(Cqn cqn, const CqContext& context);
-  void close(Cqn cqn) { queues_[raw(cqn)] = {}; }
+  void close(Cqn cqn) { queues_[index_of(cqn)] = {}; }
+  /// False if the entries that are waiting would not fit. Moves `time` past the last write to the old ring.
+  bool resize(Cqn cqn, const CqContext& ring, Time& time);
   void close_all() { queues_.clear(); }
 
   void post(Cqn cqn, const Cqe& entry, bool solicited, Time ready);
@@ -30,7 +33,7 @@ class CompletionUnit {
   /// An armed CQ raises one event, at once if it holds an entry that software has not consumed.
   void arm(Cqn cqn, bool solicited_only);
   bool has_unconsumed(Cqn cqn) const {
-    return is_open(cqn) && queues_[raw(cqn)].producer != queues_[raw(cqn)].consumer;
+    return is_open(cqn) && queues_[index_of(cqn)].producer != queues_[index_of(cqn)].consumer;
   }
   void consume(Cqn cqn, std::uint32_t count);
   void set_consumer(Cqn cqn, std::uint32_t index);
@@ -50,7 +53,9 @@ class CompletionUnit {
     Time last_written;
   };
 
-  bool has_room(Queue& queue, Time& time);
+  std::uint32_t index_of(Cqn cqn) const { return queue_index(raw(cqn), tables_.layout.log_cqs); }
+  /// Whether fewer than 2^`log_size` entries are waiting.
+  bool has_room(Queue& queue, unsigned log_size, Time& time);
   void notify_if_due(Queue& queue);
 
   const AdapterParams& params_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/probe.hpp"
+#include "firmware_cmds/queue_number.hpp"
 #include "model/adapter/translation/table_store.hpp"
 #include "model/cache/tag_cache.hpp"
 
@@ -23,7 +24,9 @@ class ContextCache {
 
  private:
   /// QPs and CQs take turns among the cache's addresses, counted from the first that software may use.
-  CacheTag tag_of(Qpn qpn) const { return tag_at(2 * (raw(qpn) - first_qpn_)); }
+  CacheTag tag_of(Qpn qpn) const {
+    return tag_at(2 * (queue_index(raw(qpn), tables_.layout.log_qps) - first_qpn_));
+  }
   CacheTag tag_of(Cqn cqn) const { return tag_at(2 * (raw(cqn) - first_cqn_) + 1); }
   static CacheTag tag_at(std::uint32_t address) { return {address, address}; }
 

@@ -5,7 +5,8 @@
 namespace hcasim {
 
 HardwareRq::HardwareRq(const QpServices& services, const QpContext& context)
-    : context_(context),
+    : params_(services.params),
+      context_(context),
       completions_(services.completions),
       probe_(services.probe),
       track_(probe_.track(fmt::format("receive queue {}", raw(context.local_qpn)))) {}
@@ -42,9 +43,12 @@ void HardwareRq::flush() {
     holding_ = false;
     while (!claimed_.empty()) fail(Syndrome::flushed);
   } while (!ring_->is_shared() && claim(time) != ReceiveRing::Fetch::empty);
+  if (params_.card.traits.has_records() && !ring_->is_shared() && !record_poll_)
+    record_poll_.emplace(params_.failed_qp_poll, [this] { flush(); });
 }
 
 void HardwareRq::reset() {
+  record_poll_.reset();
   ring_.reset();
   claimed_.clear();
   holding_ = false;

@@ -31,6 +31,7 @@ class HardwareRq {
   void reset();
 
  private:
+  const AdapterParams& params_;
   const QpContext& context_;
   CompletionUnit& completions_;
   Probe& probe_;
@@ -39,6 +40,8 @@ class HardwareRq {
   Fifo<std::uint32_t> claimed_;  ///< Addresses of the WQEs whose messages are still being placed.
   ReceiveRing::Wqe wqe_;
   bool holding_ = false;
+  /// Software tells a card with doorbell records of no receive, not even of one that must be flushed.
+  std::optional<MemoryPoll> record_poll_;
 };
 
 }  // namespace hcasim

@@ -8,6 +8,7 @@ namespace hcasim {
 
 HardwareSq::HardwareSq(const QpServices& services, HardwareQp& qp)
     : params_(services.params),
+      tables_(services.tables),
       host_(services.host),
       completions_(services.completions),
       key_unit_(services.key_unit),
@@ -19,9 +20,11 @@ HardwareSq::HardwareSq(const QpServices& services, HardwareQp& qp)
 
 void HardwareSq::ring(const SendDoorbell& doorbell, ConstBytes wqe) {
   const QpContext& context = qp_.context;
-  if (context.state != QpState::rts && context.state != QpState::error) return;
+  if (context.state < QpState::rts) return;
   Batch batch{{doorbell.address, doorbell.opcode, true, doorbell.fence, doorbell.units},
-              1U << params_.card.limits.log_max_queue_depth};
+              1U << params_.card.limits.log_max_queue_depth,
+              false,
+              sim_now()};
   if (params_.card.traits.has_records()) {
     const std::uint32_t slot = doorbell.posted_before & ((1U << context.log_send_depth) - 1);
     batch.first.address = context.send_ring_offset + (slot << (context.send_stride_code + 4));
@@ -31,7 +34,7 @@ void HardwareSq::ring(const SendDoorbell& doorbell, ConstBytes wqe) {
   // With no room for it, or with earlier WQEs still to fetch, a WQE that was written is fetched all the same.
   if (!wqe.empty() && batches_.size() == 1 && waiting() <= params_.engines.wqe_prefetch)
     fetch(sim_now(), wqe);
-  if (context.state == QpState::error) {
+  if (context.state == QpState::error || context.state == QpState::send_error) {
     flush();
   } else {
     step();
@@ -45,6 +48,7 @@ bool HardwareSq::fetch(Time ready, ConstBytes written) {
   wqe.self = batch.first;
   wqe.follows_doorbell = !batch.started;
   wqe.done = Time::never();
+  wqe.rung = batch.rung;
   wqe.requested = wqe.fetched = ready;
 
   std::array<std::byte, max_wqe_size> buffer;
@@ -54,26 +58,66 @@ bool HardwareSq::fetch(Time ready, ConstBytes written) {
   const bool readable = !bytes.empty() && (was_written || host_.read_ring(qp_.ring(), {wqe.self.address},
                                                                           fetched, wqe.fetched));
   if (!readable) wqe.control = {};
-  wqe.syndrome = readable ? wqe.parse(bytes, params_.card.limits) : Syndrome::local_qp_operation;
+  wqe.syndrome = readable ? wqe.parse(bytes, params_.card, qp_.context.kind()) : Syndrome::local_qp_operation;
+  if (is_datagram(qp_.context.kind()) && wqe.syndrome == Syndrome::none && wqe.uses_link())
+    wqe.syndrome = check_datagram(wqe);
   wqe.control.signalled |= qp_.context.signal_every_send;
   signalled_ += wqe.control.signalled ? 1 : 0;
   wqe.sequence = next_sequence_;
-  if (wqe.uses_link()) ++next_sequence_;
+  if (wqe.uses_link()) next_sequence_ += packets_of(wqe.length, qp_.mtu());
   probe_.count(Counter::wqes);
 
   // A chip with doorbell records is told how many WQEs there are. Any other follows the chain up to the WQE
   // of the next doorbell.
   const bool chained =
       readable && wqe.next.units != 0 && (params_.card.traits.has_records() || !wqe.next.has_doorbell);
-  batch = {wqe.next, batch.remaining - 1, true};
+  batch = {wqe.next, batch.remaining - 1, true, batch.rung};
   if (!chained || batch.remaining == 0) batches_.pop();
   return true;
+}
+
+/// Also fetches the address vector, if the WQE does not hold it.
+Syndrome HardwareSq::check_datagram(FetchedWqe& wqe) {
+  if (wqe.length > qp_.mtu()) return Syndrome::local_length;
+  if (qp_.context.kind() == Transport::raw) return Syndrome::none;
+  DatagramSegment& datagram = wqe.datagram;
+  if (!params_.card.traits.has_records()) {
+    Encoded<AddressVector> bytes;
+    const RingRegion region{datagram.vector_lkey, qp_.context.pd};
+    const bool in_ddr = tables_.is_in_ddr({datagram.vector_address.value});
+    const bool readable = in_ddr
+                              ? host_.may_read(region, datagram.vector_address, bytes.size(), wqe.fetched) &&
+                                    tables_.read({datagram.vector_address.value}, bytes, wqe.fetched)
+                              : host_.read_ring(region, datagram.vector_address, bytes, wqe.fetched);
+    if (!readable) return Syndrome::local_protection;
+    datagram.vector = decode<AddressVector>(bytes);
+  }
+  const bool is_ours = datagram.vector.pd == qp_.context.pd && datagram.vector.port == qp_.port().number();
+  return is_ours ? Syndrome::none : Syndrome::local_qp_operation;
+}
+
+void HardwareSq::drain(bool announce) {
+  announces_drained_ = announce;
+  step();
+}
+
+/// A queue that is draining finishes what it has begun.
+inline bool HardwareSq::may_start() const {
+  if (stopped_ || wants_engine_) return false;
+  const QpState state = qp_.context.state;
+  return state == QpState::rts ||
+         (state == QpState::draining && (offset_ != 0 || key_step_ != KeyStep::none));
 }
 
 void HardwareSq::step() {
   do {
     retire();
-  } while (qp_.context.state == QpState::rts && !stopped_ && !wants_engine_ && start_next());
+  } while (may_start() && start_next());
+  if (qp_.context.state == QpState::draining && started_ == 0 && !wants_engine_ && !stopped_ &&
+      !may_start()) {
+    qp_.context.state = QpState::drained;
+    if (announces_drained_) qp_.tell_host(EventType::send_queue_drained);
+  }
   while (waiting() < params_.engines.wqe_prefetch && fetch(sim_now())) {
   }
 
@@ -82,16 +126,18 @@ void HardwareSq::step() {
 
 // An ACK needs no event of its own unless something waits for it.
 void HardwareSq::watch_completions() {
-  if (wqes_.empty() || (signalled_ == 0 && !stopped_ && fenced_since_ == Time::never())) return;
-  timer_.run_at(wqes_.front().done);
+  const bool awaited =
+      signalled_ != 0 || stopped_ || fenced_since_ != Time::never() || qp_.context.state == QpState::draining;
+  if (awaited && !wqes_.empty()) timer_.run_at(wqes_.front().done);
 }
 
 void HardwareSq::retire() {
   while (!wqes_.empty() && wqes_.front().done <= sim_now()) {
     const FetchedWqe& wqe = wqes_.front();
     if (wqe.syndrome != Syndrome::none) {
-      qp_.enter_error();
-      return;
+      if (qp_.is_reliable()) return qp_.enter_error();
+      qp_.context.state = QpState::send_error;
+      return flush();
     }
     if (wqe.control.signalled) complete(wqe);
     wqes_.pop();
@@ -101,6 +147,8 @@ void HardwareSq::retire() {
 
 void HardwareSq::complete(const FetchedWqe& wqe) {
   --signalled_;
+  if (AdapterListener* listener = probe_.adapter_listener())
+    listener->on_work_done(static_cast<std::uint8_t>(wqe.self.opcode), wqe.rung, sim_now());
   const Cqe entry{qp_.context.local_qpn,
                   0,
                   wqe.length,
@@ -191,7 +239,7 @@ bool HardwareSq::change_key(FetchedWqe& wqe) {
       break;
   }
   // The tables have changed, so all that is left is to wait: the next WQE is fetched meanwhile.
-  if (key_step_ == KeyStep::flushing && qp_.context.state == QpState::rts) {
+  if (key_step_ == KeyStep::flushing && qp_.awaits_answers()) {
     key_step_ = KeyStep::none;
     wqe.done = resume_at_;
     stopped_ = wqe.syndrome != Syndrome::none;
@@ -203,12 +251,13 @@ bool HardwareSq::change_key(FetchedWqe& wqe) {
 FetchedWqe* HardwareSq::sending() { return wants_engine_ ? &wqes_[started_] : nullptr; }
 
 void HardwareSq::burst_sent(std::uint32_t bytes, Time left) {
-  const FetchedWqe& wqe = wqes_[started_];
+  FetchedWqe& wqe = wqes_[started_];
   offset_ += bytes;
   wants_engine_ = false;
   if (wqe.is_read() || offset_ == wqe.length) {
     probe_.span(track_, "WQE", std::max(wqe.requested, engine_left_), left, IoId::none, wqe.length);
     engine_left_ = left;
+    if (!qp_.is_reliable()) wqe.done = left;
     reads_in_flight_ += wqe.is_read() ? 1 : 0;
     offset_ = 0;
     ++started_;
@@ -239,7 +288,10 @@ void HardwareSq::flush() {
       if (wqe.control.signalled) complete(wqe);
       continue;
     }
-    blamed = true;
+    // Without doorbell records one CQE stands for the rest of its doorbell's chain, which software walks.
+    const bool implied =
+        std::exchange(blamed, true) && !wqe.follows_doorbell && !params_.card.traits.has_records();
+    if (implied) continue;
     const Cqe entry = Cqe::error(qp_.context.local_qpn, wqe.self.address, true,
                                  finished ? wqe.syndrome : Syndrome::flushed);
     completions_.post(qp_.context.send_cq, entry, false, sim_now());
@@ -251,10 +303,10 @@ void HardwareSq::reset() {
   batches_.clear();
   wqes_.clear();
   started_ = 0;
-  offset_ = next_sequence_ = reads_in_flight_ = signalled_ = 0;
-  rnr_tries_ = 0;
+  offset_ = reads_in_flight_ = signalled_ = 0;
+  rnr_tries_ = timeouts_ = 0;
   wants_engine_ = stopped_ = false;
-  resume_at_ = {};
+  resume_at_ = timeout_ends_ = {};
   fenced_since_ = Time::never();
   key_step_ = KeyStep::none;
 }

@@ -20,6 +20,11 @@ class HardwareSq {
   /// Completes everything that is posted with an error.
   void flush();
   void reset();
+  void number_from(std::uint32_t sequence) { next_sequence_ = sequence; }
+  std::uint32_t next_sequence() const { return next_sequence_; }
+  /// The QP has entered the state of draining, or has left that of being drained.
+  void drain(bool announce);
+  void resume() { step(); }
 
   // For the send engine, once this queue has asked for it.
   /// The WQE to take a burst from, or null if the queue has been stopped since.
@@ -36,6 +41,8 @@ class HardwareSq {
   void read_answered(std::uint32_t sequence);
   void fail(std::uint32_t sequence, Syndrome syndrome, Time at);
   void not_ready(std::uint32_t sequence, std::uint8_t rnr_timer);
+  /// No answer will come. The message is sent again after the timeout, for as long as it has retries.
+  void unanswered(std::uint32_t sequence);
 
   /// How long fences and key changes have held this queue, up to the present.
   Time held() const { return held_ - std::max(held_until_ - sim_now(), Time{}); }
@@ -45,13 +52,17 @@ class HardwareSq {
     WqeLink first;
     std::uint32_t remaining = 0;
     bool started = false;
+    Time rung;
   };
   enum class KeyStep : std::uint8_t { none, executing, draining, flushing };
 
   void step();
   void retire();
   void watch_completions();
+  bool may_start() const;
   bool start_next();
+  void go_back(std::size_t position, Time resume);
+  Syndrome check_datagram(FetchedWqe& wqe);
   bool fetch(Time ready, ConstBytes written = {});
   std::size_t waiting() const { return wqes_.size() - started_; }
   ImplicitFence implicit_fence(const FetchedWqe& wqe) const;
@@ -61,6 +72,7 @@ class HardwareSq {
   std::size_t position_of(std::uint32_t sequence) const;
 
   const AdapterParams& params_;
+  TableStore& tables_;
   HostAccess& host_;
   CompletionUnit& completions_;
   KeyUnit& key_unit_;
@@ -78,6 +90,9 @@ class HardwareSq {
   std::uint32_t reads_in_flight_ = 0;
   std::uint32_t signalled_ = 0;  ///< Among `wqes_`.
   std::uint8_t rnr_tries_ = 0;
+  std::uint8_t timeouts_ = 0;  ///< Since the last answer.
+  Time timeout_ends_;
+  bool announces_drained_ = false;
   bool wants_engine_ = false;
   bool stopped_ = false;  ///< A WQE has failed; the QP follows when those before it have completed.
   Time resume_at_;

@@ -16,7 +16,7 @@ void HardwareSq::acknowledge(std::uint32_t sequence, Time arrival) {
     FetchedWqe& wqe = wqes_[i];
     if (wqe.done != Time::never() || wqe.is_read()) continue;
     wqe.done = arrival;
-    rnr_tries_ = 0;
+    rnr_tries_ = timeouts_ = 0;
   }
   watch_completions();
 }
@@ -40,6 +40,7 @@ void HardwareSq::read_answered(std::uint32_t sequence) {
   }
   read->done = done;
   --reads_in_flight_;
+  timeouts_ = 0;
   step();
 }
 
@@ -61,8 +62,27 @@ void HardwareSq::not_ready(std::uint32_t sequence, std::uint8_t rnr_timer) {
     fail(sequence, Syndrome::rnr_retries_exhausted, sim_now());
     return;
   }
-  // Go back to it: the responder drops all that follows it.
   probe_.count(Counter::rnr_retries);
+  probe_.span(track_, "receiver not ready", sim_now(), sim_now() + rnr_delay(rnr_timer));
+  timeouts_ = 0;
+  go_back(position, sim_now() + rnr_delay(rnr_timer));
+}
+
+void HardwareSq::unanswered(std::uint32_t sequence) {
+  const QpContext& context = qp_.context;
+  const std::size_t position = position_of(sequence);
+  // Each burst that was on its way is unanswered, and all of them are one timeout.
+  if (context.ack_timeout == 0 || position == wqes_.size() || position > started_ ||
+      sim_now() < timeout_ends_ || wqes_[position].done != Time::never())
+    return;
+  timeout_ends_ = sim_now() + Time::from_ns(4096LL << context.ack_timeout);
+  if (timeouts_++ >= context.retries) return fail(sequence, Syndrome::retries_exhausted, timeout_ends_);
+  probe_.span(track_, "timeout", sim_now(), timeout_ends_);
+  go_back(position, timeout_ends_);
+}
+
+// The responder drops all that follows the WQE at `position`, so that is sent again too.
+void HardwareSq::go_back(std::size_t position, Time resume) {
   for (; started_ > position; --started_) {
     const FetchedWqe& undone = wqes_[started_ - 1];
     if (undone.is_read() && undone.done == Time::never()) --reads_in_flight_;
@@ -70,8 +90,7 @@ void HardwareSq::not_ready(std::uint32_t sequence, std::uint8_t rnr_timer) {
   offset_ = 0;
   stopped_ = false;
   key_step_ = KeyStep::none;
-  probe_.span(track_, "receiver not ready", sim_now(), sim_now() + rnr_delay(rnr_timer));
-  retry_current_at(std::max(resume_at_, sim_now() + rnr_delay(rnr_timer)));
+  retry_current_at(std::max(resume_at_, resume));
 }
 
 }  // namespace hcasim

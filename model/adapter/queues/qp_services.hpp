@@ -19,7 +19,7 @@ struct QpServices {
   CompletionUnit& completions;
   KeyUnit& key_unit;
   Sender& sender;
-  Port& port;
+  Ports& ports;
   Probe& probe;
 };
 

@@ -20,24 +20,29 @@ ReceiveRing::Shape ReceiveRing::shape_of(const QpContext& context) {
           .units = units_in_stride(context.receive_stride_code)};
 }
 
-ReceiveRing::Shape ReceiveRing::shape_of(const SrqContext& context, ChipTraits chip) {
+ReceiveRing::Shape ReceiveRing::shape_of(Srqn srqn, const SrqContext& context, ChipTraits chip) {
   return {.region = {context.lkey, context.pd},
           .uar = context.uar,
           .record = context.record,
           .units = chip.has_records() ? units_in_stride(context.stride_code) : context.units,
-          .shared = true};
+          .shared = true,
+          .srq = srqn};
 }
 
 void ReceiveRing::ring(const ReceiveDoorbell& doorbell) {
   batches_.push({doorbell.address, shape_.shared ? shape_.units : doorbell.units,
                  doorbell.count == 0 ? ReceiveDoorbell::max_count : doorbell.count});
+  unread_ += batches_.back().remaining;
 }
 
 bool ReceiveRing::read_record(Time& time) {
   const auto posted = static_cast<std::uint16_t>(
       tables_.read_doorbell_record(shape_.uar, shape_.record, time).value_or(seen_posted_));
   if (posted == seen_posted_) return false;
-  batches_.push({next_address_, shape_.units, static_cast<std::uint16_t>(posted - seen_posted_)});
+  const auto added = static_cast<std::uint16_t>(posted - seen_posted_);
+  if (batches_.empty()) batches_.push({next_address_, shape_.units});
+  batches_.back().remaining += added;
+  unread_ += added;
   seen_posted_ = posted;
   return true;
 }
@@ -60,7 +65,15 @@ ReceiveRing::Fetch ReceiveRing::fetch(Wqe& wqe, Time& time) {
     if (next.outcome == Fetch::empty) break;
     prefetched_.push_back(std::move(next));
   }
+  if (limit_ != 0 && outcome != Fetch::empty) check_limit(time);
   return outcome;
+}
+
+void ReceiveRing::check_limit(Time time) {
+  if (posted() < limit_ && has_records_) read_record(time);
+  if (posted() >= limit_) return;
+  limit_ = 0;
+  events_.post({.type = EventType::srq_limit, .queue = raw(shape_.srq)}, time);
 }
 
 ReceiveRing::Fetch ReceiveRing::read_next(Wqe& wqe, Time& time) {
@@ -71,6 +84,7 @@ ReceiveRing::Fetch ReceiveRing::read_next(Wqe& wqe, Time& time) {
   std::array<std::byte, max_wqe_size> buffer;
   const Bytes bytes = Bytes(buffer).first(batch.units * wqe_unit);
   if (bytes.empty() || !host_.read_ring(shape_.region, {batch.address}, bytes, time)) {
+    unread_ -= batch.remaining;
     batches_.pop();
     return Fetch::unreadable;
   }
@@ -93,6 +107,7 @@ ReceiveRing::Fetch ReceiveRing::read_next(Wqe& wqe, Time& time) {
     if (!fixed_size) batch.units = next.units;
   }
   next_address_ = batch.address;
+  --unread_;
   if (--batch.remaining == 0) batches_.pop();
   return Fetch::ready;
 }

@@ -85,8 +85,15 @@ void HostAccess::move(Transfer& transfer, std::uint32_t length, Bytes data) {
     }
     if (next == first) return;
     probe_.touch({piece.access.key, std::span(transfer.ranges).subspan(first, next - first), write,
-                  need == Need::remote_read || need == Need::remote_write, sim_now()});
+                  need >= Need::remote_read, sim_now()});
   }
+}
+
+void HostAccess::write_back(Transfer& transfer, Bytes data) {
+  Need& need = transfer.pieces.front().access.need;
+  const Need checked_for = std::exchange(need, Need::remote_write);
+  move(transfer, transfer.length, data);
+  need = checked_for;
 }
 
 }  // namespace hcasim

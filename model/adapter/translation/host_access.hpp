@@ -19,6 +19,10 @@ class HostAccess {
   HostAccess(Tpt& tpt, DmaPort& dma, Probe& probe) : tpt_(tpt), dma_(dma), probe_(probe) {}
 
   bool read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time);
+  /// Only checks the key, for bytes that are not in host memory.
+  bool may_read(RingRegion ring, VirtualAddress address, std::size_t length, Time& time) {
+    return translate_ring(ring, Need::local_read, address, length, time);
+  }
   bool write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time);
 
   /// Checks every piece and finds its pages. After a fault, `faulted` is what could not be reached.
@@ -29,6 +33,8 @@ class HostAccess {
 
   /// Touches the first `length` bytes of a translated transfer. `data` holds as many of them as are moved.
   void move(Transfer& transfer, std::uint32_t length, Bytes data);
+  /// Writes `data` where a transfer has just read, which is the second half of an atomic.
+  void write_back(Transfer& transfer, Bytes data);
 
  private:
   bool translate_ring(RingRegion ring, Need need, VirtualAddress address, std::size_t length, Time& time);

@@ -34,6 +34,9 @@ class TableStore {
     ddr_ = SparseMemory(ddr_.size());
   }
 
+  /// The card takes a bus address within its own DDR for that, and does not go to the bus.
+  bool is_in_ddr(BusAddress address) const { return ddr_.contains(address.value - ddr_base.value, 1); }
+
   /// BAR 4. False outside the DDR.
   bool post_write(std::uint64_t offset, ConstBytes data, Time arrival);
   bool read_for_host(std::uint64_t offset, Bytes into);

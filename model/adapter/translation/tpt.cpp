@@ -15,6 +15,8 @@ bool grants(const Mpt& entry, Need need) {
       return entry.region && entry.local_write;
     case Need::remote_read:
       return entry.remote_read;
+    case Need::remote_atomic:
+      return entry.remote_atomic;
     case Need::remote_write:
       break;
   }

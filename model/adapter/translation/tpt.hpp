@@ -8,7 +8,7 @@
 
 namespace hcasim {
 
-enum class Need : std::uint8_t { local_read, local_write, remote_read, remote_write };
+enum class Need : std::uint8_t { local_read, local_write, remote_read, remote_write, remote_atomic };
 
 enum class Fault : std::uint8_t {
   none,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "firmware_cmds/management_agent.hpp"
 #include "model/fabric/packet.hpp"
 
 namespace hcasim {
@@ -11,40 +12,42 @@ class PacketSink {
   virtual void receive(const Packet& packet, Passage arrival) = 0;
 };
 
-/// The adapter's place on the fabric. A packet to its own LID never reaches the cable.
+/// A place of the adapter on the fabric. A packet to its own LID never reaches the cable.
 class Port final : public PacketInterface {
  public:
-  explicit Port(sc_core::sc_port<PacketInterface>& cable) : cable_(cable) {}
+  using Cable = sc_core::sc_port<PacketInterface>;
+
+  /// Without a cable it stays down.
+  Port(ManagementAgent& agent, std::uint8_t number, Cable* cable)
+      : agent_(agent), number_(number), managed_(agent.port(number)), cable_(cable) {}
 
   void deliver_to(PacketSink& sink) { sink_ = &sink; }
-  void assign(Lid lid) { lid_ = lid; }
-  Lid lid() const { return lid_; }
+  ManagedPort& managed() const { return managed_; }
+  Lid lid() const { return managed_.info.lid; }
+  std::uint8_t number() const { return number_; }
 
-  Departure send(const Packet& packet, Passage ready) {
-    if (!packet.is_loopback()) return cable_->carry(packet, ready);
-    const Time end = std::max(ready.head, ready.tail);
-    sink_->receive(packet, {ready.head, end});
-    return {end};
-  }
+  Departure send(const Packet& packet, Passage ready);
   /// For a packet without payload.
   Departure transmit(const Packet& packet, Time ready) { return send(packet, {ready, ready}); }
   /// Flow control: what has arrived will not all have been taken in before then.
-  void report_backlog(Time emptied) { cable_->withhold_credits(emptied); }
+  void report_backlog(Time emptied) { (*cable_)->withhold_credits(emptied); }
 
  private:
-  /// A port that has no LID takes whatever its cable brings.
-  Departure carry(const Packet& packet, Passage arrival) override {
-    if (packet.destination_lid == lid_ || packet.destination_lid == Lid::none || lid_ == Lid::permissive) {
-      sink_->receive(packet, arrival);
-    } else if (packet.is_request()) {
-      transmit(packet.unanswered(), arrival.head);
-    }
-    return {};
-  }
+  Departure carry(const Packet& packet, Passage arrival) override;
+  void set_carrier(bool present) override { agent_.hear_carrier(number_, present); }
 
-  sc_core::sc_port<PacketInterface>& cable_;
+  /// Subnet management needs only a link. All else needs `least`.
+  bool passes(const Packet& packet, PortState least) const;
+  bool is_addressee(const Packet& packet) const;
+
+  ManagementAgent& agent_;
+  std::uint8_t number_;
+  ManagedPort& managed_;
+  Cable* cable_;
   PacketSink* sink_ = nullptr;
-  Lid lid_ = Lid::permissive;
 };
+
+/// Only the first has a cable. A card with one port never uses the second.
+using Ports = std::array<Port, 2>;
 
 }  // namespace hcasim

@@ -1,5 +1,7 @@
 #include "model/adapter/transport/receiver.hpp"
 
+#include "firmware_cmds/multicast.hpp"
+
 namespace hcasim {
 namespace {
 
@@ -12,8 +14,16 @@ ReceiveOpcode last_opcode(const Packet& packet) {
   return only ? send_only : send_last;
 }
 
-Time time_to_give_up(const QpContext& context) {
-  return Time::from_ns(4096LL << context.ack_timeout) * (context.retries + 1);
+Cqe receive_entry(const Packet& packet, std::uint8_t pkey_index) {
+  const bool leaves_room = packet.transport == Transport::ud && !packet.has_global_header;
+  const bool has_word = packet.has_immediate || packet.invalidate;
+  return {.immediate = has_word ? packet.immediate : std::uint32_t{pkey_index} << 16,
+          .byte_count = packet.message_length + (leaves_room ? std::uint32_t{GlobalRouteHeader::size} : 0),
+          .opcode = static_cast<std::uint8_t>(last_opcode(packet)),
+          .source = packet.source,
+          .source_lid = packet.source_lid,
+          .service_level = packet.service_level,
+          .has_global_header = packet.has_global_header};
 }
 
 }  // namespace
@@ -23,13 +33,14 @@ Receiver::Receiver(const QpServices& services, QpTable& qps, UnitPool& shared_en
       sink_need_(services.params.card.limits.iwarp ? Need::remote_write : Need::local_write),
       qps_(qps),
       shared_engines_(shared_engines),
+      tables_(services.tables),
       contexts_(services.contexts),
       host_(services.host),
       dma_(dma),
       events_(services.events),
       key_unit_(services.key_unit),
       sender_(services.sender),
-      port_(services.port),
+      port_(services.ports.front()),
       probe_(services.probe),
       track_(probe_.track("DMA in")),
       timer_(services.posted, [this] { run(); }) {}
@@ -41,16 +52,35 @@ void Receiver::receive(const Packet& packet, Passage arrival) {
       qp->send_queue.acknowledge(packet.sequence, contexts_.use(packet.destination, 1, arrival.head));
   } else if (packet.kind == PacketKind::cut) {
     cut_short(packet);
+  } else if (packet.destination == multicast_qp && packet.transport == Transport::ud) {
+    queue_for_group(packet, arrival);
   } else {
-    std::unique_ptr<Inbound>& spare = bursts_.push();
-    if (!spare) spare = std::make_unique<Inbound>();
-    Inbound& burst = *spare;
-    burst.packet = packet;
-    burst.arrival = arrival;
-    burst.data.assign(packet.data.begin(), packet.data.end());
-    burst.placed = 0;
-    burst.limit = packet.length;
-    timer_.run_at(next_check());
+    queue(packet, arrival);
+  }
+}
+
+inline void Receiver::queue(const Packet& packet, Passage arrival) {
+  std::unique_ptr<Inbound>& spare = bursts_.push();
+  if (!spare) spare = std::make_unique<Inbound>();
+  Inbound& burst = *spare;
+  burst.packet = packet;
+  burst.arrival = arrival;
+  burst.data.assign(packet.data.begin(), packet.data.end());
+  burst.placed = 0;
+  burst.limit = packet.length;
+  timer_.run_at(next_check());
+}
+
+void Receiver::queue_for_group(const Packet& packet, Passage arrival) {
+  if (!packet.has_global_header) return;
+  TimedTables tables(tables_, arrival.head);
+  const std::optional<MulticastGroup> group =
+      find_group(tables, decode<GlobalRouteHeader>(packet.data).destination);
+  if (!group) return;
+  Packet copy = packet;
+  for (const MulticastGroup::Member& member : group->members) {
+    copy.destination = member.qpn;
+    if (member.valid) queue(copy, {tables.time, std::max(tables.time, arrival.tail)});
   }
 }
 
@@ -117,7 +147,7 @@ void Receiver::finish(Inbound& burst) {
   const bool is_request = packet.is_request();
   const bool stopped_since = burst.qp != nullptr && burst.qp->epoch != burst.epoch;
   if (burst.verdict == Verdict::stay_silent || (stopped_since && is_request)) {
-    port_.transmit(packet.unanswered(), sim_now());
+    if (packet.expects_answer()) port_.transmit(packet.unanswered(), sim_now());
     return;
   }
   if (burst.verdict == Verdict::drop || stopped_since) return;
@@ -143,9 +173,12 @@ void Receiver::finish_request(Inbound& burst) {
   if (packet.kind == PacketKind::read_request) {
     burst.nak = Syndrome::remote_invalid_request;
     if (qp.responses.size() >= qp.max_responder_reads()) return refuse(burst);
-    qp.responses.push({.sequence = packet.sequence,
-                       .source = {packet.address, packet.message_length, packet.rkey},
-                       .available = sim_now() + costs_.read_delay});
+    qp.responses.push(
+        {.sequence = packet.sequence,
+         .source = {packet.address, packet.message_length, packet.rkey},
+         .available = sim_now() + costs_.read_delay,
+         .atomic = packet.atomic,
+         .operands = is_atomic(packet.atomic) ? decode<AtomicSegment>(burst.data) : AtomicSegment{}});
     return sender_.request(qp, Sender::Role::responder);
   }
   if (!packet.is_last()) return;
@@ -156,13 +189,9 @@ void Receiver::finish_request(Inbound& burst) {
     burst.local = Syndrome::local_access;
     return refuse(burst);
   }
-  if (packet.kind == PacketKind::send || packet.has_immediate) {
-    const Cqe entry{.immediate = packet.immediate,
-                    .byte_count = packet.message_length,
-                    .opcode = static_cast<std::uint8_t>(last_opcode(packet))};
-    qp.receive_queue.complete(entry, packet.solicited, time);
-  }
-  port_.transmit(qp.packet(PacketKind::ack, packet.sequence), sim_now());
+  if (packet.kind == PacketKind::send || packet.has_immediate)
+    qp.receive_queue.complete(receive_entry(packet, burst.pkey_index), packet.solicited, time);
+  if (packet.expects_answer()) port_.transmit(qp.packet(PacketKind::ack, packet.sequence), sim_now());
 }
 
 void Receiver::refuse(Inbound& burst) {
@@ -187,8 +216,8 @@ void Receiver::finish_answer(Inbound& burst) {
     queue.fail(packet.sequence, packet.syndrome, sim_now());
   } else if (packet.kind == PacketKind::not_ready) {
     queue.not_ready(packet.sequence, packet.rnr_timer);
-  } else if (burst.qp->context.ack_timeout != 0) {
-    queue.fail(packet.sequence, Syndrome::retries_exhausted, sim_now() + time_to_give_up(burst.qp->context));
+  } else {
+    queue.unanswered(packet.sequence);
   }
 }
 

@@ -34,6 +34,7 @@ class Receiver final : public PacketSink, public DmaEngine {
     Syndrome nak = Syndrome::none;    ///< For the requester.
     Syndrome local = Syndrome::none;  ///< For the receive WQE or the RDMA read that it was meant for.
     Transfer transfer;
+    std::uint8_t pkey_index = 0;
     bool blocked = false;  ///< By the IOMMU.
     std::uint32_t placed = 0;
     std::uint32_t limit = 0;  ///< Less than its length if the sender cut it short.
@@ -43,10 +44,14 @@ class Receiver final : public PacketSink, public DmaEngine {
   /// When the first burst that has not been checked can be; never, if there is none.
   Time next_check() const;
   void overtake_slower_qps();
+  void queue(const Packet& packet, Passage arrival);
+  void queue_for_group(const Packet& packet, Passage arrival);
   void cut_short(const Packet& cut);
 
   // receiver_checks.cpp
   void check(Inbound& burst);
+  bool check_pkey(Inbound& burst);
+  Verdict check_datagram(Inbound& burst, Time& time);
   Verdict check_request(Inbound& burst, Time& time);
   Verdict check_target(Inbound& burst, Time& time);
   Verdict check_response(Inbound& burst, Time& time);
@@ -63,6 +68,7 @@ class Receiver final : public PacketSink, public DmaEngine {
   const Need sink_need_;  ///< What the data of an RDMA read needs of its key.
   QpTable& qps_;
   UnitPool& shared_engines_;
+  TableStore& tables_;
   ContextCache& contexts_;
   HostAccess& host_;
   DmaPort& dma_;

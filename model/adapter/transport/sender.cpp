@@ -6,15 +6,13 @@
 namespace hcasim {
 
 Sender::Sender(const AdapterParams& params, PostedWrites& posted, UnitPool& shared_engines,
-               ContextCache& contexts, HostAccess& host, DmaPort& dma, EventUnit& events, Port& port,
-               Probe& probe)
+               ContextCache& contexts, HostAccess& host, DmaPort& dma, EventUnit& events, Probe& probe)
     : params_(params),
       shared_engines_(shared_engines),
       contexts_(contexts),
       host_(host),
       dma_(dma),
       events_(events),
-      port_(port),
       probe_(probe),
       track_(probe.track("DMA out")),
       timer_(posted, [this] { run(); }) {}
@@ -151,7 +149,7 @@ void Sender::recheck(const Flush& flush) {
     cut.offset = burst.packet.offset + burst.packet.length - transfer.length;
     cut.syndrome =
         burst.packet.kind == PacketKind::read_response ? Syndrome::remote_access : Syndrome::local_protection;
-    port_.transmit(cut, now);
+    if (!is_datagram(cut.transport)) burst.qp->port().transmit(cut, now);
     if (cut.syndrome == Syndrome::remote_access) {
       burst.qp->refuse(cut.sequence, cut.syndrome);
     } else {

@@ -21,7 +21,7 @@ class Sender final : public DmaEngine {
   enum class Role : std::uint8_t { requester, responder };
 
   Sender(const AdapterParams& params, PostedWrites& posted, UnitPool& shared_engines, ContextCache& contexts,
-         HostAccess& host, DmaPort& dma, EventUnit& events, Port& port, Probe& probe);
+         HostAccess& host, DmaPort& dma, EventUnit& events, Probe& probe);
 
   void request(HardwareQp& qp, Role role);
 
@@ -74,7 +74,11 @@ class Sender final : public DmaEngine {
   void send_request(Outbound& burst);
   void send_response(Outbound& burst);
   void send_payload(Outbound& burst);
-  void send_without_dma(const Packet& packet, Time ready);
+  void send_without_dma(Outbound& burst, Time ready);
+  /// Puts the burst on the link, with what was gathered for it in `data_`.
+  Departure launch(Outbound& burst, Passage ready);
+  /// Changes the word that has just been read into `data_`, and returns when that is written.
+  Time apply_atomic(Outbound& burst, Time read);
   /// When the adapter's buffer can take the burst after the one that departs so.
   Time buffer_has_room(const Departure& departure) const;
   std::uint32_t bytes_to_move(const Packet& packet) const;
@@ -86,7 +90,6 @@ class Sender final : public DmaEngine {
   HostAccess& host_;
   DmaPort& dma_;
   EventUnit& events_;
-  Port& port_;
   Probe& probe_;
   TrackId track_;
   BlockTimer timer_;

@@ -2,6 +2,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <boost/endian/conversion.hpp>
+
+#include "model/adapter/transport/datagrams.hpp"
 #include "model/adapter/transport/sender.hpp"
 
 namespace hcasim {
@@ -22,6 +25,7 @@ Packet request_header(const HardwareQp& qp, const FetchedWqe& wqe, std::uint32_t
   packet.address = wqe.remote.address;
   packet.message_length = wqe.length;
   packet.offset = offset;
+  if (is_atomic(opcode)) packet.atomic = opcode;
   return packet;
 }
 
@@ -35,7 +39,7 @@ std::uint32_t Sender::burst_of(const HardwareQp& qp, std::uint32_t remaining) co
 }
 
 std::uint32_t Sender::bytes_to_move(const Packet& packet) const {
-  if (params_.move_payload) return packet.length;
+  if (params_.move_payload || is_datagram(packet.transport) || is_atomic(packet.atomic)) return packet.length;
   if (packet.kind != PacketKind::send || packet.offset >= params_.moved_send_header) return 0;
   return std::min(packet.length, params_.moved_send_header - packet.offset);
 }
@@ -47,7 +51,9 @@ Time Sender::describe_request(const FetchedWqe& wqe, Outbound& burst) const {
     packet.length = wqe.length;
   } else if (!wqe.is_read()) {
     packet.length = burst_of(qp, wqe.length - packet.offset);
-    burst.transfer.select(wqe.segments, packet.offset, packet.length, qp.context.pd, Need::local_read);
+    const std::uint32_t skip = wqe.gathered_before(packet.offset);
+    const std::uint32_t gathered = wqe.gathered_before(packet.offset + packet.length) - skip;
+    burst.transfer.select(wqe.segments, skip, gathered, qp.context.pd, Need::local_read);
   }
   if (packet.offset != 0) return {};
   return params_.engines.send_wqe + (wqe.follows_doorbell ? params_.engines.doorbell : Time{});
@@ -58,9 +64,10 @@ Time Sender::describe_response(const Response& response, Outbound& burst) const 
   Packet& packet = burst.packet = qp.packet(PacketKind::read_response, response.sequence);
   packet.message_length = response.source.length;
   packet.offset = response.offset;
+  packet.atomic = response.atomic;
   packet.length = burst_of(qp, packet.message_length - packet.offset);
   burst.transfer.select({&response.source, 1}, packet.offset, packet.length, qp.context.pd,
-                        Need::remote_read);
+                        is_atomic(response.atomic) ? Need::remote_atomic : Need::remote_read);
   return packet.offset == 0 ? params_.engines.read_response : Time{};
 }
 
@@ -131,8 +138,7 @@ void Sender::send_request(Outbound& burst) {
   if (burst.transfer.length != 0) {
     send_payload(burst);
   } else if (fault == Fault::none) {
-    burst.packet.data = ConstBytes(queue.sending()->inline_data).first(bytes_to_move(burst.packet));
-    send_without_dma(burst.packet, start);
+    send_without_dma(burst, start);
   }
 
   if (fault == Fault::protection) return queue.fail_current(Syndrome::local_protection, start);
@@ -148,7 +154,7 @@ void Sender::send_response(Outbound& burst) {
   if (packet.length != 0) {
     send_payload(burst);
   } else {
-    send_without_dma(packet, start);
+    send_without_dma(burst, start);
   }
 
   if (fault == Fault::protection) return qp.refuse(packet.sequence, Syndrome::remote_access);
@@ -172,22 +178,22 @@ void Sender::send_payload(Outbound& prepared) {
   const Translation& found = burst.found;
 
   const DmaPort::Booking dma =
-      dma_.book(false, {transfer.ranges.front().address, packet.length}, packet.offset, packet.mtu,
+      dma_.book(false, {transfer.ranges.front().address, transfer.length}, packet.offset, packet.mtu,
                 std::max(found.first_page, sim_now()), transfer.ranges);
-  data_.resize(bytes_to_move(packet));
+  data_.resize(std::min(bytes_to_move(packet), transfer.length));
   if (dma.blocked) {
     std::fill(data_.begin(), data_.end(), std::byte{0xFF});  // As after a master abort.
   } else {
-    host_.move(transfer, packet.length, data_);
+    host_.move(transfer, transfer.length, data_);
   }
-  packet.data = data_;
   const Time later_misses = found.done - found.first_page;
   const Time fetched = std::max(dma.done + later_misses, found.last_lookup);
   transfer.begin = dma.started;
   probe_.span(track_, packet.kind == PacketKind::read_response ? "read response" : "gather", burst.start,
               fetched, IoId::none, packet.length);
 
-  const Departure departure = port_.send(packet, {dma.first_packet, fetched});
+  if (is_atomic(packet.atomic) && !dma.blocked) occupy_until(apply_atomic(burst, fetched));
+  const Departure departure = launch(burst, {dma.first_packet, fetched});
   // Where the link is slower than the bus, it paces the DMA.
   transfer.end = std::max(fetched, departure.one_packet_left());
   // The next burst is looked up while this one still has the bus, so only its misses leave a gap there.
@@ -201,8 +207,43 @@ void Sender::send_payload(Outbound& prepared) {
   if (!packet.is_last() && packet.offset % quantum + packet.length < quantum) within_quantum_ = burst.qp;
 }
 
-void Sender::send_without_dma(const Packet& packet, Time ready) {
-  const Departure departure = port_.transmit(packet, ready);
+// The word is in the host's byte order. The engine takes nothing else in hand until it is written.
+Time Sender::apply_atomic(Outbound& burst, Time read) {
+  const AtomicSegment& operands = burst.qp->responses.front().operands;
+  const std::uint64_t old =
+      boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(data_.data()));
+  const bool adds = burst.packet.atomic == WqeOpcode::fetch_add;
+  if (!adds && old != operands.compare) return read;
+  std::array<std::byte, AtomicSegment::operand_size> word{};
+  boost::endian::store_little_u64(reinterpret_cast<unsigned char*>(word.data()),
+                                  adds ? old + operands.swap_or_add : operands.swap_or_add);
+  Transfer& transfer = burst.transfer;
+  host_.write_back(transfer, word);
+  return dma_.book(true, transfer.ranges.front(), 0, transfer.mtu, read, transfer.ranges).done;
+}
+
+Departure Sender::launch(Outbound& burst, Passage ready) {
+  HardwareQp& qp = *burst.qp;
+  Packet& packet = burst.packet;
+  if (packet.is_request()) {
+    const FetchedWqe& wqe = *qp.send_queue.sending();
+    if (!wqe.inline_runs.empty()) wqe.insert_inline(packet.offset, bytes_to_move(packet), data_);
+    if (is_atomic(packet.atomic)) {
+      data_.resize(AtomicSegment::size);
+      encode_into(data_, wqe.operands);
+    }
+    if (is_datagram(packet.transport)) {
+      const std::optional<Packet> datagram = make_datagram(qp, wqe, data_);
+      return datagram ? qp.port().send(*datagram, ready) : Departure{ready.tail};
+    }
+  }
+  packet.data = data_;
+  return qp.port().send(packet, ready);
+}
+
+void Sender::send_without_dma(Outbound& burst, Time ready) {
+  data_.clear();
+  const Departure departure = launch(burst, {ready, ready});
   occupy_until(
       std::max(ready, shared_engines_.empty() ? departure.one_packet_left() : buffer_has_room(departure)));
 }

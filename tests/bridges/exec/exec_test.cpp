@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "bridges/exec/descriptor.hpp"
+#include "bridges/descriptor.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "firmware_cmds/abi/wqe.hpp"
 
-namespace hcasim::exec {
+namespace hcasim {
 
 struct Tally {
   std::uint64_t count = 0;
@@ -25,10 +26,10 @@ using Tallies = std::map<std::string_view, Tally>;
 
 /// Where the simulated time went on one device.
 struct DeviceAccount {
-  std::string_view name;
+  std::string name;
   Tallies verbs;
   Tallies commands;
-  /// Work requests that succeeded, from the post until the poll that found their completion.
+  /// Work requests that succeeded, by `work_name`.
   Tallies work;
   Time polling;                     ///< Between polls that found nothing.
   std::uint64_t bytes_written = 0;  ///< To the programs' memory.
@@ -37,7 +38,11 @@ struct DeviceAccount {
   std::uint64_t failed_completions = 0;
 };
 
+std::string_view work_name(WqeOpcode opcode);
+
 struct Account {
+  std::string_view subcommand;
+  std::string_view work_heading;  ///< Says between which two moments work is timed.
   Time elapsed;
   std::vector<DeviceAccount> devices;
   std::vector<std::string> notes;
@@ -46,4 +51,4 @@ struct Account {
 /// What is printed when the command has ended.
 std::string account_text(const Account& account);
 
-}  // namespace hcasim::exec
+}  // namespace hcasim

@@ -1,4 +1,4 @@
-#include "bridges/exec/server/account.hpp"
+#include "bridges/account.hpp"
 
 #include <fmt/core.h>
 
@@ -8,15 +8,15 @@
 #include "base/quantity.hpp"
 #include "report/text_table.hpp"
 
-namespace hcasim::exec {
+namespace hcasim {
 namespace {
 
 /// A row for each name, with three columns for each device. Nothing if there are no names.
-void add_section(TextTable& table, const std::string& title, const Account& account,
+void add_section(TextTable& table, const std::string& title, std::span<const DeviceAccount> devices,
                  Tallies DeviceAccount::* section) {
   std::set<std::string_view> names;
   std::vector<std::string> heading{title};
-  for (const DeviceAccount& device : account.devices) {
+  for (const DeviceAccount& device : devices) {
     for (const auto& [name, tally] : device.*section) names.insert(name);
     heading.insert(heading.end(), {fmt::format("on {}", device.name), "mean", "total"});
   }
@@ -25,7 +25,7 @@ void add_section(TextTable& table, const std::string& title, const Account& acco
   table.add(heading);
   for (const std::string_view name : names) {
     std::vector<std::string> row{fmt::format("  {}", name)};
-    for (const DeviceAccount& device : account.devices) {
+    for (const DeviceAccount& device : devices) {
       const auto found = (device.*section).find(name);
       if (found == (device.*section).end()) {
         row.insert(row.end(), {"0", "-", "-"});
@@ -61,24 +61,31 @@ std::string device_remarks(const Account& account) {
 
 }  // namespace
 
-std::string account_text(const Account& account) {
-  if (account.elapsed == Time{})
-    return "hcasim exec: no process opened a device, so no simulated time passed\n";
-  std::string text = fmt::format("\nhcasim exec: {} of simulated time\n", human_time(account.elapsed.us()));
-  TextTable table("lrrrrrr");
-  add_section(table, "Verb", account, &DeviceAccount::verbs);
-  add_section(table, "Firmware command", account, &DeviceAccount::commands);
-  add_section(table, "Post to poll (overlapping)", account, &DeviceAccount::work);
-  text += table.text() + "\n";
-
-  text += device_remarks(account);
-  for (const std::string& note : account.notes) text += wrapped(note) + "\n";
-  return text +
-         "\nThe programs' own clocks show wall time, so the times and rates that they print mean nothing "
-         "here.\n"
-         "Time between calls counts as zero. Simulated time passes while a program is in a verb, and while "
-         "it polls,\n"
-         "sleeps or spins on its memory for as long as the hardware has work to do.\n";
+std::string_view work_name(WqeOpcode opcode) {
+  using enum WqeOpcode;
+  if (opcode == rdma_write || opcode == rdma_write_immediate) return "RDMA write";
+  if (opcode == rdma_read) return "RDMA read";
+  if (is_atomic(opcode)) return "atomic";
+  return opcode == bind ? "bind" : "send";
 }
 
-}  // namespace hcasim::exec
+std::string account_text(const Account& account) {
+  constexpr std::size_t devices_side_by_side = 3;
+  std::string text = fmt::format("\nhcasim {}: {} of simulated time\n", account.subcommand,
+                                 human_time(account.elapsed.us()));
+  for (std::size_t first = 0; first < account.devices.size(); first += devices_side_by_side) {
+    const auto devices = std::span(account.devices)
+                             .subspan(first, std::min(devices_side_by_side, account.devices.size() - first));
+    TextTable table("l" + std::string(3 * devices.size(), 'r'));
+    add_section(table, "Verb", devices, &DeviceAccount::verbs);
+    add_section(table, "Firmware command", devices, &DeviceAccount::commands);
+    add_section(table, fmt::format("{} (overlapping)", account.work_heading), devices, &DeviceAccount::work);
+    text += table.text();
+  }
+  text += "\n";
+  text += device_remarks(account);
+  for (const std::string& note : account.notes) text += wrapped(note) + "\n";
+  return text;
+}
+
+}  // namespace hcasim

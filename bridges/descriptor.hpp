@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace hcasim::exec {
+namespace hcasim {
 
 /// An open file, or none.
 class Descriptor {
@@ -28,4 +28,4 @@ class Descriptor {
   int number_ = -1;
 };
 
-}  // namespace hcasim::exec
+}  // namespace hcasim
