@@ -99,9 +99,9 @@ class AdapterListener {
  public:
   virtual ~AdapterListener() = default;
   /// From accepting the command until it was done. The name stays valid for the whole run.
-  virtual void on_command_done(std::string_view name, Time duration) = 0;
+  virtual void on_command_done(std::string_view /*name*/, Time /*duration*/) {}
   /// From the doorbell of a signalled WQE until it had succeeded. The opcode is a WqeOpcode.
-  virtual void on_work_done(std::uint8_t opcode, Time rung, Time done) = 0;
+  virtual void on_work_done(std::uint8_t /*opcode*/, Time /*rung*/, Time /*done*/) {}
   virtual void on_payload(const Touch& touch) = 0;
 };
 

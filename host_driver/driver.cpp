@@ -8,9 +8,8 @@ namespace {
 
 constexpr std::uint32_t only_port = 1;
 /// The doorbell records of one UAR serve the CQs first, then the QPs, and then the SRQs.
-constexpr std::uint32_t max_srqs = 64;
 constexpr std::uint32_t max_qps =
-    (icm_chunk_size / doorbell_record_size - max_srqs) / 2 - EventQueues::max_cqs;
+    (icm_chunk_size / doorbell_record_size - Driver::max_srqs) / 2 - EventQueues::max_cqs;
 
 template <typename Table>
 Table queue_numbers(unsigned log_reserved, unsigned log_table, std::uint32_t most) {

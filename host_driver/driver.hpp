@@ -53,6 +53,8 @@ class ReconnectListener {
 /// `shut_down` or `abandon` they may be destroyed anywhere, the driver last.
 class Driver {
  public:
+  static constexpr std::uint32_t max_srqs = 64;
+
   /// Resets the card and brings it up. Throws InputError if the tables do not fit.
   Driver(Platform& platform, const DriverParams& params);
   Driver(const Driver&) = delete;

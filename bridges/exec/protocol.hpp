@@ -12,14 +12,11 @@
 namespace hcasim::exec {
 
 inline constexpr const char* socket_variable = "HCASIM_EXEC_SOCKET";
+inline constexpr const char* nodes_variable = "HCASIM_NODES";
 /// Changes whenever anything in this file does.
-inline constexpr std::uint32_t protocol_version = 1;
+inline constexpr std::uint32_t protocol_version = 2;
 
-inline constexpr std::array<const char*, 2> device_names{"mthca0", "mthca1"};
-inline constexpr std::uint8_t cabled_port = 1;
-inline constexpr std::uint16_t default_pkey = 0xFFFF;
-
-constexpr std::uint16_t lid_of(std::uint32_t device) { return static_cast<std::uint16_t>(device + 1); }
+inline constexpr std::uint32_t max_devices = 256;
 /// In host order, under Mellanox's prefix. A port's GUID is its node's plus its number.
 constexpr std::uint64_t node_guid(std::uint32_t device) {
   return 0x0002'C902'0000'0000 + std::uint64_t{0x10} * (device + 1);
@@ -31,9 +28,11 @@ using Handle = std::uint32_t;
 enum class Verb : std::uint32_t {
   open_device,
   close_device,
+  query_port,
   alloc_pd,
   dealloc_pd,
   reg_mr,
+  rereg_mr,
   dereg_mr,
   alloc_mw,
   bind_mw,
@@ -41,13 +40,23 @@ enum class Verb : std::uint32_t {
   create_comp_channel,
   destroy_comp_channel,
   create_cq,
+  resize_cq,
   destroy_cq,
   req_notify_cq,
   poll_cq,
+  create_srq,
+  modify_srq,
+  query_srq,
+  destroy_srq,
+  post_srq_recv,
+  create_ah,
+  destroy_ah,
   create_qp,
   modify_qp,
   query_qp,
   destroy_qp,
+  attach_mcast,
+  detach_mcast,
   post_send,
   post_recv,
 };
@@ -67,8 +76,9 @@ struct Answer {
   std::uint32_t number = 0;  ///< A key, a QP's number, a CQ's size, or a count of requests or completions.
 };
 
-/// The descriptors that come with open_device. create_comp_channel brings the first two.
-enum Passed : std::uint8_t { event_reader, event_writer, lifeline, own_memory, passed_count };
+/// The descriptors that come with open_device. create_comp_channel brings the first two. The last is missing
+/// where the kernel allows no userfaultfd.
+enum Passed : std::uint8_t { event_reader, event_writer, lifeline, own_memory, unmappings, passed_count };
 
 struct DeviceDescription {
   ibv_device_attr device{};
@@ -79,6 +89,11 @@ struct RegionArguments {
   std::uint64_t address = 0;
   std::uint64_t length = 0;
   std::uint32_t access = 0;
+};
+
+struct ReregArguments {
+  Handle pd = 0;
+  RegionArguments range;
 };
 
 struct BindArguments {
@@ -99,6 +114,8 @@ struct QpArguments {
   Handle receive_cq = 0;
   ibv_qp_cap capacity{};
   bool signal_all = false;
+  ibv_qp_type type = IBV_QPT_RC;
+  Handle srq = 0;
 };
 
 struct ModifyArguments {
@@ -116,6 +133,13 @@ struct Work {
   std::uint32_t immediate = 0;  ///< In host order.
   std::uint32_t entries = 0;
   std::uint32_t inline_bytes = 0;
+  // Of an atomic.
+  std::uint64_t compare_or_add = 0;
+  std::uint64_t swap = 0;
+  // Of a datagram.
+  Handle address = 0;
+  std::uint32_t remote_qpn = 0;
+  std::uint32_t remote_qkey = 0;
 };
 
 /// No WQE holds more entries or inline data than this many bytes.

@@ -28,7 +28,7 @@ endif()
 
 find_path(VERBS_INCLUDE_DIR infiniband/verbs.h)
 if(HCASIM_RECORD_VERBS AND VERBS_INCLUDE_DIR)
-  target_sources(hcasim_preload_record PRIVATE preload/verbs_regions.cpp preload/verbs_work.cpp)
+  target_sources(hcasim_preload_record PRIVATE preload/verbs_regions.cpp preload/verbs_work.cpp preload/verbs_extended.cpp)
   target_include_directories(hcasim_preload_record SYSTEM PRIVATE ${VERBS_INCLUDE_DIR})
   target_compile_definitions(hcasim_record PUBLIC HCASIM_RECORDS_VERBS)
 else()

@@ -56,7 +56,7 @@ enum class EntryKind : std::uint8_t {
   sent,          ///< The completion of a work request.
   received,      ///< Likewise, of `size` bytes.
   failed,        ///< An error completion, which does not say of which half of the QP.
-  free_queue,
+  free_queue,    ///< It was reset or destroyed.
 };
 
 /// What a call worked on.

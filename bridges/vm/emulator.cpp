@@ -72,7 +72,7 @@ std::vector<std::string> qemu_command(const BootFiles& files, const CardProfile&
   add("-initrd", files.kernel() / "initrd");
   add("-append",
       "console=ttyS0 loglevel=5 panic=-1 oops=panic nokaslr norandmaps mitigations=off cryptomgr.notests "
-      "init_on_alloc=0 tsc=reliable tsc_early_khz=1000000 no_timer_check random.trust_cpu=on");
+      "tsc=reliable tsc_early_khz=1000000 no_timer_check random.trust_cpu=on");
 
   const auto share = [&](std::string_view tag, const std::filesystem::path& path, bool writable) {
     add("-fsdev", fmt::format("local,id={},path={},security_model=none,multidevs=remap,readonly={}", tag,

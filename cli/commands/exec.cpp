@@ -12,6 +12,7 @@ namespace {
 
 void declare_exec(OptionSet& options) {
   options.operands(SIZE_MAX);
+  options.value("nodes", "N", "How many adapters; 2 by default, and any other number hang on a switch");
   declare_config_options(options);
   declare_timeline_options(options);
   options.value("record", "FILE", "Save the run as a native trace, which compare can replay");
@@ -27,6 +28,7 @@ Ending execute(const Arguments& arguments) {
   check_output_names(arguments, {"timeline", "record"}, inputs);
   const exec::Outcome outcome = exec::serve({.config = config_from(arguments),
                                              .command = arguments.operands(),
+                                             .nodes = arguments.count("nodes", exec::max_nodes).value_or(2),
                                              .timeline = timeline_request_from(arguments),
                                              .trace_path = arguments.value("record")});
   fmt::print(stderr, "{}", outcome.report);
@@ -50,7 +52,7 @@ Subcommand exec_command() {
   return {.name = "exec",
           .rank = 130,
           .usage = "[OPTIONS] -- COMMAND...",
-          .summary = "Run real verbs programs on two simulated adapters, mthca0 and mthca1",
+          .summary = "Run real verbs programs on simulated adapters: mthca0, mthca1 and so on",
           .example =
               "hcasim exec -- sh -c 'ibv_rc_pingpong -d mthca0 -c & sleep 1; ibv_rc_pingpong -d mthca1 -c "
               "localhost; wait'",

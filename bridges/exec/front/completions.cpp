@@ -46,17 +46,20 @@ HCASIM_VERB ibv_cq* ibv_create_cq(ibv_context* context, int entries, void* cq_co
   const Reply reply =
       call(context, Verb::create_cq, 0, Message().put(CqArguments{entries, handle_of(channel)}));
   if (reply.error != 0) return no_object(reply.error);
-  auto* cq = new ibv_cq{context, channel, cq_context, reply.handle, static_cast<int>(reply.number)};
+  auto* cq = new WithPrivatePart<ibv_cq>{
+      {context, channel, cq_context, reply.handle, static_cast<int>(reply.number)}};
   opened(context).targets.add(cq->handle, cq);
   return cq;
 }
 
+HCASIM_VERB int ibv_resize_cq(ibv_cq* cq, int entries) {
+  const Reply reply = call(cq->context, Verb::resize_cq, cq->handle, Message().put(entries));
+  if (reply.error == 0) cq->cqe = static_cast<int>(reply.number);
+  return status(reply.error);
+}
+
 HCASIM_VERB int ibv_destroy_cq(ibv_cq* cq) {
-  if (const int error = call(cq->context, Verb::destroy_cq, cq->handle).error; error != 0)
-    return status(error);
-  opened(cq->context).targets.remove(cq->handle);
-  delete cq;
-  return 0;
+  return destroy_event_target(static_cast<WithPrivatePart<ibv_cq>*>(cq), Verb::destroy_cq);
 }
 
 int poll_cq(ibv_cq* cq, int entries, ibv_wc* completions) {
@@ -95,6 +98,8 @@ HCASIM_VERB int ibv_get_async_event(ibv_context* context, ibv_async_event* event
   event->event_type = notice.type;
   if (notice.type == IBV_EVENT_CQ_ERR) {
     event->element.cq = static_cast<ibv_cq*>(object);
+  } else if (notice.type == IBV_EVENT_SRQ_LIMIT_REACHED) {
+    event->element.srq = static_cast<ibv_srq*>(object);
   } else {
     event->element.qp = static_cast<ibv_qp*>(object);
   }
@@ -104,6 +109,8 @@ HCASIM_VERB int ibv_get_async_event(ibv_context* context, ibv_async_event* event
 HCASIM_VERB void ibv_ack_async_event(ibv_async_event* event) {
   if (event->event_type == IBV_EVENT_CQ_ERR) {
     ibv_ack_cq_events(event->element.cq, 1);
+  } else if (event->event_type == IBV_EVENT_SRQ_LIMIT_REACHED) {
+    opened(event->element.srq->context).targets.acknowledge(event->element.srq->handle, 1);
   } else {
     opened(event->element.qp->context).targets.acknowledge(event->element.qp->handle, 1);
   }

@@ -12,7 +12,7 @@ namespace {
 /// One thread's connections. A pthread key owns them, so that verbs still work in exit handlers.
 struct Connections {
   pid_t thread = ::gettid();
-  std::array<Descriptor, device_names.size()> sockets;
+  std::array<Descriptor, max_devices> sockets;
 };
 
 pthread_key_t connections_key() {

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "bridges/exec/front/library_context.hpp"
 #include "bridges/exec/message.hpp"
 #include "bridges/exec/protocol.hpp"
 
@@ -15,7 +16,7 @@
 
 namespace hcasim::exec {
 
-/// The CQs and QPs that events may name. Destroying one waits until its events have been acknowledged.
+/// The CQs, SRQs and QPs that events may name. Destroying one waits until its events have been acknowledged.
 class EventTargets {
  public:
   void add(Handle handle, void* object);
@@ -35,15 +36,18 @@ class EventTargets {
   std::map<Handle, Target> targets_;
 };
 
-/// What `ibv_open_device` returns. It has no extended verbs, so verbs.h itself refuses those with EOPNOTSUPP.
-struct OpenDevice : ibv_context {
+/// What we keep with the context that `ibv_open_device` returns.
+struct OpenDevice {
+  LibraryContext library;
   std::uint32_t index = 0;
   Handle handle = 0;
   DeviceDescription description;
   EventTargets targets;
 };
 
-inline OpenDevice& opened(ibv_context* context) { return *static_cast<OpenDevice*>(context); }
+inline OpenDevice& opened(ibv_context* context) {
+  return *static_cast<OpenDevice*>(LibraryContext::owner_of(context));
+}
 
 struct Reply : Answer {
   Message results;
@@ -75,6 +79,15 @@ int destroy(Object* object, Verb verb) {
   return status(error);
 }
 
+/// The same for an object that events may name. It waits until they have been acknowledged.
+template <typename Object>
+int destroy_event_target(Object* object, Verb verb) {
+  if (const int error = call(object->context, verb, object->handle).error; error != 0) return status(error);
+  opened(object->context).targets.remove(object->handle);
+  delete object;
+  return 0;
+}
+
 struct Pipe {
   Descriptor reader;
   Descriptor writer;
@@ -91,5 +104,6 @@ int poll_cq(ibv_cq* cq, int entries, ibv_wc* completions);
 int req_notify_cq(ibv_cq* cq, int solicited_only);
 int post_send(ibv_qp* qp, ibv_send_wr* first, ibv_send_wr** bad);
 int post_recv(ibv_qp* qp, ibv_recv_wr* first, ibv_recv_wr** bad);
+int post_srq_recv(ibv_srq* srq, ibv_recv_wr* first, ibv_recv_wr** bad);
 
 }  // namespace hcasim::exec

@@ -5,82 +5,30 @@
 namespace hcasim::exec {
 namespace {
 
-struct CreatedQp : ibv_qp {
+struct CreatedQp : WithPrivatePart<ibv_qp> {
   ibv_qp_init_attr created_with{};
 };
-
-/// These return false, and add nothing, for a request that no WQE could hold.
-bool add_work(Message& batch, Work work, const ibv_sge* list, int count) {
-  if (count < 0) return false;
-  const std::span entries(list, static_cast<std::size_t>(count));
-  if ((work.flags & IBV_SEND_INLINE) == 0 || work.opcode == IBV_WR_RDMA_READ) {
-    if (entries.size_bytes() > max_work_bytes) return false;
-    work.entries = static_cast<std::uint32_t>(count);
-    batch.put(work).put_bytes(std::as_bytes(entries));
-    return true;
-  }
-  for (const ibv_sge& entry : entries) {
-    if (entry.length > max_work_bytes - work.inline_bytes) return false;
-    work.inline_bytes += entry.length;
-  }
-  batch.put(work);
-  for (const ibv_sge& entry : entries) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): verbs give addresses as numbers
-    batch.put_bytes({reinterpret_cast<const std::byte*>(entry.addr), entry.length});
-  }
-  return true;
-}
-
-bool add_work(Message& batch, const ibv_send_wr& request) {
-  const Work work{request.wr_id,  request.wr.rdma.remote_addr, request.wr.rdma.rkey,
-                  request.opcode, request.send_flags,          be32toh(request.imm_data)};
-  return add_work(batch, work, request.sg_list, request.num_sge);
-}
-
-bool add_work(Message& batch, const ibv_recv_wr& request) {
-  return add_work(batch, {request.wr_id}, request.sg_list, request.num_sge);
-}
-
-/// A list goes in one call, and so has one doorbell, unless it is too long for a message.
-template <typename Request>
-int post(ibv_qp* qp, Verb verb, Request* next, Request** bad) {
-  constexpr std::size_t full = Message::max_size - sizeof(Call) - sizeof(Work) - max_work_bytes;
-  while (next != nullptr) {
-    Message batch;
-    for (const Request* request = next;
-         request != nullptr && batch.unread().size() <= full && add_work(batch, *request);) {
-      request = request->next;
-    }
-    const Answer answer =
-        batch.unread().empty() ? Answer{.error = EINVAL} : call(qp->context, verb, qp->handle, batch);
-    for (std::uint32_t posted = 0; posted < answer.number; ++posted) next = next->next;
-    if (answer.error != 0) {
-      if (bad != nullptr) *bad = next;
-      return status(answer.error);
-    }
-  }
-  return 0;
-}
 
 }  // namespace
 
 HCASIM_VERB ibv_qp* ibv_create_qp(ibv_pd* pd, ibv_qp_init_attr* wanted) {
-  if (wanted->qp_type != IBV_QPT_RC) return no_object(EOPNOTSUPP);
-  if (wanted->send_cq == nullptr || wanted->recv_cq == nullptr || wanted->srq != nullptr)
-    return no_object(EINVAL);
-  const QpArguments arguments{wanted->send_cq->handle, wanted->recv_cq->handle, wanted->cap,
-                              wanted->sq_sig_all != 0};
-  const Reply reply = call(pd->context, Verb::create_qp, pd->handle, Message().put(arguments));
+  if (wanted->send_cq == nullptr || wanted->recv_cq == nullptr) return no_object(EINVAL);
+  const QpArguments arguments{
+      wanted->send_cq->handle, wanted->recv_cq->handle, wanted->cap,
+      wanted->sq_sig_all != 0, wanted->qp_type,         wanted->srq != nullptr ? wanted->srq->handle : 0};
+  Reply reply = call(pd->context, Verb::create_qp, pd->handle, Message().put(arguments));
   if (reply.error != 0) return no_object(reply.error);
-  ibv_qp* qp = new CreatedQp{{.context = pd->context,
-                              .qp_context = wanted->qp_context,
-                              .pd = pd,
-                              .send_cq = wanted->send_cq,
-                              .recv_cq = wanted->recv_cq,
-                              .handle = reply.handle,
-                              .qp_num = reply.number,
-                              .state = IBV_QPS_RESET,
-                              .qp_type = IBV_QPT_RC},
+  wanted->cap = reply.results.take<ibv_qp_cap>();
+  ibv_qp* qp = new CreatedQp{{{.context = pd->context,
+                               .qp_context = wanted->qp_context,
+                               .pd = pd,
+                               .send_cq = wanted->send_cq,
+                               .recv_cq = wanted->recv_cq,
+                               .srq = wanted->srq,
+                               .handle = reply.handle,
+                               .qp_num = reply.number,
+                               .state = IBV_QPS_RESET,
+                               .qp_type = wanted->qp_type}},
                              *wanted};
   opened(pd->context).targets.add(qp->handle, qp);
   return qp;
@@ -104,18 +52,67 @@ HCASIM_VERB int ibv_query_qp(ibv_qp* qp, ibv_qp_attr* attributes, int mask, ibv_
 }
 
 HCASIM_VERB int ibv_destroy_qp(ibv_qp* qp) {
-  if (const int error = call(qp->context, Verb::destroy_qp, qp->handle).error; error != 0)
-    return status(error);
-  opened(qp->context).targets.remove(qp->handle);
-  delete static_cast<CreatedQp*>(qp);
+  return destroy_event_target(static_cast<CreatedQp*>(qp), Verb::destroy_qp);
+}
+
+HCASIM_VERB int ibv_attach_mcast(ibv_qp* qp, const ibv_gid* group, std::uint16_t /*lid*/) {
+  return status(call(qp->context, Verb::attach_mcast, qp->handle, Message().put(*group)).error);
+}
+
+HCASIM_VERB int ibv_detach_mcast(ibv_qp* qp, const ibv_gid* group, std::uint16_t /*lid*/) {
+  return status(call(qp->context, Verb::detach_mcast, qp->handle, Message().put(*group)).error);
+}
+
+HCASIM_VERB ibv_srq* ibv_create_srq(ibv_pd* pd, ibv_srq_init_attr* wanted) {
+  const Reply reply = call(pd->context, Verb::create_srq, pd->handle, Message().put(wanted->attr));
+  if (reply.error != 0) return no_object(reply.error);
+  auto* srq = new WithPrivatePart<ibv_srq>{{pd->context, wanted->srq_context, pd, reply.handle}};
+  opened(pd->context).targets.add(srq->handle, srq);
+  return srq;
+}
+
+HCASIM_VERB int ibv_modify_srq(ibv_srq* srq, ibv_srq_attr* attributes, int mask) {
+  if ((mask & ~IBV_SRQ_LIMIT) != 0) return status(EINVAL);  // An SRQ keeps its size.
+  if (mask == 0) return 0;
+  return status(
+      call(srq->context, Verb::modify_srq, srq->handle, Message().put(attributes->srq_limit)).error);
+}
+
+HCASIM_VERB int ibv_query_srq(ibv_srq* srq, ibv_srq_attr* attributes) {
+  Reply reply = call(srq->context, Verb::query_srq, srq->handle);
+  if (reply.error == 0) *attributes = reply.results.take<ibv_srq_attr>();
+  return status(reply.error);
+}
+
+HCASIM_VERB int ibv_destroy_srq(ibv_srq* srq) {
+  return destroy_event_target(static_cast<WithPrivatePart<ibv_srq>*>(srq), Verb::destroy_srq);
+}
+
+HCASIM_VERB ibv_ah* ibv_create_ah(ibv_pd* pd, ibv_ah_attr* attributes) {
+  const Reply reply = call(pd->context, Verb::create_ah, pd->handle, Message().put(*attributes));
+  if (reply.error != 0) return no_object(reply.error);
+  return new ibv_ah{pd->context, pd, reply.handle};
+}
+
+HCASIM_VERB int ibv_destroy_ah(ibv_ah* address) { return destroy(address, Verb::destroy_ah); }
+
+HCASIM_VERB int ibv_init_ah_from_wc(ibv_context* /*context*/, std::uint8_t port, ibv_wc* received,
+                                    ibv_grh* header, ibv_ah_attr* back) {
+  *back = {.dlid = received->slid, .sl = received->sl, .port_num = port};
+  if ((received->wc_flags & IBV_WC_GRH) == 0) return 0;
+  const std::uint32_t class_and_flow = be32toh(header->version_tclass_flow);
+  back->is_global = 1;
+  back->grh = {.dgid = header->sgid,
+               .flow_label = class_and_flow & 0xFFFFF,
+               .hop_limit = header->hop_limit,
+               .traffic_class = static_cast<std::uint8_t>(class_and_flow >> 20)};
   return 0;
 }
 
-int post_send(ibv_qp* qp, ibv_send_wr* first, ibv_send_wr** bad) {
-  return post(qp, Verb::post_send, first, bad);
-}
-int post_recv(ibv_qp* qp, ibv_recv_wr* first, ibv_recv_wr** bad) {
-  return post(qp, Verb::post_recv, first, bad);
+HCASIM_VERB ibv_ah* ibv_create_ah_from_wc(ibv_pd* pd, ibv_wc* received, ibv_grh* header, std::uint8_t port) {
+  ibv_ah_attr back{};
+  ibv_init_ah_from_wc(pd->context, port, received, header, &back);
+  return ibv_create_ah(pd, &back);
 }
 
 }  // namespace hcasim::exec

@@ -6,27 +6,41 @@
 namespace hcasim::exec {
 namespace {
 
-constexpr std::array verb_names{"ibv_open_device",
-                                "ibv_close_device",
-                                "ibv_alloc_pd",
-                                "ibv_dealloc_pd",
-                                "ibv_reg_mr",
-                                "ibv_dereg_mr",
-                                "ibv_alloc_mw",
-                                "ibv_bind_mw",
-                                "ibv_dealloc_mw",
-                                "ibv_create_comp_channel",
-                                "ibv_destroy_comp_channel",
-                                "ibv_create_cq",
-                                "ibv_destroy_cq",
-                                "ibv_req_notify_cq",
-                                "ibv_poll_cq",
-                                "ibv_create_qp",
-                                "ibv_modify_qp",
-                                "ibv_query_qp",
-                                "ibv_destroy_qp",
-                                "ibv_post_send",
-                                "ibv_post_recv"};
+constexpr std::array verb_names{
+    "ibv_open_device",
+    "ibv_close_device",
+    "ibv_query_port",
+    "ibv_alloc_pd",
+    "ibv_dealloc_pd",
+    "ibv_reg_mr",
+    "ibv_rereg_mr",
+    "ibv_dereg_mr",
+    "ibv_alloc_mw",
+    "ibv_bind_mw",
+    "ibv_dealloc_mw",
+    "ibv_create_comp_channel",
+    "ibv_destroy_comp_channel",
+    "ibv_create_cq",
+    "ibv_resize_cq",
+    "ibv_destroy_cq",
+    "ibv_req_notify_cq",
+    "ibv_poll_cq",
+    "ibv_create_srq",
+    "ibv_modify_srq",
+    "ibv_query_srq",
+    "ibv_destroy_srq",
+    "ibv_post_srq_recv",
+    "ibv_create_ah",
+    "ibv_destroy_ah",
+    "ibv_create_qp",
+    "ibv_modify_qp",
+    "ibv_query_qp",
+    "ibv_destroy_qp",
+    "ibv_attach_mcast",
+    "ibv_detach_mcast",
+    "ibv_post_send",
+    "ibv_post_recv",
+};
 static_assert(verb_names.size() == raw(Verb::post_recv) + 1);
 
 /// A waiting poll returns empty after this, as the program may have a timeout or other things to look at.
@@ -47,7 +61,7 @@ void Caller::receive() {
   watch_.on_call();
   hung_up_ = !invocation_.arguments.receive(socket_.get());
   const Call call = invocation_.call = invocation_.arguments.take<Call>();
-  hung_up_ = hung_up_ || call.version != protocol_version || call.device >= device_names.size() ||
+  hung_up_ = hung_up_ || call.version != protocol_version || call.device >= machine_.cards.size() ||
              raw(call.verb) >= verb_names.size();
   busy_ = !hung_up_;
   if (task_) return wake();
@@ -111,18 +125,27 @@ Answer Caller::carry_out() {
     return {};
   }
   if (call.verb == Verb::poll_cq && context->polls_again(call.object)) await_dma();
-  if (call.verb == Verb::post_send) {
-    if (const std::shared_ptr<QueuePair> qp = context->find_qp(call.object)) await_target(*qp);
-  }
   return context->carry_out(invocation_);
 }
 
+std::shared_ptr<UnmapWatch> Caller::unmap_watch(std::vector<Descriptor>& files) {
+  for (const auto& [handle, context] : machine_.contexts) {
+    if (context->process() == who().process) return context->memory().watch();
+  }
+  auto watch =
+      std::make_shared<UnmapWatch>(files.size() > unmappings ? std::move(files[unmappings]) : Descriptor());
+  machine_.misses_unmaps |= !watch->works();
+  return watch;
+}
+
 Answer Caller::open_device() {
-  if (invocation_.arguments.received.size() != passed_count) return {EMFILE};
+  std::vector<Descriptor> files = std::move(invocation_.arguments.received);
+  if (files.size() <= own_memory) return {EMFILE};
   card_->driver.charge_system_call();
-  machine_.contexts.emplace(invocation_.fresh,
-                            std::make_shared<UserContext>(*card_, machine_.trace, who().process,
-                                                          std::move(invocation_.arguments.received)));
+  const std::shared_ptr<UnmapWatch> watch = unmap_watch(files);
+  machine_.contexts.emplace(
+      invocation_.fresh,
+      std::make_shared<UserContext>(*card_, machine_.trace, who().process, std::move(files), watch));
   invocation_.results.put(card_->description);
   return {.handle = invocation_.fresh};
 }
@@ -136,22 +159,6 @@ void Caller::await_dma() {
   instant_calls_ = 0;
   card_->account.polling += cpu.now() - invocation_.begin;
   invocation_.begin = cpu.now();
-}
-
-// A real sender retries until its target is ready to receive. The model asks once, so the retries happen
-// here.
-void Caller::await_target(const QueuePair& qp) {
-  const auto is_early = [&] {
-    const std::shared_ptr<QueuePair> target = qp.target();
-    return target && target->is_connecting();
-  };
-  const auto deadline = WallClock::now() + std::chrono::nanoseconds(qp.patience().ps / 1000);
-  while (is_early() && WallClock::now() < deadline) {
-    wait_ends_ = WallClock::now() + longest_poll;
-    card_->node.cpu.spin({}, Time::never(), nullptr);
-    wait_ends_.reset();
-    invocation_.begin = card_->node.cpu.now();
-  }
 }
 
 void Caller::check_wait(WallClock::time_point now) {

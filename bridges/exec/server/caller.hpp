@@ -12,9 +12,10 @@ namespace hcasim::exec {
 /// What all callers share.
 struct Machine {
   RunTrace trace;
-  std::array<std::unique_ptr<Card>, device_names.size()> cards;
+  Cards cards;
   std::map<Handle, std::shared_ptr<UserContext>> contexts;
   Handle handles = 0;
+  bool misses_unmaps = false;  ///< Some process could not be watched.
 };
 
 /// One connection: a thread of a program, and the simulated thread that makes its calls on one device.
@@ -39,15 +40,15 @@ class Caller {
   bool is_working() const { return busy_ && !is_waiting(); }
   bool is_waiting() const { return wait_ends_.has_value(); }
   bool is_finished() const { return hung_up_ && (!task_ || task_->finished()); }
-  /// The same thread has called on its other device.
+  /// The same thread has called on another device.
   void stop_expecting() { watch_.on_call(); }
 
  private:
   void run();
   Answer carry_out();
   Answer open_device();
+  std::shared_ptr<UnmapWatch> unmap_watch(std::vector<Descriptor>& files);
   void await_dma();
-  void await_target(const QueuePair& qp);
   void wake() const { card_->node.cpu.wake(thread_); }
 
   Machine& machine_;

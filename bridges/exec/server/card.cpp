@@ -4,14 +4,16 @@
 #include <fmt/core.h>
 
 #include "base/params/config.hpp"
+#include "host_driver/verbs/port.hpp"
+#include "host_driver/verbs/srq.hpp"
 
 namespace hcasim::exec {
 namespace {
 
-/// A program touches its pages in its own time, which is not simulated, so pinning them causes no fault.
+/// A program touches and unmaps its pages in its own time, which is not simulated.
 DriverParams params_for_programs(const Config& config) {
   DriverParams params = read_params(config, read_driver_params);
-  params.os.page_fault = params.os.huge_fault = {};
+  params.os.page_fault = params.os.huge_fault = params.os.free_page = {};
   return params;
 }
 
@@ -32,6 +34,7 @@ ibv_device_attr describe_device(Driver& driver, std::uint32_t index) {
       .page_size_cap = ~(page_size - 1),
       .vendor_id = static_cast<std::uint32_t>(node_guid(index) >> 40),
       .vendor_part_id = driver.adapter_info().device,
+      .hw_ver = driver.adapter_info().revision,
       .max_qp = qps,
       .max_qp_wr = 1 << limits.log_max_queue_depth,
       .device_cap_flags = static_cast<unsigned>(IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN |
@@ -45,9 +48,17 @@ ibv_device_attr describe_device(Driver& driver, std::uint32_t index) {
       .max_qp_rd_atom = reads,
       .max_res_rd_atom = reads * qps,
       .max_qp_init_rd_atom = 128,
-      .atomic_cap = IBV_ATOMIC_NONE,
+      .atomic_cap = IBV_ATOMIC_HCA,
       .max_mw = windows ? keys : 0,
+      .max_mcast_grp = 1 << device.layout.log_multicast_entries,
+      .max_mcast_qp_attach = MulticastGroup::max_members,
+      .max_total_mcast_qp_attach = int{MulticastGroup::max_members} << device.layout.log_multicast_entries,
+      .max_ah = keys,
+      .max_srq = Driver::max_srqs,
+      .max_srq_wr = Srq::max_depth,
+      .max_srq_sge = std::min<int>(Srq::most_scatter, limits.max_sge),
       .max_pkeys = 1,
+      .local_ca_ack_delay = limits.ack_delay_code,
       .phys_port_cnt = limits.ports};
   const FirmwareInfo& firmware = device.firmware;
   fmt::format("{}.{}.{}", firmware.major, firmware.minor, firmware.sub_minor)
@@ -55,43 +66,55 @@ ibv_device_attr describe_device(Driver& driver, std::uint32_t index) {
   return attributes;
 }
 
-ibv_port_attr describe_port(const Driver& driver, std::uint32_t index, const LinkParams& link) {
-  constexpr double sdr_bytes_per_second = 1e9;
-  constexpr std::uint8_t four_lanes = 2;
-  constexpr std::uint8_t link_up = 5;
-  // SDR, DDR and QDR are 1, 2 and 4.
-  const auto speed = std::bit_floor(
-      static_cast<unsigned>(std::clamp(link.rate.bytes_per_second() / sdr_bytes_per_second + 0.5, 1.0, 4.0)));
-  return {.state = IBV_PORT_ACTIVE,
-          .max_mtu = static_cast<ibv_mtu>(driver.device().limits.max_mtu_code),
+/// What no subnet manager could change. Programs get one GID and one P_Key, and the MTU of the config.
+ibv_port_attr describe_port(const Driver& driver) {
+  return {.max_mtu = static_cast<ibv_mtu>(driver.device().limits.max_mtu_code),
           .active_mtu = static_cast<ibv_mtu>(std::bit_width(driver.params().mtu / 256)),
           .gid_tbl_len = 1,
           .max_msg_sz = 1U << 31,
           .pkey_tbl_len = 1,
-          .lid = lid_of(index),
-          .sm_lid = lid_of(0),
-          .max_vl_num = 1,
-          .active_width = four_lanes,
-          .active_speed = static_cast<std::uint8_t>(speed),
-          .phys_state = link_up,
           .link_layer = IBV_LINK_LAYER_INFINIBAND};
 }
 
 }  // namespace
 
-Card::Card(Node& on, std::uint32_t number, const Config& config)
+Card::Card(Node& on, std::uint32_t number, const Config& config, const Cards& all)
     : node(on),
       index(number),
       driver(on.platform, params_for_programs(config)),
-      description{describe_device(driver, index),
-                  describe_port(driver, index, read_params(config, read_link_params))},
-      account{device_names.at(index)} {
+      description{describe_device(driver, index), describe_port(driver)},
+      account{fmt::format("mthca{}", index)},
+      all_(all) {
   node.probe.listen(*this);
+  node.probe.set_adapter_listener(lost_pages);
 }
 
-std::shared_ptr<QueuePair> Card::find_qp(std::uint32_t number) const {
-  const auto found = qps.find(number);
-  return found != qps.end() ? found->second.lock() : nullptr;
+std::shared_ptr<QueuePair> Card::find_qp(std::uint16_t lid, std::uint32_t number) const {
+  for (const std::unique_ptr<Card>& card : all_) {
+    const auto found = card->qps.find(number);
+    if (raw(card->node.lid) == lid && found != card->qps.end()) return found->second.lock();
+  }
+  return nullptr;
+}
+
+int Card::query_port(std::uint8_t port, ibv_port_attr& attributes) {
+  driver.charge_system_call();
+  Result<PortInfo> info = hcasim::query_port(driver, port);
+  if (!info) return static_cast<int>(info.error());
+  attributes = description.port;
+  attributes.state = static_cast<ibv_port_state>(info->state);
+  attributes.port_cap_flags = info->capabilities;
+  attributes.bad_pkey_cntr = info->pkey_violations;
+  attributes.qkey_viol_cntr = info->qkey_violations;
+  attributes.lid = static_cast<std::uint16_t>(info->lid);
+  // It is as if the first node had run a subnet manager.
+  attributes.sm_lid =
+      info->state == PortState::active ? static_cast<std::uint16_t>(all_.front()->node.lid) : 0;
+  attributes.max_vl_num = info->max_lanes_code;
+  attributes.active_width = info->width;
+  attributes.active_speed = info->speed;
+  attributes.phys_state = static_cast<std::uint8_t>(info->physical_state);
+  return 0;
 }
 
 }  // namespace hcasim::exec

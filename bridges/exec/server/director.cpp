@@ -92,6 +92,7 @@ bool Director::listen(WallClock::duration patience) {
   for (const auto& [handle, context] : machine_.contexts) {
     contexts.push_back(handle);
     for (const int file : context->signs_of_death()) files.push_back({file, POLLIN});
+    files.push_back({context->memory().watch()->file(), POLLIN});
   }
   const timespec timeout{0, std::chrono::nanoseconds(patience).count()};
   const int ready = ::ppoll(files.data(), files.size(), &timeout, nullptr);
@@ -103,8 +104,9 @@ bool Director::listen(WallClock::duration patience) {
     if ((file++)->revents != 0) hear(caller);
   }
   for (const Handle context : contexts) {
+    if (file[2].revents != 0) hear_unmaps(*machine_.contexts.at(context));
     if (file[0].revents != 0 || file[1].revents != 0) release(context);
-    file += 2;
+    file += 3;
   }
   if (files.front().revents != 0) accept_callers();
   return true;
@@ -121,6 +123,14 @@ void Director::hear(Caller& caller) {
   caller.receive();
   for (Caller& other : callers_) {
     if (other.who().thread == caller.who().thread) other.stop_expecting();
+  }
+}
+
+void Director::hear_unmaps(UserContext& context) {
+  while (const std::optional<PageRange> range = context.memory().watch()->take_unmapped()) {
+    for (const auto& [handle, other] : machine_.contexts) {
+      if (other->process() == context.process()) other->memory().lose(*range);
+    }
   }
 }
 
@@ -151,6 +161,16 @@ void Director::disconnect_survivors(WallClock::time_point now) {
 
 std::vector<std::string> Director::notes() const {
   std::vector<std::string> notes;
+  for (const std::unique_ptr<Card>& card : machine_.cards) {
+    if (const std::optional<std::string> remark = card->lost_pages.remark(card->account.name))
+      notes.push_back(*remark);
+  }
+  if (machine_.misses_unmaps) {
+    notes.emplace_back(
+        "This system allows no userfaultfd, so memory that was unmapped while registered went unnoticed, and "
+        "DMA "
+        "reached whatever was mapped there next.");
+  }
   if (released_contexts_ != 0) {
     notes.push_back(
         fmt::format("Devices left open by processes that ended: {}. All that they held was released.",

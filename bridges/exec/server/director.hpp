@@ -35,6 +35,7 @@ class Director {
   bool listen(WallClock::duration patience);
   void accept_callers();
   void hear(Caller& caller);
+  void hear_unmaps(UserContext& context);
   void release(Handle context);
   void disconnect_survivors(WallClock::time_point now);
 

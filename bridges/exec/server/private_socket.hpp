@@ -14,6 +14,7 @@ class PrivateSocket {
   PrivateSocket();
 
   int listener() const { return listener_.get(); }
+  const std::string& folder() const { return folder_.path(); }
   std::string path() const { return folder_.path() + "/socket"; }
 
  private:

@@ -3,27 +3,45 @@
 namespace hcasim::exec {
 namespace {
 
-void set_backing_of(PageRange range, const AddressSpace& space, SparseMemory& memory, PageBacking* backing) {
+/// `action` gets each frame, and where the program has it.
+void for_each_frame(PageRange range, const AddressSpace& space, auto action) {
   for (std::uint64_t page = range.first; page < range.end; ++page) {
-    if (const auto frame = space.frame_of(page)) memory.set_backing(frame->value, backing, page * page_size);
+    if (const auto frame = space.frame_of(page)) action(*frame, VirtualAddress{page * page_size});
   }
 }
 
 }  // namespace
 
-ProgramMemory::~ProgramMemory() {
-  for (const PageRange range : backed_.all_in(all_user_pages))
-    set_backing_of(range, space_, card_.node.memory.bytes, nullptr);
+ProgramMemory::~ProgramMemory() { lose(all_user_pages); }
+
+Errno ProgramMemory::prepare(VirtualAddress address, std::uint64_t length) {
+  for (const PageRange range : std::exchange(lost_, {})) space_.ensure_unmapped(range);
+  return space_.ensure_mapped(address, length);
 }
 
 void ProgramMemory::back(VirtualAddress address, std::uint64_t length) {
   while (const auto hole = backed_.first_hole(PageRange::of(address, length))) {
-    set_backing_of(*hole, space_, card_.node.memory.bytes, this);
+    for_each_frame(*hole, space_, [&](BusAddress frame, VirtualAddress place) {
+      card_.node.memory.bytes.set_backing(frame.value, this, place.value);
+      card_.lost_pages.remove(frame);
+    });
     backed_.add(*hole);
+    watch_->watch(*hole);
   }
 }
 
-// If the program has died or unmapped the page, it reads as zero and writes to it are lost.
+void ProgramMemory::lose(PageRange range) {
+  for (const PageRange backed : backed_.all_in(range)) {
+    lost_.push_back(backed.overlap(range));
+    for_each_frame(lost_.back(), space_, [&](BusAddress frame, VirtualAddress place) {
+      card_.node.memory.bytes.set_backing(frame.value, nullptr, 0);
+      card_.lost_pages.add(frame, process_, place);
+    });
+  }
+  backed_.remove(range);
+}
+
+// If the program has died, a page reads as zero and writes to it are lost.
 void ProgramMemory::read(std::uint64_t place, Bytes into) {
   if (::pread(file_.get(), into.data(), into.size(), static_cast<off_t>(place)) <= 0)
     std::fill(into.begin(), into.end(), std::byte{0});

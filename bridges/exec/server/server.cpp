@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "base/output_file.hpp"
 #include "bridges/account.hpp"
 #include "bridges/exec/server/director.hpp"
@@ -17,9 +19,11 @@ constexpr const char* about_time =
     "polls,\n"
     "sleeps or spins on its memory for as long as the hardware has work to do.\n";
 
+static_assert(max_nodes <= max_devices);
+
 struct Session {
-  Session(const Config& config, OutputFile* trace, int listener)
-      : nodes(read_params(config, read_node_params)), machine{RunTrace(trace)}, director(machine, listener) {}
+  Session(std::span<const NodeSpec> specs, OutputFile* trace, int listener)
+      : nodes(specs), machine{RunTrace(trace)}, director(machine, listener) {}
 
   Cluster nodes;
   Machine machine;
@@ -27,13 +31,11 @@ struct Session {
 };
 
 void bring_up(Session& session, const Config& config) {
-  auto& cards = session.machine.cards;
-  const std::array nodes{&session.nodes.client(), &session.nodes.server()};
-  for (std::uint32_t index = 0; index < cards.size(); ++index) {
-    nodes[index]->call([&] { cards[index] = std::make_unique<Card>(*nodes[index], index, config); });
+  Cards& cards = session.machine.cards;
+  for (std::uint32_t index = 0; index < session.nodes.size(); ++index) {
+    Node& node = session.nodes.node(index);
+    node.call([&] { cards.push_back(std::make_unique<Card>(node, index, config, cards)); });
   }
-  cards[0]->peer = cards[1].get();
-  cards[1]->peer = cards[0].get();
 }
 
 /// Keeps the trace if the devices were used.
@@ -58,7 +60,14 @@ std::string close_run(const Session& session, Time elapsed, std::optional<Output
 
 Outcome serve(const ServerOptions& options) {
   Launch launch{.command = options.command, .providers = {find_preload("exec", "libibverbs-dev")}};
-  check_timeline_nodes(options.timeline, {device_names.begin(), device_names.end()});
+  const NodeParams params = read_params(options.config, read_node_params);
+  std::vector<NodeSpec> specs;
+  std::vector<std::string> names;
+  for (std::uint32_t index = 0; index < options.nodes; ++index) {
+    names.push_back(fmt::format("mthca{}", index));
+    specs.push_back({names.back(), params});
+  }
+  check_timeline_nodes(options.timeline, names);
   std::optional<OutputFile> trace;
   if (options.trace_path) trace.emplace(*options.trace_path);
   std::exception_ptr failure;
@@ -68,10 +77,15 @@ Outcome serve(const ServerOptions& options) {
       request.paths.empty() ? nullptr : make_timeline_recorder(request);
   const PrivateSocket socket;
   launch.environment[socket_variable] = socket.path();
+  launch.environment[nodes_variable] = std::to_string(options.nodes);
+  // Open MPI does not ask for devices unless libibverbs' sysfs has this folder.
+  std::filesystem::create_directories(socket.folder() + "/class/infiniband");
+  launch.environment["SYSFS_PATH"] = socket.folder();
+  launch.folders = {socket.folder()};
   std::optional<ChildProcess> command;
   // Never destroyed: its threads stay blocked until the process ends.
   static Session* session = nullptr;
-  session = new Session(options.config, trace ? &*trace : nullptr, socket.listener());
+  session = new Session(specs, trace ? &*trace : nullptr, socket.listener());
 
   Time start;
   session->nodes.run([&] {

@@ -14,38 +14,47 @@ void apply_send_flags(SendRequest& request, std::uint32_t flags) {
 
 }  // namespace
 
-QueuePair::Posted QueuePair::read_work(const Work& work, Message& list) {
-  Posted posted{work.id, ++serials_, now()};
-  for (std::uint32_t i = 0; i < work.entries && !list.unread().empty(); ++i) {
-    const auto entry = list.take<ibv_sge>();
-    if (entry.length != 0) posted.chunks.push_back({{entry.lkey}, {entry.addr}, entry.length});
-  }
-  return posted;
+std::optional<SendRequest> QueuePair::request_for(const Work& work,
+                                                  std::deque<DatagramSegment>& addresses) const {
+  const std::optional<WqeOpcode> opcode = wqe_opcode_for(work.opcode);
+  if (!opcode || (type_ == IBV_QPT_UC && *opcode >= WqeOpcode::rdma_read)) return std::nullopt;
+  SendRequest request{
+      .opcode = *opcode, .key = {work.rkey}, .address = {work.remote_address}, .immediate = work.immediate};
+  apply_send_flags(request, work.flags);
+  request.operands = opcode == WqeOpcode::compare_swap ? AtomicSegment{work.swap, work.compare_or_add}
+                                                       : AtomicSegment{work.compare_or_add};
+  if (type_ != IBV_QPT_UD) return request;
+
+  const auto address = parts_.domain->addresses.find(work.address);
+  if (address == parts_.domain->addresses.end()) return std::nullopt;
+  DatagramSegment& datagram = addresses.emplace_back(address->second);
+  datagram.destination = Qpn{work.remote_qpn};
+  datagram.qkey = work.remote_qkey;
+  request.datagram = &datagram;
+  return request;
 }
 
 Answer QueuePair::post_send(ThreadName who, Message& list) {
   const Time begin = now();
   card_.account.first_post = std::min(card_.account.first_post, begin);
   std::deque<Posted> batch;
+  std::deque<DatagramSegment> addresses;
   std::vector<SendRequest> requests;
   Errno refusal = Errno::ok;
   while (!list.unread().empty()) {
     const auto work = list.take<Work>();
-    const std::optional<WqeOpcode> opcode = wqe_opcode_for(work.opcode);
-    if (!opcode) {
+    std::optional<SendRequest> request = request_for(work, addresses);
+    if (!request) {
       refusal = Errno::einval;
       break;
     }
-    const Posted& posted = batch.emplace_back(read_work(work, list));
-    requests.push_back({.opcode = *opcode,
-                        .id = posted.serial,
-                        .gather = posted.chunks,
-                        .inline_data = list.take_bytes(work.inline_bytes),
-                        .key = {work.rkey},
-                        .address = {work.remote_address},
-                        .immediate = work.immediate});
-    apply_send_flags(requests.back(), work.flags);
+    const Posted& posted = batch.emplace_back(read_work(work, list, ++serials_, now()));
+    request->id = posted.serial;
+    request->gather = posted.chunks;
+    request->inline_data = list.take_bytes(work.inline_bytes);
+    requests.push_back(*request);
   }
+
   const PostResult result = qp_->post_send(requests);
   for (std::size_t i = 0; i < result.posted; ++i) {
     batch[i].poster = who;
@@ -54,19 +63,6 @@ Answer QueuePair::post_send(ThreadName who, Message& list) {
   }
   return {.error = static_cast<int>(result.error != Errno::ok ? result.error : refusal),
           .number = static_cast<std::uint32_t>(result.posted)};
-}
-
-Answer QueuePair::post_receive(Message& list) {
-  std::deque<Posted> batch;
-  std::vector<ReceiveRequest> requests;
-  while (!list.unread().empty()) {
-    const Posted& posted = batch.emplace_back(read_work(list.take<Work>(), list));
-    requests.push_back({posted.serial, posted.chunks});
-  }
-  const PostResult result = qp_->post_receive(requests);
-  std::move(batch.begin(), batch.begin() + static_cast<std::ptrdiff_t>(result.posted),
-            std::back_inserter(receives_));
-  return {.error = static_cast<int>(result.error), .number = static_cast<std::uint32_t>(result.posted)};
 }
 
 int QueuePair::post_bind(SendRequest request, std::uint64_t id, std::uint32_t flags) {
@@ -78,19 +74,24 @@ int QueuePair::post_bind(SendRequest request, std::uint64_t id, std::uint32_t fl
   return static_cast<int>(error);
 }
 
-ibv_wc QueuePair::complete(ThreadName who, const Completion& completion) {
-  std::deque<Posted>& queue = completion.is_send ? sends_ : receives_;
+Posted QueuePair::take_send(std::uint64_t serial) {
   Posted done;
   // Unsignalled requests before it are done too.
-  while (done.serial != completion.id) {
-    invariant(!queue.empty(), "a completion names work that was not posted");
-    done = std::move(queue.front());
-    queue.pop_front();
+  while (done.serial != serial) {
+    invariant(!sends_.empty(), "a completion names work that was not posted");
+    done = std::move(sends_.front());
+    sends_.pop_front();
     for (std::size_t i = 0; done.first_tag != 0 && i < done.chunks.size(); ++i) {
       trace_.add_awaited(done.poster, {.kind = EventKind::wait, .tag = done.first_tag + i}, now());
     }
   }
 
+  return done;
+}
+
+ibv_wc QueuePair::complete(ThreadName who, const Completion& completion) {
+  PostedReceives& receives = parts_.shared ? parts_.shared->receives : receives_;
+  const Posted done = completion.is_send ? take_send(completion.id) : receives.take(completion.id);
   ibv_wc result{.wr_id = done.id,
                 .status = verbs_status(completion.status),
                 .opcode = verbs_opcode(completion),
@@ -104,10 +105,12 @@ ibv_wc QueuePair::complete(ThreadName who, const Completion& completion) {
     card_.account.work[work_name(completion.opcode)].add(now() - done.at);
     return result;
   }
-  result.src_qp = attributes_.dest_qp_num;
-  result.slid = attributes_.ah_attr.dlid;
+  result.src_qp = raw(completion.source);
+  result.slid = static_cast<std::uint16_t>(completion.source_lid);
+  result.sl = completion.service_level;
+  if (completion.has_global_header) result.wc_flags = IBV_WC_GRH;
   if (completion.opcode != WqeOpcode::send) {
-    result.wc_flags = IBV_WC_WITH_IMM;
+    result.wc_flags |= IBV_WC_WITH_IMM;
     result.imm_data = htobe32(completion.immediate);
   }
   if (result.opcode == IBV_WC_RECV) trace_receive(who, done, result.byte_len);
@@ -115,7 +118,9 @@ ibv_wc QueuePair::complete(ThreadName who, const Completion& completion) {
 }
 
 void QueuePair::trace_post(const SendRequest& request, Posted& posted, Time begin) {
-  const Direction direction = request.opcode == WqeOpcode::rdma_read ? Direction::read : Direction::write;
+  const Direction direction = request.opcode == WqeOpcode::rdma_read || is_atomic(request.opcode)
+                                  ? Direction::read
+                                  : Direction::write;
   if (!request.inline_data.empty()) trace_.count_inline();
   for (const Chunk& chunk : posted.chunks) {
     const std::uint64_t tag = trace_.next_tag();

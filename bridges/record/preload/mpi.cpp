@@ -52,6 +52,11 @@ int logged_init(auto function, auto... arguments) {
 MPI_Comm world_communicator() { return HCASIM_MPI_CONSTANT(MPI_Comm, ompi_mpi_comm_world, MPI_COMM_WORLD); }
 MPI_Comm null_communicator() { return HCASIM_MPI_CONSTANT(MPI_Comm, ompi_mpi_comm_null, MPI_COMM_NULL); }
 
+int error_class(int error) {
+  if (error != MPI_SUCCESS) HCASIM_NEXT(PMPI_Error_class)(error, &error);
+  return error;
+}
+
 std::uint64_t received_bytes(const MPI_Status& status) {
   MPI_Count bytes = 0;
   HCASIM_NEXT(PMPI_Get_elements_x)(&status, byte_type(), &bytes);

@@ -14,6 +14,10 @@ MPI_Comm null_communicator();
 /// A peer as the log has it.
 inline std::uint32_t logged_peer(int peer) { return peer < 0 ? no_peer : static_cast<std::uint32_t>(peer); }
 
+int error_class(int error);
+/// A message that was too long for its buffer has been received all the same.
+inline bool has_received(int error) { return error == MPI_SUCCESS || error_class(error) == MPI_ERR_TRUNCATE; }
+
 /// The entry for what a finished request did.
 LogEntry finished(MPI_Request request, const MPI_Status& status);
 std::uint64_t received_bytes(const MPI_Status& status);
@@ -30,9 +34,7 @@ class CallArray {
   explicit CallArray(int count) {
     if (count <= static_cast<int>(few_.size())) return;
     items_ = static_cast<Item*>(std::calloc(count, sizeof few_ / few_.size()));
-    if (items_ != nullptr) return;
-    complain("out of memory");
-    std::abort();
+    if (items_ == nullptr) out_of_memory();
   }
   ~CallArray() {
     if (items_ != few_.data()) std::free(static_cast<void*>(items_));

@@ -118,7 +118,7 @@ HCASIM_WRAPPER int MPI_Recv(void* buffer, int count, MPI_Datatype type, int peer
   status = status_or(status, own);
   Call call(Layer::mpi);
   const int error = HCASIM_NEXT(PMPI_Recv)(buffer, count, type, peer, tag, comm, status);
-  if (error == MPI_SUCCESS)
+  if (has_received(error))
     log_receive(call, {buffer, count, type, peer, tag, as_number(comm), incoming}, *status);
   return error;
 }
@@ -130,7 +130,7 @@ HCASIM_WRAPPER int MPI_Mrecv(void* buffer, int count, MPI_Datatype type, MPI_Mes
   const Message probed = probed_message(buffer, count, type, message);
   Call call(Layer::mpi);
   const int error = HCASIM_NEXT(PMPI_Mrecv)(buffer, count, type, message, status);
-  if (error == MPI_SUCCESS) log_receive(call, probed, *status);
+  if (has_received(error)) log_receive(call, probed, *status);
   return error;
 }
 
@@ -150,7 +150,7 @@ HCASIM_WRAPPER int MPI_Sendrecv(const void* out, int out_count, MPI_Datatype out
   Call call(Layer::mpi);
   const int error = HCASIM_NEXT(PMPI_Sendrecv)(out, out_count, out_type, to, out_tag, in, in_count, in_type,
                                                from, in_tag, comm, status);
-  if (error == MPI_SUCCESS)
+  if (has_received(error))
     log_exchange(call, {out, out_count, out_type, to, out_tag, as_number(comm)},
                  {in, in_count, in_type, from, in_tag, as_number(comm), incoming}, *status);
   return error;
@@ -163,7 +163,7 @@ HCASIM_WRAPPER int MPI_Sendrecv_replace(void* buffer, int count, MPI_Datatype ty
   Call call(Layer::mpi);
   const int error =
       HCASIM_NEXT(PMPI_Sendrecv_replace)(buffer, count, type, to, out_tag, from, in_tag, comm, status);
-  if (error == MPI_SUCCESS)
+  if (has_received(error))
     log_exchange(call, {buffer, count, type, to, out_tag, as_number(comm)},
                  {buffer, count, type, from, in_tag, as_number(comm), incoming}, *status);
   return error;

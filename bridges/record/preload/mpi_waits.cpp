@@ -5,6 +5,10 @@
 namespace hcasim::record {
 namespace {
 
+bool has_error_in_status(int error) { return error_class(error) == MPI_ERR_IN_STATUS; }
+/// Whether a call that returned this has filled in its results.
+bool has_results(int error) { return has_received(error) || has_error_in_status(error); }
+
 /// One call that may complete some of its requests.
 class Completing {
  public:
@@ -16,13 +20,15 @@ class Completing {
   MPI_Status* statuses() const { return statuses_; }
 
   /// The first `*done` statuses are filled in: for the requests at `indices`, or else in order. Both are read
-  /// only after success. Returns `error`.
+  /// only if the call has results. Returns `error`.
   int log(int error, const int* done, const int* indices = nullptr) {
-    const int count = error != MPI_SUCCESS || *done == MPI_UNDEFINED ? 0 : *done;
+    const int count = !has_results(error) || *done == MPI_UNDEFINED ? 0 : *done;
     if (count == 0) call_.waited();
     for (int i = 0; i < count; ++i) {
       const int index = indices == nullptr ? i : indices[i];
-      if (index != MPI_UNDEFINED) call_.log_wait(finished(requests_[index], statuses_[i]));
+      const bool pending =
+          has_error_in_status(error) && error_class(statuses_[i].MPI_ERROR) == MPI_ERR_PENDING;
+      if (index != MPI_UNDEFINED && !pending) call_.log_wait(finished(requests_[index], statuses_[i]));
     }
     return error;
   }
@@ -35,7 +41,9 @@ class Completing {
   Call call_{Layer::mpi};
 };
 
-int if_flag(int error, const int* flag, int count) { return error == MPI_SUCCESS && *flag != 0 ? count : 0; }
+int if_flag(int error, const int* flag, int count) {
+  return has_error_in_status(error) || (has_received(error) && *flag != 0) ? count : 0;
+}
 
 int logged_probe(auto function, auto... arguments) {
   Call call(Layer::mpi);

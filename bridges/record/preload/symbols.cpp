@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 
 namespace hcasim::record {
 namespace {
@@ -48,6 +49,11 @@ void* next_function(const char* name) {
 }
 
 void* libc_function(const char* name) { return required(dlsym(RTLD_NEXT, name), name); }
+
+void out_of_memory() {
+  complain("out of memory");
+  std::abort();
+}
 
 void complain(const char* text, const char* detail) {
   std::array<char, 512> line{};

@@ -25,6 +25,7 @@ void* libc_function(const char* name);
 
 /// Writes a line to standard error.
 void complain(const char* text, const char* detail = "");
+[[noreturn]] void out_of_memory();
 
 /// Each lambda has a type of its own, so each use has its own cache.
 template <typename Function, void* (*Find)(const char*)>

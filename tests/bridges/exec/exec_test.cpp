@@ -18,7 +18,7 @@ namespace {
 constexpr const char* guarded_exec = "timeout 120 hcasim exec";
 
 int free_tcp_port() {
-  const exec::Descriptor probe(::socket(AF_INET, SOCK_STREAM, 0));
+  const Descriptor probe(::socket(AF_INET, SOCK_STREAM, 0));
   sockaddr_in address{.sin_family = AF_INET};
   socklen_t size = sizeof address;
   REQUIRE(::bind(probe.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);

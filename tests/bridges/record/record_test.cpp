@@ -55,6 +55,20 @@ TEST_CASE("an installation whose path has a blank records") {
   CHECK(recorded.calls() == "w3#1 wait#1 ");
 }
 
+TEST_CASE("a receive that a reset discarded is not taken for a later one with its ID") {
+  const Recorded recorded("loopback_scenarios receive_after_reset");
+  CHECK(recorded.calls() == "w100#1 r100 ");
+  CHECK(recorded.ios_of(100).back().address == recorded.told("second"));
+}
+
+TEST_CASE("the completion of a bind ends the unsignalled requests before it") {
+  CHECK(Recorded("loopback_scenarios signalled_bind").calls() == "w100#1 wait#1 ");
+}
+
+TEST_CASE("the extended verbs are recorded, but not a batch that was aborted") {
+  CHECK(Recorded("loopback_scenarios extended").calls() == "w10#1 w20#1 r20#2 r20#3 wait#1 wait#2 wait#3 ");
+}
+
 TEST_CASE("verbs become registrations, binds, I/Os and waits") {
   const Recorded recorded("loopback_scenarios verbs");
   // The refused write and the unused receive are absent. One completion ends two requests.

@@ -154,7 +154,63 @@ void time_reg() {
   time_calls(2, [&] { ibv_dereg_mr(ibv_reg_mr(c.pd, buffer.data(), page, 0)); });
 }
 
+void receive_after_reset() {
+  const Connection c;
+  const auto post_receive = [&](std::size_t offset) {
+    ibv_sge piece{reinterpret_cast<std::uintptr_t>(&buffer[offset]), page};
+    ibv_recv_wr work{.wr_id = 7, .sg_list = &piece, .num_sge = 1};
+    ibv_post_recv(c.qp, &work, nullptr);
+  };
+  post_receive(0);
+  ibv_qp_attr reset{.qp_state = IBV_QPS_RESET};
+  ibv_modify_qp(c.qp, &reset, IBV_QP_STATE);
+  post_receive(page);
+  tell("second", &buffer[page]);
+  c.post(IBV_WR_SEND, 100, 0);
+  c.poll();
+}
+
+void signalled_bind() {
+  const Connection c;
+  c.post(IBV_WR_RDMA_WRITE, 100, 0);
+  ibv_mw_bind bind{.wr_id = 9, .send_flags = IBV_SEND_SIGNALED};
+  ibv_bind_mw(c.qp, ibv_alloc_mw(c.pd, IBV_MW_TYPE_1), &bind);
+  c.poll();
+}
+
+void extended() {
+  ibv_context* context = ibv_open_device(nullptr);
+  ibv_cq_init_attr_ex cq_attributes{.cqe = 64};
+  ibv_cq_ex* cq = ibv_create_cq_ex(context, &cq_attributes);
+  ibv_qp_init_attr attributes{.send_cq = ibv_cq_ex_to_cq(cq)};
+  ibv_qp_ex* qp = ibv_qp_to_qp_ex(ibv_create_qp(ibv_alloc_pd(context), &attributes));
+  const auto address = reinterpret_cast<std::uintptr_t>(buffer.data());
+  const std::array<ibv_sge, 2> pieces{{{address, 10}, {address, 20}}};
+
+  ibv_wr_start(qp);
+  ibv_wr_rdma_write(qp, 0, 0);
+  ibv_wr_set_sge_list(qp, 1, pieces.data());
+  ibv_wr_abort(qp);
+
+  ibv_wr_start(qp);
+  ibv_wr_rdma_write(qp, 0, 0);
+  ibv_wr_set_sge_list(qp, 2, pieces.data());
+  qp->wr_flags = IBV_SEND_SIGNALED;
+  for (qp->wr_id = 1; qp->wr_id <= 2; ++qp->wr_id) {
+    ibv_wr_rdma_read(qp, 0, 0);
+    ibv_wr_set_sge_list(qp, 1, &pieces[1]);
+  }
+  ibv_wr_complete(qp);
+
+  ibv_poll_cq_attr nothing{};
+  ibv_start_poll(cq, &nothing);
+  ibv_next_poll(cq);
+}
+
 const Scenarios scenarios{
+    {"receive_after_reset", receive_after_reset},
+    {"signalled_bind", signalled_bind},
+    {"extended", extended},
     {"verbs", verbs},
     {"mappings", mappings},
     {"heap", heap},

@@ -153,6 +153,27 @@ void collectives() {
   MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
 }
 
+/// Each kind of completion meets a message that is too long for its buffer.
+void truncated() {
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  if (rank() == 1) {
+    for (const int bytes : {20, 30, 40, 50, 60}) send(bytes);
+    return;
+  }
+  const auto begin_short_receive = [](MPI_Request* request) {
+    MPI_Irecv(in.data(), 5, MPI_BYTE, 1, 0, MPI_COMM_WORLD, request);
+  };
+  std::array<MPI_Request, 2> pair{begin_receive()};
+  begin_short_receive(&pair[1]);
+  std::array<MPI_Status, 2> statuses{};
+  MPI_Waitall(2, pair.data(), statuses.data());
+  begin_short_receive(pair.data());
+  MPI_Wait(pair.data(), MPI_STATUS_IGNORE);
+  MPI_Recv(in.data(), 5, MPI_BYTE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  pair[0] = begin_receive();
+  MPI_Wait(pair.data(), MPI_STATUS_IGNORE);
+}
+
 void time_messages() {
   time_calls(3, [] {
     MPI_Request request = begin_receive();
@@ -164,6 +185,7 @@ void time_messages() {
 const Scenarios scenarios{{"calls", calls},
                           {"many_requests", many_requests},
                           {"reallocate", reallocate},
+                          {"truncated", truncated},
                           {"communicators", communicators},
                           {"collectives", collectives},
                           {"time_messages", time_messages}};
