@@ -3,6 +3,8 @@
 
 #include <infiniband/verbs.h>
 
+#include <utility>
+
 #include "bridges/record/preload/verbs_work.hpp"
 
 namespace hcasim::record {
