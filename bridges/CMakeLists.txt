@@ -15,8 +15,9 @@ function(hcasim_preload name)
   install(TARGETS ${target} LIBRARY DESTINATION lib/hcasim)
 endfunction()
 
-hcasim_library(bridges USES hcasim::base PRIVATE hcasim::report EXCLUDE "/bridges/(record|exec|vm)/")
+hcasim_library(bridges USES hcasim::base PRIVATE hcasim::report EXCLUDE "/bridges/(record|exec|vm|measure)/")
 
 add_subdirectory(record)
 add_subdirectory(exec)
 add_subdirectory(vm)
+add_subdirectory(measure)

@@ -66,19 +66,36 @@ Environment environment_for(const Launch& launch) {
 
 }  // namespace
 
-std::string find_preload(std::string_view name, std::string_view needs) {
+std::string find_companion(std::string_view name, std::string_view needs) {
   const std::filesystem::path prefix =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  const std::filesystem::path library = prefix / "lib" / "hcasim" / fmt::format("libhcasim_{}.so", name);
-  if (!std::filesystem::exists(library)) {
-    throw InputError({library}, fmt::format("this library was left out of the build or the installation; "
-                                            "install {} and build hcasim again",
-                                            needs));
+  const std::filesystem::path file = prefix / "lib" / "hcasim" / name;
+  if (!std::filesystem::exists(file)) {
+    throw InputError({file}, fmt::format("this file was left out of the build or the installation; "
+                                         "install {} and build hcasim again",
+                                         needs));
   }
-  return library;
+  return file;
 }
 
-ChildProcess::ChildProcess(const Launch& launch)
+/// A signal that comes when the command has just started waits until it can be passed on.
+class ChildProcess::HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : forwarded_signals) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &old_mask_);
+  }
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &old_mask_, nullptr); }
+
+ private:
+  sigset_t old_mask_{};
+};
+
+ChildProcess::ChildProcess(const Launch& launch) : ChildProcess(launch, HeldSignals()) {}
+
+ChildProcess::ChildProcess(const Launch& launch, const HeldSignals& /*held*/)
     : keeper_(
           {.command = launch.command, .environment = environment_for(launch), .folders = launch.folders}) {
   invariant(signal_target == 0, "one command runs at a time");

@@ -13,9 +13,9 @@
 
 namespace hcasim {
 
-/// The path of libhcasim_NAME.so, in ../lib/hcasim from the running program. If it is not there, the
-/// InputError says that building it takes `needs`.
-std::string find_preload(std::string_view name, std::string_view needs);
+/// The path of a library or program of ours, in ../lib/hcasim from the running program. If it is not there,
+/// the InputError says that building it takes `needs`.
+std::string find_companion(std::string_view name, std::string_view needs);
 
 struct Launch {
   std::vector<std::string> command;
@@ -42,6 +42,9 @@ class ChildProcess {
   Ending wait();
 
  private:
+  class HeldSignals;
+  ChildProcess(const Launch& launch, const HeldSignals& held);
+
   Keeper keeper_;
   std::map<int, struct sigaction> old_actions_;
 };

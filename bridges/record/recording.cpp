@@ -163,7 +163,8 @@ void write_in_time_order(NativeWriter& writer, std::vector<RecordedProcess>& pro
 }  // namespace
 
 Recording::Recording()
-    : library_(find_preload("record", "libopenmpi-dev or libibverbs-dev, leave HCASIM_RECORD on,")) {}
+    : library_(find_companion("libhcasim_record.so",
+                              "libopenmpi-dev or libibverbs-dev, leave HCASIM_RECORD on,")) {}
 
 void Recording::attach(Launch& launch) const {
   launch.observers.push_back(library_);

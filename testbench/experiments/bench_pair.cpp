@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/params/reader.hpp"
+#include "testbench/experiments/bench_params.hpp"
 
 namespace hcasim {
 
@@ -93,6 +94,7 @@ void BenchPair::run(const Config& config, bool move_payload,
 
 BenchPair::BenchPair(Cluster& nodes, const Config& config) {
   nodes.client().call([&] { client_ = std::make_unique<BenchHost>(nodes.client(), config); });
+  if (read_params(config, read_bench_params).loopback) return;
   nodes.server().call([&] { server_ = std::make_unique<BenchHost>(nodes.server(), config); });
 }
 
@@ -101,14 +103,15 @@ BenchConnection& BenchPair::connect(std::uint64_t buffer_size, std::uint32_t dep
   BenchConnection& ends = *connections_.emplace_back(std::make_unique<BenchConnection>());
   const auto join = [](const BenchEnd& end, const BenchEnd& peer) {
     end.host.node.call([&] {
-      expect_done(end.qp->connect(default_qp_attributes(end.host.driver.params(), peer.qp->number())),
-                  "modify_qp");
+      QpAttributes attributes = default_qp_attributes(end.host.driver.params(), peer.qp->number());
+      attributes.remote_lid = peer.host.node.lid;
+      expect_done(end.qp->connect(attributes), "modify_qp");
     });
   };
   client_->node.call(
       [&] { ends.client = std::make_unique<BenchEnd>(*client_, buffer_size, depth, max_inline); });
-  server_->node.call(
-      [&] { ends.server = std::make_unique<BenchEnd>(*server_, buffer_size, depth, max_inline); });
+  server().node.call(
+      [&] { ends.server = std::make_unique<BenchEnd>(server(), buffer_size, depth, max_inline); });
   join(*ends.client, *ends.server);
   join(*ends.server, *ends.client);
   return ends;

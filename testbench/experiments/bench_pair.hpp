@@ -83,7 +83,8 @@ class BenchPair {
   BenchConnection& connect(std::uint64_t buffer_size, std::uint32_t depth, std::uint32_t max_inline = 0);
 
   BenchHost& client() { return *client_; }
-  BenchHost& server() { return *server_; }
+  /// The same as the client under `bench.loopback`.
+  BenchHost& server() { return server_ ? *server_ : *client_; }
 
  private:
   BenchPair(Cluster& nodes, const Config& config);

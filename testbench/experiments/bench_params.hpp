@@ -15,6 +15,7 @@ struct BenchParams {
   std::uint32_t regions = 0;
   std::uint32_t max_inline = 0;
   Neighbour neighbour = Neighbour::none;
+  bool loopback = false;
 };
 
 inline BenchParams read_bench_params(ParamReader& reader) {
@@ -32,6 +33,7 @@ inline BenchParams read_bench_params(ParamReader& reader) {
                               "What a program beside a rate experiment does: nothing, 5000 registrations "
                               "a second, or one deregistration after another",
                               {"none", "register", "deregister"}),
+      .loopback = p.flag("bench.loopback", "Both ends of an experiment's connections are on one adapter"),
   };
 }
 

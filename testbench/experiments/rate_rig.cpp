@@ -13,8 +13,8 @@ void connect_to(Qp& qp, const Driver& driver, Lid lid, Qpn remote) {
 
 }  // namespace
 
-RateTarget::RateTarget(Node& node, const Config& config, const BenchParams& params, std::uint64_t size)
-    : host_(node, config),
+RateTarget::RateTarget(BenchHost& host, const BenchParams& params, std::uint64_t size)
+    : host_(host),
       process_(host_.driver),
       pd_(expect_made(ProtectionDomain::create(host_.driver, &process_), "alloc_pd")),
       size_(size),

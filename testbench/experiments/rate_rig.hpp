@@ -14,7 +14,7 @@ namespace hcasim {
 /// The process whose memory the peers reach. Its CPU takes no part in that.
 class RateTarget {
  public:
-  RateTarget(Node& node, const Config& config, const BenchParams& params, std::uint64_t size);
+  RateTarget(BenchHost& host, const BenchParams& params, std::uint64_t size);
 
   /// A new QP, connected to that one.
   Qpn accept(Lid peer_lid, Qpn peer);
@@ -30,7 +30,7 @@ class RateTarget {
   VirtualAddress map(std::uint64_t length);
   MemoryRegion register_range(VirtualAddress start, std::uint64_t length);
 
-  BenchHost host_;
+  BenchHost& host_;
   AddressSpace process_;
   std::unique_ptr<ProtectionDomain> pd_;
   std::uint64_t size_;

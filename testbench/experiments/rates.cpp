@@ -20,8 +20,11 @@ class RateExperiment {
     const auto enough =
         static_cast<std::uint32_t>(std::clamp<std::uint64_t>(bytes_in_flight / trial.size, 8, 256));
     in_flight_ = std::max(trial.depth != 0 ? trial.depth : enough, params.peers);
-    server_.call([&] { target_ = std::make_unique<RateTarget>(server_, trial.config, params, trial.size); });
-    for (std::uint32_t peer = 0; peer < params.peers; ++peer) add_peer(nodes.node(peer), peer);
+    server_.call([&] {
+      target_ = std::make_unique<RateTarget>(hosts_.emplace_back(server_, trial.config), params, trial.size);
+    });
+    for (std::uint32_t peer = 0; peer < params.peers; ++peer)
+      add_peer(params.loopback ? server_ : nodes.node(peer), peer);
     for (RateIssuer& issuer : issuers_) connect(issuer);
   }
 
@@ -51,7 +54,7 @@ class RateExperiment {
     const std::uint32_t threads = std::min({most_threads, cores, qps, window});
     const std::uint64_t seed = read_params(trial_.config, read_seed);
     node.call([&] {
-      BenchHost& host = hosts_.emplace_back(node, trial_.config);
+      BenchHost& host = params_.loopback ? hosts_.front() : hosts_.emplace_back(node, trial_.config);
       for (std::uint32_t thread = 0; thread < threads; ++thread) {
         issuers_.emplace_back(host, trial_.size, even_part(window, threads, thread),
                               even_part(qps, threads, thread),
@@ -85,8 +88,8 @@ class RateExperiment {
   const BenchParams params_;
   Node& server_;
   std::uint32_t in_flight_ = 0;
+  std::deque<BenchHost> hosts_;  ///< The server's, and then each peer's.
   std::unique_ptr<RateTarget> target_;
-  std::deque<BenchHost> hosts_;
   std::deque<RateIssuer> issuers_;
   std::optional<CompletionTally> tally_;
 };

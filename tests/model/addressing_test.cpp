@@ -38,7 +38,7 @@ TEST_CASE("a request to a LID that nobody has fails when its retries have run ou
     const Time posted = sim_now();
     SIM_EQUAL(a.rdma(WqeOpcode::rdma_write, b.chunk(0, 8)), Syndrome::retries_exhausted);
     const Time beyond_three_tries = sim_now() - posted - ns(4096 << 10) * 3;
-    SIM_CHECK(beyond_three_tries > us(0) && beyond_three_tries < us(20));
+    SIM_CHECK(beyond_three_tries > us(0) && beyond_three_tries < us(20) * 3);  // Each is really sent.
     SIM_EQUAL(b.count(0, 8, 1), 0U);
   });
 }

@@ -29,7 +29,7 @@ TEST_CASE("commands answer each mistake with its status") {
   using enum Opcode;
   const std::string adapter = GENERATE("tavor", "arbel");
   on_wired(adapter, {}, [&](WiredEnd& a, WiredEnd& /*b*/) {
-    SIM_EQUAL(a.command({static_cast<Opcode>(0x25)}), Status::bad_opcode);
+    SIM_EQUAL(a.command({static_cast<Opcode>(0x7F)}), Status::bad_opcode);
     SIM_EQUAL(a.command({SYNC_TPT, 0, 1}), Status::bad_opcode);
     SIM_EQUAL(a.command({adapter == "tavor" ? UNMAP_ICM : QUERY_DDR}), Status::bad_opcode);
     SIM_EQUAL(a.command({INIT_HCA}), Status::bad_system_state);

@@ -59,7 +59,8 @@ std::string close_run(const Session& session, Time elapsed, std::optional<Output
 }  // namespace
 
 Outcome serve(const ServerOptions& options) {
-  Launch launch{.command = options.command, .providers = {find_preload("exec", "libibverbs-dev")}};
+  Launch launch{.command = options.command,
+                .providers = {find_companion("libhcasim_exec.so", "libibverbs-dev")}};
   const NodeParams params = read_params(options.config, read_node_params);
   std::vector<NodeSpec> specs;
   std::vector<std::string> names;

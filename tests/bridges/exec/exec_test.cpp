@@ -55,12 +55,29 @@ std::vector<std::string> account_row(const Finished& run, const std::string& nam
 TEST_CASE("verbs behave as their manual pages say") {
   const std::string scenario =
       GENERATE("transfers", "loopback", "bad_rkey", "other_errors", "windows", "events", "refusals",
-               "spinning", "late_peer", "wrong_lid", "overrun");
+               "spinning", "late_peer", "wrong_lid", "overrun", "datagrams", "unreliable", "atomics",
+               "shared_receives", "resize", "capacities", "reregistration");
   const std::string adapter = GENERATE("tavor", "arbel");
   const Finished run =
       Scratch().run(fmt::format("{} --config {} -- exec_scenarios {}", guarded_exec, adapter, scenario));
   INFO(scenario << " on " << adapter << ": " << run.err);
   CHECK(run.status == 0);
+  CHECK_THAT(run.err, !ContainsSubstring("STALE"));
+}
+
+TEST_CASE("a datagram to a group reaches its members behind a switch") {
+  const Finished run = Scratch().run(fmt::format("{} --nodes 3 -- exec_scenarios multicast", guarded_exec));
+  INFO(run.err);
+  CHECK(run.status == 0);
+  CHECK_THAT(run.err, ContainsSubstring("mthca2 delivered 140 bytes"));
+}
+
+TEST_CASE("DMA to memory that was unmapped while registered misses the new mapping, and is reported") {
+  const Finished run = Scratch().run(fmt::format("{} -- exec_scenarios stale_registration", guarded_exec));
+  INFO(run.err);
+  CHECK(run.status == 0);
+  CHECK_THAT(run.err, ContainsSubstring("STALE REGISTRATION on mthca1"));
+  CHECK_THAT(run.err, ContainsSubstring("(writes: 1,"));
 }
 
 TEST_CASE("a process that is killed has its resources released, and its peer gets an error") {
@@ -92,9 +109,56 @@ TEST_CASE("ibv_rc_pingpong gets its bytes, by polling and by events") {
   CHECK_THAT(run.err, ContainsSubstring("Time between calls counts as zero"));
 }
 
+TEST_CASE("the ping-pongs over UD, UC and an SRQ get their bytes") {
+  const std::string program = GENERATE("ibv_ud_pingpong", "ibv_uc_pingpong", "ibv_srq_pingpong");
+  const Finished run = run_both_ends(Scratch(), program + " -c -n 50");
+  CHECK_THAT(run.out, ContainsSubstring("50 iters"));
+  CHECK_THAT(run.out, !ContainsSubstring("invalid data"));
+}
+
+TEST_CASE("other vendors' libraries survive our context") {
+  // libfabric offers it to each of them. Then it finds that our datagrams will do.
+  const Finished run = Scratch().run(fmt::format("{} -- fi_info -p verbs", guarded_exec));
+  INFO(run.err);
+  CHECK(run.status == 0);
+  CHECK_THAT(run.out, ContainsSubstring("mthca1-dgram"));
+}
+
+TEST_CASE("Open MPI's own registration cache shows in the account", "[long]") {
+  const Scratch scratch;
+  const auto registrations = [&](int leave_pinned) {
+    const Finished run =
+        scratch.run(fmt::format("{} -- mpirun --allow-run-as-root --oversubscribe -np 2 --mca "
+                                "oob_tcp_if_include lo --mca pml ob1 --mca btl "
+                                "self,openib --mca btl_openib_allow_ib 1 --mca mpi_leave_pinned {} NPopenmpi "
+                                "-n 10 -p 0 -l 65536 -u 65536",
+                                guarded_exec, leave_pinned));
+    INFO(run.out << run.err);
+    REQUIRE(run.status == 0);
+    return std::stoi(account_row(run, "SW2HW_MPT").at(0));
+  };
+  // Each rank sends 30 messages and receives 30, and without the cache registers for each at least once.
+  CHECK(registrations(0) >= registrations(1) + 59);
+}
+
+TEST_CASE("kill -9 leaves no process and no folder") {
+  const std::string command = GENERATE("exec", "record -o killed.trace");
+  const Scratch scratch;
+  const Finished run = scratch.run(fmt::format(R"sh(mkdir t
+TMPDIR=$PWD/t hcasim {} -- sh -c 'sleep 100 & echo $! >pid; wait' &
+until [ -s pid ]; do sleep 0.02; done
+ls t | wc -l
+kill -9 $!
+timeout 60 sh -c 'while [ -e /proc/$(cat pid) ] || [ -n "$(ls t)" ]; do sleep 0.02; done')sh",
+                                               command));
+  CHECK(run.out == "1\n");
+  CHECK(run.status == 0);
+  CHECK_FALSE(scratch.exists("killed.trace"));
+}
+
 TEST_CASE("perftest's programs run to the end") {
   const std::string program =
-      GENERATE("ib_write_bw", "ib_read_lat", "ib_read_lat -e", "ib_send_bw", "ib_write_lat");
+      GENERATE("ib_write_bw", "ib_read_lat", "ib_read_lat -e", "ib_send_bw", "ib_write_lat", "ib_atomic_lat");
   const Finished run = run_both_ends(Scratch(), program + " -F -n 40");
   CHECK_THAT(run.out, ContainsSubstring("#iterations"));
   CHECK_THAT(run.err, !ContainsSubstring("that failed"));
@@ -169,9 +233,9 @@ TEST_CASE("a command that opens no device leaves an older trace as it was") {
 
 TEST_CASE("exec refuses bad input before it runs anything") {
   const Scratch scratch;
-  for (const char* words :
-       {"", "-- no-such-program", "--set no.such=1 -- touch ran", "--record no/folder -- touch ran",
-        "--timeline t.txt -- touch ran", "--timeline t.csv --record t.csv -- touch ran"}) {
+  for (const char* words : {"", "-- no-such-program", "--set no.such=1 -- touch ran",
+                            "--record no/folder -- touch ran", "--timeline t.txt -- touch ran",
+                            "--nodes 0 -- touch ran", "--timeline t.csv --record t.csv -- touch ran"}) {
     INFO(words);
     CHECK(scratch.run(fmt::format("hcasim exec {}", words)).status == 2);
   }

@@ -73,7 +73,7 @@ TEST_CASE("verbs become registrations, binds, I/Os and waits") {
   const Recorded recorded("loopback_scenarios verbs");
   // The refused write and the unused receive are absent. One completion ends two requests.
   CHECK(recorded.calls() ==
-        "reg1048576#1 bind65536#2 w20000#3 r30000#4 wait#3 wait#4 w150#5 r100 r50 wait#5 bind0#2 dereg#1 ");
+        "reg1048576#1 bind65536#2 w20000#4 r30000#5 wait#4 wait#5 w150#6 r100 r50 wait#6 bind0#2 dereg#1 ");
   const VirtualAddress buffer = recorded.told("buffer");
   const Event reg = recorded.of_kind(EventKind::reg).at(0);
   CHECK(reg.address == buffer);

@@ -10,7 +10,6 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <map>
 #include <string_view>
 #include <thread>
 
@@ -18,28 +17,6 @@
 
 namespace hcasim::test {
 namespace {
-
-struct Connected {
-  explicit Connected(std::uint8_t rnr_retries = 7, int second_device = 1) : b(second_device) {
-    a.connect(b.address(), rnr_retries);
-    b.connect(a.address(), rnr_retries);
-    for (std::size_t i = 0; i < a.bytes.size(); ++i) a.bytes[i] = static_cast<std::uint8_t>(1 + i % 251);
-  }
-  bool arrived(std::ptrdiff_t from, std::ptrdiff_t to, std::ptrdiff_t length) const {
-    return std::equal(a.bytes.begin() + from, a.bytes.begin() + from + length, b.bytes.begin() + to);
-  }
-
-  VerbsEnd a{0};
-  VerbsEnd b;
-};
-
-ibv_event_type next_async_event(const VerbsEnd& end) {
-  ibv_async_event event{};
-  expect(ibv_get_async_event(end.context, &event) == 0);
-  expect(event.event_type == IBV_EVENT_CQ_ERR ? event.element.cq == end.cq : event.element.qp == end.qp);
-  ibv_ack_async_event(&event);
-  return event.event_type;
-}
 
 void transfers_between(Connected& ends) {
   auto& [a, b] = ends;
@@ -101,8 +78,7 @@ void bad_rkey() {
   expect(a.run(write) == IBV_WC_REM_ACCESS_ERR);
   const ibv_wc flushed = a.next();
   expect(flushed.wr_id == 2 && flushed.status == IBV_WC_WR_FLUSH_ERR && b.bytes[0] == 0);
-  expect(next_async_event(b) == IBV_EVENT_QP_ACCESS_ERR && a.state() == IBV_QPS_ERR &&
-         b.state() == IBV_QPS_ERR);
+  expect(b.next_event() == IBV_EVENT_QP_ACCESS_ERR && a.state() == IBV_QPS_ERR && b.state() == IBV_QPS_ERR);
 }
 
 void other_errors() {
@@ -151,7 +127,7 @@ void overrun() {
                        IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS) == 0);
   for (int i = 0; i < 8; ++i) expect(end.post_receive(end.piece(0, 8)) == 0);
   change.qp_state = IBV_QPS_ERR;
-  expect(ibv_modify_qp(end.qp, &change, IBV_QP_STATE) == 0 && next_async_event(end) == IBV_EVENT_CQ_ERR);
+  expect(ibv_modify_qp(end.qp, &change, IBV_QP_STATE) == 0 && end.next_event() == IBV_EVENT_CQ_ERR);
 }
 
 void windows() {
@@ -200,11 +176,12 @@ void refusals() {
   Connected ends;
   VerbsEnd& a = ends.a;
   const auto refused = [](const void* object, int error) { return object == nullptr && errno == error; };
-  ibv_qp_init_attr wanted{.send_cq = a.cq, .recv_cq = a.cq, .cap = {1, 1, 1, 1, 0}, .qp_type = IBV_QPT_UD};
-  ibv_srq_init_attr srq{};
+  ibv_qp_init_attr wanted{
+      .send_cq = a.cq, .recv_cq = a.cq, .cap = {1, 1, 1, 1, 0}, .qp_type = IBV_QPT_RAW_PACKET};
+  ibv_alloc_dm_attr device_memory{.length = 64};
   ibv_cq_init_attr_ex extended{};
   expect(refused(ibv_create_qp(a.pd, &wanted), EOPNOTSUPP) &&
-         refused(ibv_create_srq(a.pd, &srq), EOPNOTSUPP));
+         refused(ibv_alloc_dm(a.context, &device_memory), EOPNOTSUPP));
   expect(refused(ibv_alloc_mw(a.pd, IBV_MW_TYPE_2), EOPNOTSUPP) &&
          refused(ibv_create_cq_ex(a.context, &extended), EOPNOTSUPP));
   expect(refused(ibv_create_cq(a.context, 1 << 30, nullptr, nullptr, 0), EINVAL));
@@ -223,16 +200,17 @@ void refusals() {
   change.qp_state = IBV_QPS_RTS;
   expect(ibv_modify_qp(fresh, &change, IBV_QP_STATE) == EINVAL && fresh->state == IBV_QPS_RESET);
 
-  ibv_sge local = a.piece(0, VerbsEnd::max_inline + 1);
+  ibv_sge local = a.piece(0, 1000);
   ibv_send_wr write = a.request(IBV_WR_RDMA_WRITE, local);
   ibv_send_wr* bad = nullptr;
   expect(ibv_post_send(fresh, &write, &bad) == EINVAL && bad == &write);
-  expect(a.post(a.request(IBV_WR_ATOMIC_FETCH_AND_ADD, local)) == EINVAL);
+  expect(a.post(a.request(IBV_WR_SEND_WITH_INV, local)) == EINVAL);
   std::vector<ibv_send_wr> list(VerbsEnd::depth + 1, write);
   write.send_flags |= IBV_SEND_INLINE;
   expect(a.post(write) == EINVAL);
   for (std::size_t i = 1; i < list.size(); ++i) list[i - 1].next = &list[i];
   expect(ibv_post_send(a.qp, list.data(), &bad) == ENOMEM && bad == &list.back());
+  for (std::uint32_t i = 0; i < VerbsEnd::depth; ++i) expect(a.next().status == IBV_WC_SUCCESS);
 }
 
 /// Each thread waits for the other's write by watching its own memory alone.
@@ -256,20 +234,18 @@ void spinning() {
   other.join();
 }
 
-/// The sender is ready long before its target, which then is slow to post a receive.
+/// The sender is ready long before its target, which then is slow to post a receive. One thread plays both.
 void late_peer() {
   VerbsEnd a(0);
   VerbsEnd b(1);
   a.connect(b.address());
-  std::thread slow([&] {
-    ::usleep(20'000);
-    b.connect(a.address());
-    ::usleep(20'000);
-    expect(b.post_receive(b.piece(0, 8)) == 0);
-  });
   ibv_sge local = a.piece(0, 8);
-  expect(a.run(a.request(IBV_WR_SEND, local)) == IBV_WC_SUCCESS);
-  slow.join();
+  expect(a.post(a.request(IBV_WR_SEND, local)) == 0);
+  ::usleep(20'000);
+  b.connect(a.address());
+  ::usleep(100'000);
+  expect(b.post_receive(b.piece(0, 8)) == 0);
+  expect(a.next().status == IBV_WC_SUCCESS && b.next().byte_len == 8);
 }
 
 /// Connects to a child process, and kills it.
@@ -309,7 +285,7 @@ void dead_sender() {
   VerbsEnd end(0);
   expect(end.post_receive(end.piece(0, 8)) == 0);
   outlive_peer(end);
-  expect(end.next().status == IBV_WC_WR_FLUSH_ERR && next_async_event(end) == IBV_EVENT_QP_FATAL);
+  expect(end.next().status == IBV_WC_WR_FLUSH_ERR && end.next_event() == IBV_EVENT_QP_FATAL);
 }
 
 }  // namespace
@@ -317,12 +293,13 @@ void dead_sender() {
 
 int main(int argc, char** argv) {
   using namespace hcasim::test;
-  const std::map<std::string_view, void (*)()> scenarios{
-      {"transfers", transfers},    {"loopback", loopback},   {"wrong_lid", wrong_lid},
-      {"overrun", overrun},        {"bad_rkey", bad_rkey},   {"other_errors", other_errors},
-      {"windows", windows},        {"events", events},       {"refusals", refusals},
-      {"spinning", spinning},      {"late_peer", late_peer}, {"dead_target", dead_target},
-      {"dead_sender", dead_sender}};
+  Scenarios scenarios{{"transfers", transfers},    {"loopback", loopback},   {"wrong_lid", wrong_lid},
+                      {"overrun", overrun},        {"bad_rkey", bad_rkey},   {"other_errors", other_errors},
+                      {"windows", windows},        {"events", events},       {"refusals", refusals},
+                      {"spinning", spinning},      {"late_peer", late_peer}, {"dead_target", dead_target},
+                      {"dead_sender", dead_sender}};
+  scenarios.merge(transport_scenarios());
+  scenarios.merge(object_scenarios());
   expect(argc == 2 && scenarios.contains(argv[1]));
   scenarios.find(argv[1])->second();
 }

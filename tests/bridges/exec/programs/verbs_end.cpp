@@ -1,5 +1,6 @@
 #include "tests/bridges/exec/programs/verbs_end.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -11,7 +12,7 @@ void expect(bool holds, std::source_location where) {
   std::_Exit(1);
 }
 
-VerbsEnd::VerbsEnd(int device) {
+VerbsEnd::VerbsEnd(int device, ibv_qp_type type) {
   ibv_device** devices = ibv_get_device_list(nullptr);
   context = ibv_open_device(devices[device]);
   ibv_free_device_list(devices);
@@ -20,14 +21,22 @@ VerbsEnd::VerbsEnd(int device) {
   region = ibv_reg_mr(pd, bytes.data(), bytes.size(), all_rights);
   channel = ibv_create_comp_channel(context);
   cq = ibv_create_cq(context, 2 * depth, this, channel, 0);
+  expect(region != nullptr);
+  create_qp(type);
+}
+
+void VerbsEnd::create_qp(ibv_qp_type type, ibv_srq* srq) {
   ibv_qp_init_attr wanted{
-      .send_cq = cq, .recv_cq = cq, .cap = {depth, depth, 2, 2, max_inline}, .qp_type = IBV_QPT_RC};
+      .send_cq = cq, .recv_cq = cq, .srq = srq, .cap = {depth, depth, 2, 2, max_inline}, .qp_type = type};
   qp = ibv_create_qp(pd, &wanted);
-  expect(region != nullptr && qp != nullptr);
-  ibv_qp_attr init{.qp_state = IBV_QPS_INIT,
-                   .qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE,
-                   .port_num = 1};
-  expect(ibv_modify_qp(qp, &init, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS) == 0);
+  expect(qp != nullptr);
+  ibv_qp_attr init{
+      .qp_state = IBV_QPS_INIT,
+      .qkey = qkey,
+      .qp_access_flags = IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC,
+      .port_num = 1};
+  const int guard = type == IBV_QPT_UD ? IBV_QP_QKEY : IBV_QP_ACCESS_FLAGS;
+  expect(ibv_modify_qp(qp, &init, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | guard) == 0);
 }
 
 void VerbsEnd::close() const {
@@ -53,13 +62,16 @@ void VerbsEnd::connect(const VerbsAddress& to, std::uint8_t rnr_retries) {
                    .timeout = 14,
                    .retry_cnt = 7,
                    .rnr_retry = rnr_retries};
-  expect(ibv_modify_qp(qp, &path,
-                       IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-                           IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER) == 0);
+  int to_receive = IBV_QP_STATE;
+  int to_send = IBV_QP_STATE | IBV_QP_SQ_PSN;
+  if (qp->qp_type != IBV_QPT_UD) to_receive |= IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN;
+  if (qp->qp_type == IBV_QPT_RC) {
+    to_receive |= IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
+    to_send |= IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC;
+  }
+  expect(ibv_modify_qp(qp, &path, to_receive) == 0);
   path.qp_state = IBV_QPS_RTS;
-  expect(ibv_modify_qp(qp, &path,
-                       IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
-                           IBV_QP_MAX_QP_RD_ATOMIC) == 0);
+  expect(ibv_modify_qp(qp, &path, to_send) == 0);
 }
 
 ibv_sge VerbsEnd::piece(std::size_t offset, std::uint32_t length) const {
@@ -104,6 +116,35 @@ ibv_qp_state VerbsEnd::state() const {
   ibv_qp_init_attr created{};
   expect(ibv_query_qp(qp, &attributes, IBV_QP_STATE, &created) == 0);
   return attributes.qp_state;
+}
+
+ibv_event_type VerbsEnd::next_event() const {
+  ibv_async_event event{};
+  expect(ibv_get_async_event(context, &event) == 0);
+  if (event.event_type == IBV_EVENT_CQ_ERR) {
+    expect(event.element.cq == cq);
+  } else if (event.event_type == IBV_EVENT_SRQ_LIMIT_REACHED) {
+    expect(event.element.srq == qp->srq);
+  } else {
+    expect(event.element.qp == qp);
+  }
+  ibv_ack_async_event(&event);
+  return event.event_type;
+}
+
+void VerbsEnd::fill() {
+  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::uint8_t>(1 + i % 251);
+}
+
+Connected::Connected(std::uint8_t rnr_retries, int second_device, ibv_qp_type type)
+    : a(0, type), b(second_device, type) {
+  a.connect(b.address(), rnr_retries);
+  b.connect(a.address(), rnr_retries);
+  a.fill();
+}
+
+bool Connected::arrived(std::ptrdiff_t from, std::ptrdiff_t to, std::ptrdiff_t length) const {
+  return std::equal(a.bytes.begin() + from, a.bytes.begin() + from + length, b.bytes.begin() + to);
 }
 
 }  // namespace hcasim::test

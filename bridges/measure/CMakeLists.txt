@@ -1,0 +1,17 @@
+find_library(IBVERBS_LIBRARY ibverbs)
+if(NOT IBVERBS_INCLUDE_DIR OR NOT IBVERBS_LIBRARY)
+  message(STATUS "No libibverbs: hcasim measure is left out")
+  return()
+endif()
+
+# A program of its own, which is copied to lab machines. So it carries its C++ library, and no sanitizer.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(hcasim-measure ${sources})
+target_include_directories(hcasim-measure PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(hcasim-measure SYSTEM PRIVATE ${IBVERBS_INCLUDE_DIR})
+target_link_libraries(hcasim-measure PRIVATE ${IBVERBS_LIBRARY})
+target_compile_options(hcasim-measure PRIVATE -fno-sanitize=all)
+target_link_options(hcasim-measure PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc)
+set_target_properties(hcasim-measure PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hcasim)
+add_dependencies(hcasim_bridges hcasim-measure)
+install(TARGETS hcasim-measure RUNTIME DESTINATION lib/hcasim)
