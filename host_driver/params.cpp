@@ -53,6 +53,8 @@ OsParams read_os(ParamReader& p) {
           "os.fork",
           "What fork does with pinned pages: shares them, keeps them from the child, or copies them",
           {"copy_on_write", "dont_fork", "copy_pinned"}),
+      .register_call =
+          p.time("os.register_call", "The kernel's work for reg_mr, apart from its pages and commands"),
   };
 }
 

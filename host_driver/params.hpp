@@ -53,6 +53,7 @@ struct OsParams {
   bool huge_pages = false;
   double fragmentation = 0;
   ForkPolicy fork = ForkPolicy::copy_on_write;
+  Time register_call;
 };
 
 /// CPU time of the kernel's calls to an IOMMU, and when it wipes the IOTLB if invalidation is deferred.

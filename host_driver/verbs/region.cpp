@@ -108,6 +108,7 @@ Result<MemoryRegion> reg_mr(ProtectionDomain& pd, VirtualAddress address, std::u
   const bool peer_writes = has_any(rights, Access::remote_write | Access::remote_atomic);
   if (!is_user_range(address, length) || (peer_writes && !has_any(rights, Access::local_write)))
     return Errno::einval;
+  pd.driver().platform().spend(pd.driver().params().os.register_call);
   RegionBuilder builder(pd, address, length, rights);
   if (has_any(rights, Access::on_demand)) {
     return pd.driver().device().limits.on_demand_paging ? builder.on_demand() : Errno::enosys;

@@ -1,30 +1,17 @@
 #ifdef HCASIM_WITH_EXEC
 
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
 #include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "bridges/descriptor.hpp"
+#include "tests/bridges/tools.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace hcasim::test {
 namespace {
-
-constexpr const char* guarded_exec = "timeout 120 hcasim exec";
-
-int free_tcp_port() {
-  const Descriptor probe(::socket(AF_INET, SOCK_STREAM, 0));
-  sockaddr_in address{.sin_family = AF_INET};
-  socklen_t size = sizeof address;
-  REQUIRE(::bind(probe.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
-  ::getsockname(probe.get(), reinterpret_cast<sockaddr*>(&address), &size);
-  return ntohs(address.sin_port);
-}
 
 /// Runs the program as a server on mthca0 and, once that listens, as a client on mthca1. Both must succeed.
 Finished run_both_ends(const Scratch& scratch, const std::string& program, const std::string& options = "") {

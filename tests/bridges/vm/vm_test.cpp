@@ -1,14 +1,10 @@
 #include <fmt/format.h>
 
-#include "tests/support/catch.hpp"
-#include "tests/support/paths.hpp"
+#include "tests/bridges/tools.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace hcasim::test {
 namespace {
-
-/// The cache stays in the build folder, where scripts/lint finds QEMU's headers.
-std::string vm_command() { return fmt::format("HCASIM_CACHE='{}' hcasim vm", build_path("vm-cache")); }
 
 double figure_after(const std::string& label, const std::string& text) {
   const std::size_t start = text.find(label);
@@ -21,8 +17,7 @@ double figure_after(const std::string& label, const std::string& text) {
 TEST_CASE("Linux's driver, opensm, IPoIB, the verbs and SRP work on the model", "[long]") {
   const std::string adapter = GENERATE("tavor", "arbel");
   const Finished run = Scratch().run(
-      fmt::format("{} --config {} --timeout 1200s -- sh \"$SOURCE/tests/bridges/vm/linux-stack\"",
-                  vm_command(), adapter));
+      fmt::format("{} --config {} -- sh \"$SOURCE/tests/bridges/vm/linux-stack\"", cached_vm(), adapter));
   INFO(adapter << "\n" << run.out << run.err);
   REQUIRE(run.status == 0);
   for (const char* step : {"ibstat", "ping", "perfquery", "rping 2", "ibv_rc_pingpong 2", "ibv_srq_pingpong",
@@ -41,7 +36,7 @@ TEST_CASE("a guest does the same twice, and passes on its output, status and tim
   const std::string command = fmt::format(
       "{} --nodes 1 --set firmware.MAD_IFC.base=7ms --timeline t.csv -- sh -c "
       "'ibstat >/dev/null; date +%N; echo $HCASIM_NODE >node; echo complaint >&2; exit 7'",
-      vm_command());
+      cached_vm());
   const Finished first = scratch.run(command);
   INFO(first.out << first.err);
   CHECK(first.status == 7);
@@ -62,7 +57,7 @@ TEST_CASE("a guest's panic is an error that shows its console, and leaves nothin
   const Finished run =
       scratch.run(fmt::format("mkdir t; TMPDIR=$PWD/t {} --nodes 1 -- sh -c 'echo c >/proc/sysrq-trigger'; "
                               "echo $?; ls t; pgrep -f \"$PWD/t/\"",
-                              vm_command()));
+                              cached_vm()));
   CHECK(run.out == "3\n");
   CHECK_THAT(run.err, ContainsSubstring("node0") && ContainsSubstring("Kernel panic"));
 }
