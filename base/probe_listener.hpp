@@ -94,12 +94,14 @@ struct Touch {
   Time at;
 };
 
+struct CommandCall;
+
 /// Hears what the adapter of one node does, for software that reports nothing itself.
 class AdapterListener {
  public:
   virtual ~AdapterListener() = default;
-  /// From accepting the command until it was done. The name stays valid for the whole run.
-  virtual void on_command_done(std::string_view /*name*/, Time /*duration*/) {}
+  /// The call lasts from accepting the command until it was done. Its name stays valid for the whole run.
+  virtual void on_command_done(const CommandCall& /*call*/) {}
   /// From the doorbell of a signalled WQE until it had succeeded. The opcode is a WqeOpcode.
   virtual void on_work_done(std::uint8_t /*opcode*/, Time /*rung*/, Time /*done*/) {}
   virtual void on_payload(const Touch& touch) = 0;

@@ -25,13 +25,16 @@ constexpr Time grace_after_failure = Time::from_seconds(3);
 /// Keeps one adapter's account. Nothing is seen of a guest's verbs but what reaches its adapter.
 class AdapterAccount final : public AdapterListener {
  public:
-  explicit AdapterAccount(const std::string& name) : account{name} {}
+  AdapterAccount(const std::string& name, Probe& probe) : account{name}, probe_(probe) {}
 
   DeviceAccount account;
 
  private:
-  void on_command_done(std::string_view name, Time duration) override {
-    account.commands[name].add(duration);
+  Probe& probe_;
+
+  void on_command_done(const CommandCall& call) override {
+    account.commands[call.name].add(call.returned - call.called);
+    probe_.command_returned(call);  // For timelines, in place of the guest's driver.
   }
 
   void on_work_done(std::uint8_t opcode, Time rung, Time done) override {
@@ -95,7 +98,7 @@ class GuestRun {
       const Guest& guest = guests_.emplace_back(cluster.node(number), params.host, files, params.adapter.card,
                                                 GuestSpec{number, options.nodes, options.command});
       progress_.emplace_back(guest.emulator());
-      accounts_.emplace_back(guest.emulator().name());
+      accounts_.emplace_back(guest.emulator().name(), cluster.node(number).probe);
     }
   }
   ~GuestRun() {

@@ -7,7 +7,6 @@
 #include "qemu/osdep.h"
 // clang-format on
 
-#include "block/aio.h"
 #include "hw/9pfs/virtio-9p.h"
 #include "hw/core/cpu.h"
 #include "hw/pci/pci.h"
@@ -19,6 +18,7 @@
 #include "qemu/main-loop.h"
 #include "qemu/seqlock.h"
 #include "qemu/timer.h"
+#include "qemu_folders.h"
 #include "softmmu/timers-state.h"
 
 enum { bar_count = 3, mellanox = 0x15B3, infiniband_adapter = 0x0C06, tavor_bridge = 0x5A46 };
@@ -90,30 +90,7 @@ static const MemoryRegionOps bar_accesses = {.read = read_bar,
                                              .valid = {.min_access_size = 1, .max_access_size = 8},
                                              .impl = {.min_access_size = 1, .max_access_size = 8}};
 
-// QEMU serves shared folders on other threads, so a guest would get its files at an instruction that differs
-// from run to run. These three make it wait, in no time of its own, until each request has been served.
-
-static const MemoryRegionOps* folder_doorbell;
-static MemoryRegionOps waiting_folder_doorbell;
-
-static void ring_folder(void* opaque, hwaddr offset, uint64_t data, unsigned size) {
-  folder_doorbell->write(opaque, offset, data, size);
-  VirtIOPCIProxy* proxy = opaque;
-  const V9fsState* folder = &VIRTIO_9P(virtio_bus_get_device(&proxy->bus))->state;
-  while (!QLIST_EMPTY(&folder->active_list)) aio_poll(qemu_get_aio_context(), true);
-  if (strcmp(folder->tag, "exchange") == 0) stop_guest((struct GuestRequest){.stop = guest_wrote_to_us}, 0);
-}
-
-static void make_folder_synchronous(PCIBus* bus, PCIDevice* device, void* unused) {
-  (void)bus;
-  (void)unused;
-  if (object_dynamic_cast(OBJECT(device), "virtio-9p-pci") == NULL) return;
-  MemoryRegion* doorbell = &VIRTIO_PCI(device)->notify.mr;
-  folder_doorbell = doorbell->ops;
-  waiting_folder_doorbell = *folder_doorbell;
-  waiting_folder_doorbell.write = ring_folder;
-  doorbell->ops = &waiting_folder_doorbell;
-}
+static void on_exchange(void) { stop_guest((struct GuestRequest){.stop = guest_wrote_to_us}, 0); }
 
 /// Nothing else checks that this file was built for the QEMU that it runs in.
 static bool layouts_agree(void) {
@@ -139,7 +116,7 @@ static void realize(PCIDevice* device, Error** error) {
     pci_register_bar(device, 2 * bar,
                      PCI_BASE_ADDRESS_MEM_TYPE_64 | (bar == 0 ? 0 : PCI_BASE_ADDRESS_MEM_PREFETCH), region);
   }
-  pci_for_each_device_under_bus(pci_device_root_bus(device), make_folder_synchronous, NULL);
+  make_folders_repeatable(pci_device_root_bus(device), on_exchange);
   timer_init_ns(&adapter->limit, QEMU_CLOCK_VIRTUAL, on_limit, NULL);
   timer_mod(&adapter->limit, 1);
 }

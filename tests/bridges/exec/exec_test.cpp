@@ -111,21 +111,20 @@ TEST_CASE("other vendors' libraries survive our context") {
   CHECK_THAT(run.out, ContainsSubstring("mthca1-dgram"));
 }
 
-TEST_CASE("Open MPI's own registration cache shows in the account", "[long]") {
-  const Scratch scratch;
-  const auto registrations = [&](int leave_pinned) {
-    const Finished run =
-        scratch.run(fmt::format("{} -- mpirun --allow-run-as-root --oversubscribe -np 2 --mca "
-                                "oob_tcp_if_include lo --mca pml ob1 --mca btl "
-                                "self,openib --mca btl_openib_allow_ib 1 --mca mpi_leave_pinned {} NPopenmpi "
-                                "-n 10 -p 0 -l 65536 -u 65536",
-                                guarded_exec, leave_pinned));
-    INFO(run.out << run.err);
-    REQUIRE(run.status == 0);
-    return std::stoi(account_row(run, "SW2HW_MPT").at(0));
-  };
-  // Each rank sends 30 messages and receives 30, and without the cache registers for each at least once.
-  CHECK(registrations(0) >= registrations(1) + 59);
+TEST_CASE("Open MPI's own registration cache saves the commands that our modes predict", "[long]") {
+  const Finished run = Scratch().run(
+      "SIZES=65536 timeout 600 \"$SOURCE/examples/studies/open-mpi\" out | tail -n 2 | cut -c30-");
+  INFO(run.out << run.err);
+  std::istringstream rows(run.out);
+  // A rank sends and receives 260 messages in all, from a few buffers.
+  for (const char* source : {"Open MPI", "replay"}) {
+    CAPTURE(source);
+    int without_cache = 0;
+    int with_cache = 0;
+    std::string rest;
+    std::getline(rows >> without_cache >> with_cache, rest);
+    CHECK(without_cache - with_cache == Approx(260).margin(8));
+  }
 }
 
 TEST_CASE("kill -9 leaves no process and no folder") {

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: MIT
+// Shared folders are the one way by which the host could change a guest's clock. This file closes it. It is
+// built and loaded with qemu_device.c.
+
+// clang-format off: QEMU wants this header first.
+#include "qemu/osdep.h"
+// clang-format on
+
+#include "qemu_folders.h"
+#include "block/aio.h"
+#include "hw/9pfs/virtio-9p.h"
+#include "hw/virtio/virtio-pci.h"
+#include "qemu/main-loop.h"
+
+// QEMU serves the folders on other threads, so a guest would get its files at an instruction that differs
+// from run to run. Instead it waits, in no time of its own, until each request has been served.
+
+static const MemoryRegionOps* qemus_doorbell;
+static MemoryRegionOps waiting_doorbell;
+static void (*tell_of_exchange)(void);
+
+static void ring_and_wait(void* opaque, hwaddr offset, uint64_t data, unsigned size) {
+  qemus_doorbell->write(opaque, offset, data, size);
+  VirtIOPCIProxy* proxy = opaque;
+  const V9fsState* folder = &VIRTIO_9P(virtio_bus_get_device(&proxy->bus))->state;
+  while (!QLIST_EMPTY(&folder->active_list)) aio_poll(qemu_get_aio_context(), true);
+  if (strcmp(folder->tag, "exchange") == 0) tell_of_exchange();
+}
+
+// Linux hashes inode numbers, and takes a file whose time has changed for another file. So files are numbered
+// in the order in which the guest meets them, and folders and new files all have the date of the guests'
+// boot.
+
+static const FileOperations* qemus_operations;
+static FileOperations steady_operations;
+static struct timespec host_start;
+static GMutex numbers_lock;
+static GHashTable* numbers;
+
+static ino_t steady_number(const struct stat* file) {
+  char* name = g_strdup_printf("%ju %ju", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);
+  g_mutex_lock(&numbers_lock);
+  guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
+  if (number == 0) number = g_hash_table_size(numbers) + 1;
+  g_hash_table_replace(numbers, name, GUINT_TO_POINTER(number));
+  g_mutex_unlock(&numbers_lock);
+  return number;
+}
+
+static int steadied(int result, struct stat* file) {
+  static const struct timespec guest_start = {.tv_sec = 1577836800};  // 1 January 2020
+  if (result != 0) return result;
+  file->st_ino = steady_number(file);
+  const bool is_new = file->st_mtim.tv_sec != host_start.tv_sec ? file->st_mtim.tv_sec > host_start.tv_sec
+                                                                : file->st_mtim.tv_nsec >= host_start.tv_nsec;
+  if (is_new || S_ISDIR(file->st_mode)) file->st_mtim = guest_start;
+  file->st_atim = file->st_ctim = file->st_mtim;
+  return 0;
+}
+
+static int steady_lstat(FsContext* context, V9fsPath* path, struct stat* file) {
+  return steadied(qemus_operations->lstat(context, path, file), file);
+}
+
+static int steady_fstat(FsContext* context, int type, V9fsFidOpenState* open_file, struct stat* file) {
+  return steadied(qemus_operations->fstat(context, type, open_file, file), file);
+}
+
+static void take_over(PCIBus* bus, PCIDevice* device, void* unused) {
+  (void)bus;
+  (void)unused;
+  if (object_dynamic_cast(OBJECT(device), "virtio-9p-pci") == NULL) return;
+  VirtIOPCIProxy* proxy = VIRTIO_PCI(device);
+  qemus_doorbell = proxy->notify.mr.ops;
+  waiting_doorbell = *qemus_doorbell;
+  waiting_doorbell.write = ring_and_wait;
+  proxy->notify.mr.ops = &waiting_doorbell;
+
+  V9fsState* folder = &VIRTIO_9P(virtio_bus_get_device(&proxy->bus))->state;
+  qemus_operations = folder->ops;
+  steady_operations = *qemus_operations;
+  steady_operations.lstat = steady_lstat;
+  steady_operations.fstat = steady_fstat;
+  folder->ops = &steady_operations;
+}
+
+void make_folders_repeatable(PCIBus* bus, void (*on_exchange)(void)) {
+  tell_of_exchange = on_exchange;
+  clock_gettime(CLOCK_REALTIME, &host_start);
+  numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  pci_for_each_device_under_bus(bus, take_over, NULL);
+}
