@@ -36,6 +36,7 @@ const CsvRecord& CsvSplitter::take_record(std::string_view& text, char separator
   csv_set_delim(parser_.get(), static_cast<unsigned char>(separator));
   record_.cells.clear();
   record_.unclosed = false;
+  record_.has_stray_quote = false;
   record_.cells.push_back(take_cell(text, separator));
   while (text.starts_with(separator)) {
     text.remove_prefix(1);
@@ -64,6 +65,7 @@ CsvCell CsvSplitter::take_cell(std::string_view& text, char separator) {
     if (!stray_quote) feed(end < text.size() ? text.substr(end, 1) : "\n");
     record_.unclosed = end == text.size() && !progress.ended && !stray_quote;
   }
+  record_.has_stray_quote |= stray_quote;
   csv_fini(parser_.get(), nullptr, nullptr, nullptr);
   const std::string_view source = text.substr(0, end);
   text.remove_prefix(end);

@@ -19,6 +19,7 @@ struct CsvRecord {
   std::vector<CsvCell> cells;  ///< A blank line has one, which is empty.
   std::string_view source;     ///< The bytes of the input, with the line end.
   bool unclosed = false;       ///< The input ended inside quotes.
+  bool has_stray_quote = false;
 };
 
 /// Splits text into records and cells with libcsv. A quoted cell may hold separators, doubled quotes and line

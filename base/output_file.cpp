@@ -6,8 +6,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 #include <filesystem>
+#include <optional>
+#include <random>
 #include <utility>
 
 #include "base/error.hpp"
@@ -18,21 +21,40 @@ namespace {
 
 constexpr mode_t new_file_mode = 0666;
 
+/// Processes on several machines may share a folder, and so a process id would not do for the name.
 std::string temporary_beside(const std::filesystem::path& target) {
-  return target.parent_path() / fmt::format(".hcasim-{}-{:x}.tmp", ::getpid(), hash_value(target));
+  std::random_device random;
+  return target.parent_path() / fmt::format(".hcasim-{:08x}{:08x}.tmp", random(), random());
+}
+
+/// 1 for /dev/stdout or /dev/fd/1, and so on.
+std::optional<int> descriptor_named(std::string_view path) {
+  if (path == "/dev/stdin") return STDIN_FILENO;
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (!path.starts_with("/dev/fd/") && !path.starts_with("/proc/self/fd/")) return std::nullopt;
+  const std::string_view digits = path.substr(path.rfind('/') + 1);
+  int number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc{} || end != digits.data() + digits.size()) return std::nullopt;
+  return number;
 }
 
 }  // namespace
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw InputError({}, "the name of an output file is empty");
+  // Opening such a name would give a second position in the file behind it, and whoever else writes there
+  // would overwrite our text.
+  if (const std::optional<int> named = descriptor_named(path_)) {
+    if (::write(*named, "", 0) != 0) fail();
+    descriptor_ = ::fcntl(*named, F_DUPFD_CLOEXEC, 0);
+    if (descriptor_ < 0) fail();
+    return;
+  }
   struct stat existing{};
   const bool exists = ::stat(path_.c_str(), &existing) == 0;
-  // A name for an open descriptor may lead to a regular file, which is somebody's log and must not be
-  // replaced.
-  const bool names_descriptor =
-      path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/") || path_.starts_with("/proc/self/fd/");
-  if (exists && (!S_ISREG(existing.st_mode) || names_descriptor)) {
+  if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor_ < 0) fail();
     return;
@@ -76,7 +98,6 @@ void OutputFile::commit() {
   if (target_.empty()) return;
   if (temporary_.empty()) {
     temporary_ = temporary_beside(target_);
-    ::unlink(temporary_.c_str());
     const std::string unnamed = fmt::format("/proc/self/fd/{}", descriptor_);
     if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
   }

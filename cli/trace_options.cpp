@@ -16,6 +16,13 @@ Time trace_time_unit(const std::string& text) {
   return unit;
 }
 
+std::uint64_t trace_sector_size(const std::string& text) {
+  const std::optional<std::uint64_t> bytes = traces::to_integer(text);
+  const std::uint64_t size = bytes ? *bytes : parse_size(text, {"--sector-size"});
+  if (size == 0 || size > mib) throw InputError({"--sector-size"}, text, "a size from 1B to 1MiB");
+  return size;
+}
+
 std::vector<std::string> listed_values(const Arguments& arguments, std::string_view option) {
   std::vector<std::string> entries;
   for (const std::string& list : arguments.values(option)) {
@@ -31,6 +38,8 @@ void declare_trace_options(OptionSet& options) {
   options.value("columns", "MAP",
                 "Which CSV columns to use, and their units: time=ts:us,op=rw,size=len:sectors");
   options.value("time-unit", "UNIT", "The unit of the trace's times: s, ms, us, ns, or a tick such as 100ns");
+  options.value("sector-size", "SIZE",
+                "The unit of sizes that the trace counts in sectors, such as 4KiB; 1B if they are bytes");
   options.flag("skip-bad-lines", "Count damaged records and go on");
   options.repeatable("device", "NAME", "Keep only this device, volume or file; repeatable");
   options.repeatable("process", "A,B", "Keep only these processes, by id or name");
@@ -57,6 +66,7 @@ TraceInput trace_input_from(const Arguments& arguments, const std::string& path)
                    .processes = listed_values(arguments, "process"),
                    .ranks = listed_values(arguments, "rank")};
   if (const auto unit = arguments.value("time-unit")) input.time_unit = trace_time_unit(*unit);
+  if (const auto size = arguments.value("sector-size")) input.sector_size = trace_sector_size(*size);
   if (const auto from = arguments.value("from")) input.from = parse_time(*from, {"--from"});
   if (const auto to = arguments.value("to")) {
     input.to = parse_time(*to, {"--to"});

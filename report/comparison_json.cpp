@@ -64,6 +64,7 @@ Json workload_json(const Comparison& comparison) {
                  {"writes", trace.writes},
                  {"read_bytes", trace.read_bytes},
                  {"write_bytes", trace.write_bytes},
+                 {"skipped", trace.skipped},
                  {"buffers_recorded", trace.addressed_ios == trace.ios()}});
   }
   return json;

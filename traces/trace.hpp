@@ -30,6 +30,8 @@ struct TraceInput {
   Time from;
   Time to = Time::never();
   std::optional<std::uint64_t> io_limit;
+  /// The bytes in a sector or block, for the formats that count them and leave their size open.
+  std::optional<std::uint64_t> sector_size;
 
   const std::string& shown_name() const { return name.empty() ? path : name; }
 };

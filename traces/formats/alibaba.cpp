@@ -1,4 +1,5 @@
 #include "traces/formats/common/row.hpp"
+#include "traces/formats/common/size_unit_check.hpp"
 #include "traces/formats/formats.hpp"
 
 namespace hcasim::traces {
@@ -10,6 +11,8 @@ class AlibabaParser final : public RowParser {
  public:
   explicit AlibabaParser(Sink& sink) : RowParser(sink, alibaba_header) {}
 
+  void finish() override { size_check_.finish(); }
+
  private:
   void parse_row(const Row& row) override {
     integer_field(row[0], "a device number");
@@ -18,7 +21,11 @@ class AlibabaParser final : public RowParser {
     const std::uint64_t size = integer_field(row[3], "a length in bytes");
     const Stamp ticks = integer_field(row[4], "a timestamp in whole microseconds");
     sink().io(ticks * sink().time_unit(microsecond).ps, device_origin(row[0]), direction, size);
+    size_check_.add(size);
   }
+
+  SizeUnitCheck size_check_ =
+      SizeUnitCheck::of_bytes(sink(), "if they are, give --columns device=1,op=2,size=4:sectors,time=5:us");
 };
 
 bool claims_alibaba(std::string_view line) {

@@ -12,6 +12,10 @@ struct BlkparseLine {
     detail = line;
   }
 
+  std::uint64_t request() const {
+    return block_request_id(device, to_integer(first_word(detail)).value_or(0));
+  }
+
   std::string_view device, cpu, sequence, time, pid, action, rwbs, detail;
 };
 
@@ -20,6 +24,7 @@ bool is_major_minor(std::string_view word) { return to_integer(take_until(word, 
 BlockStage stage_of_action(std::string_view action) {
   if (is(action, "d")) return BlockStage::issue;
   if (is(action, "q")) return BlockStage::queue;
+  if (is(action, "r")) return BlockStage::requeue;
   return is(action, "c") ? BlockStage::complete : BlockStage::none;
 }
 
@@ -63,11 +68,14 @@ class BlkparseParser final : public LineParser {
     integer_field(event.sequence, "a sequence number");
     const Stamp stamp = time_field(event.time, second, "a time in seconds");
     integer_field(event.pid, "a process id");
-    if (stage_ == BlockStage::none || stage_of_action(event.action) != stage_) {
-      if (!is_one_of(event.action,
-                     {"q", "c", "g", "i", "a", "m", "p", "u", "d", "f", "ut", "t", "x", "r", "s", "b"})) {
+    const BlockStage stage = stage_of_action(event.action);
+    if (stage_ == BlockStage::none || stage != stage_) {
+      if (!is_one_of(event.action, {"q", "c", "g", "i", "a", "m", "p", "u", "d", "f", "ut", "t", "x", "r",
+                                    "s", "b", "za", "zp", "zu"})) {
         bad_field(event.action, "an action, such as Q, D or C");
       }
+      if (stage == BlockStage::requeue || stage == BlockStage::complete)
+        requeues_.note(stage, event.request());
       return sink().skip("other steps of a request, and messages");
     }
     const BlockOperation operation = block_operation_field(event.rwbs);
@@ -77,7 +85,9 @@ class BlkparseParser final : public LineParser {
     if (name != std::string_view::npos && line.ends_with(']')) {
       origin.process_name = event.detail.substr(name + 1, event.detail.size() - name - 2);
     }
-    emit_block_request(sink(), stamp, origin, operation, request_size(event.detail));
+    const std::uint64_t size = request_size(event.detail);
+    if (stage == BlockStage::issue && size > 0 && requeues_.is_issued_again(sink(), event.request())) return;
+    emit_block_request(sink(), stamp, origin, operation, size);
   }
 
   bool resembles_record(std::string_view line) const override {
@@ -98,6 +108,7 @@ class BlkparseParser final : public LineParser {
   }
 
   BlockStage stage_;
+  Requeues requeues_;
 };
 
 bool claims_blkparse(std::string_view line) {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "traces/formats/common/row.hpp"
 #include "traces/formats/formats.hpp"
 
@@ -28,15 +30,15 @@ class IologParser final : public LineParser {
 
   void parse(std::string_view line) override {
     if (const std::optional<std::uint64_t> version = iolog_version(line)) {
-      if (*version == Version) return;
+      if (*version == Version) return begin_run();
       throw InputError({sink().file().name, sink().line()}, line,
                        fmt::format("'fio version {} iolog'", Version));
     }
     std::string_view rest = line;
     const Time unit = sink().time_unit(microsecond);
-    if (Version == 3) clock_ = time_field(take_word(rest), unit, "a time in microseconds");
+    if (Version == 3) clock_ = run_start_ + time_field(take_word(rest), unit, "a time in microseconds");
     const std::string_view last = take_last_word(rest);
-    if (is_one_of(last, {"add", "open", "close"}) && !rest.empty()) return;
+    if (is_one_of(last, {"add", "open", "close"}) && !rest.empty()) return extend_run();
     const std::string_view offset_text = take_last_word(rest);
     const std::string_view action = take_last_word(rest);
     if (rest.empty()) bad_field(line, "FILE add|open|close, or FILE ACTION OFFSET LENGTH");
@@ -55,6 +57,7 @@ class IologParser final : public LineParser {
       bad_field(action, Version == 2 ? "read, write, trim, sync, datasync or wait"
                                      : "read, write, trim, sync or datasync");
     }
+    extend_run();
   }
 
   bool resembles_record(std::string_view line) const override {
@@ -66,8 +69,30 @@ class IologParser final : public LineParser {
   }
 
  private:
+  void extend_run() { run_end_ = std::max(run_end_.value_or(0), clock_); }
+
+  /// fio appends to a log that is already there, and its clock starts again.
+  void begin_run() {
+    if (!run_end_) return;
+    run_start_ = *std::exchange(run_end_, std::nullopt);
+    sink().recording().warn({sink().file().name, sink().line()},
+                            "another run of fio begins here, and is replayed after the one before");
+  }
+
   Stamp clock_ = 0;
+  Stamp run_start_ = 0;
+  std::optional<Stamp> run_end_;  ///< Empty until the run's first record.
 };
+
+/// "[TIME] FILE ACTION OFFSET LENGTH", by which an excerpt without the version line is known.
+template <unsigned Version>
+bool resembles_iolog(std::string_view line) {
+  const bool moves_data = to_integer(take_last_word(line)) && to_integer(take_last_word(line)) &&
+                          is_one_of(take_last_word(line), {"read", "write"});
+  const std::string_view first = take_word(line);
+  const bool timed = to_integer(first) && !line.empty();
+  return moves_data && !first.empty() && timed == (Version == 3);
+}
 
 }  // namespace
 
@@ -75,6 +100,7 @@ Format fio_iolog2_format() {
   return {.about = {"fio-iolog2", "fio's I/O log, without times", "srp"},
           .takes_time_unit = true,
           .claims_line = [](std::string_view line) { return iolog_version(line) == 2U; },
+          .resembles_line = resembles_iolog<2>,
           .make_parser = new_parser<IologParser<2>>};
 }
 
@@ -82,6 +108,7 @@ Format fio_iolog3_format() {
   return {.about = {"fio-iolog3", "fio's I/O log, with times", "srp"},
           .takes_time_unit = true,
           .claims_line = [](std::string_view line) { return iolog_version(line) == 3U; },
+          .resembles_line = resembles_iolog<3>,
           .make_parser = new_parser<IologParser<3>>};
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "traces/reading/format.hpp"
 
 namespace hcasim::traces {
@@ -14,6 +16,7 @@ Format disksim_format();
 Format alibaba_format();
 Format tencent_format();
 Format ftrace_block_format();
+Format ftrace_nvme_format();
 Format ftrace_nfs_format();
 Format ftrace_rpcrdma_format();
 Format strace_format();
@@ -22,5 +25,7 @@ Format dumpi_format();
 Format otf2_format();
 Format csv_format();
 Format native_format();
+/// One for each row of the table in `csv/layouts.cpp`.
+std::vector<Format> layout_formats();
 
 }  // namespace hcasim::traces

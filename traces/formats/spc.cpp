@@ -1,4 +1,5 @@
 #include "traces/formats/common/row.hpp"
+#include "traces/formats/common/size_unit_check.hpp"
 #include "traces/formats/formats.hpp"
 
 namespace hcasim::traces {
@@ -10,6 +11,8 @@ class SpcParser final : public RowParser {
  public:
   explicit SpcParser(Sink& sink) : RowParser(sink, spc_header, true) {}
 
+  void finish() override { size_check_.finish(); }
+
  private:
   void parse_row(const Row& row) override {
     integer_field(row[0], "a volume number (ASU)");
@@ -18,7 +21,11 @@ class SpcParser final : public RowParser {
     const Direction direction = direction_field(row[3]);
     const Stamp stamp = time_field(row.fraction(4), sink().time_unit(second), "a time in seconds");
     sink().io(stamp, device_origin(row[0]), direction, size);
+    size_check_.add(size);
   }
+
+  SizeUnitCheck size_check_ =
+      SizeUnitCheck::of_bytes(sink(), "if they are, give --columns device=1,size=3:sectors,op=4,time=5:s");
 };
 
 bool claims_spc(std::string_view line) {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "base/csv.hpp"
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "traces/limits.hpp"
@@ -28,7 +30,7 @@ bool LineReader::next(std::string_view& line) {
     end = text_.find(line_end_, searched);
   }
   if (start_ == text_.size()) return false;
-  ++number_;
+  number_ += 1 + std::exchange(further_lines_of_row_, 0);
   unterminated_ = end == std::string_view::npos;
   line = std::string_view(text_).substr(start_, end - start_);
   if (line.size() > max_trace_line) {
@@ -39,6 +41,27 @@ bool LineReader::next(std::string_view& line) {
   // Files joined with cat have a BOM on any line.
   if (line.starts_with('\xEF') && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
   return true;
+}
+
+void LineReader::complete_row(std::string_view& line, char separator) {
+  const bool has_quote = line.find('"') != std::string_view::npos;
+  if (!has_quote || unterminated_ || std::count(line.begin(), line.end(), '"') % 2 == 0) return;
+  constexpr std::size_t longest_row = 64 * kib;
+  const auto line_start = static_cast<std::size_t>(line.data() - text_.data());
+  const std::size_t line_size = start_ - line_start;
+  start_ = line_start;
+  while (text_.size() - start_ < longest_row && refill()) {
+  }
+  const std::string_view ahead = std::string_view(text_).substr(start_, longest_row);
+  std::string_view rest = ahead;
+  CsvSplitter splitter;
+  const CsvRecord& record = splitter.take_record(rest, separator);
+  const bool is_whole = !record.unclosed && !record.has_stray_quote && record.source.size() < longest_row;
+  const std::size_t size = is_whole ? std::max(record.source.size(), line_size) : line_size;
+  line = std::string_view(text_).substr(start_, size);
+  start_ += size;
+  if (line.ends_with(line_end_)) line.remove_suffix(1);
+  further_lines_of_row_ = static_cast<std::uint64_t>(std::count(line.begin(), line.end(), line_end_));
 }
 
 bool LineReader::refill() {

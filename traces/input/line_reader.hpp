@@ -17,6 +17,10 @@ class LineReader {
 
   /// The line lasts until the next call. One past `max_trace_line` is an InputError.
   bool next(std::string_view& line);
+  /// Makes `line`, the latest, reach over the line breaks in its quoted cells. A quote that does not close
+  /// properly leaves it as it is, and so swallows no rows.
+  void complete_row(std::string_view& line, char separator);
+  /// Of the latest line, or of the first line of a row.
   std::uint64_t number() const { return number_; }
   /// Whether the file stopped in the latest line, without a line end.
   bool unterminated() const { return unterminated_; }
@@ -33,6 +37,7 @@ class LineReader {
   std::string text_;
   std::size_t start_ = 0;
   std::uint64_t number_ = 0;
+  std::uint64_t further_lines_of_row_ = 0;
   bool unterminated_ = false;
 };
 

@@ -55,7 +55,11 @@ void copy_to_spool(int source, int spool, const TraceInput& input) {
 void spool_if_pipe(TraceInput& input) {
   const bool standard = input.path == "-" || input.path == "/dev/stdin";
   struct stat status{};
-  if (!standard && (::stat(input.path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode))) return;
+  if (!standard && ::stat(input.path.c_str(), &status) != 0) return;
+  // It may never end, and gives other bytes each time that it is read.
+  if (S_ISCHR(status.st_mode))
+    throw InputError({input.shown_name()}, "it is a device; give a trace as a file, a folder or a pipe");
+  if (!standard && !S_ISFIFO(status.st_mode)) return;
   if (input.name.empty()) input.name = standard ? "standard input" : input.path;
 
   const int source = standard ? STDIN_FILENO : ::open(input.path.c_str(), O_RDONLY | O_CLOEXEC);

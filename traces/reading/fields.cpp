@@ -45,13 +45,13 @@ std::int64_t power_of_ten(int exponent) {
   return powers[static_cast<std::size_t>(exponent)];
 }
 
+}  // namespace
+
 std::pair<std::string_view, std::string_view> number_and_unit(std::string_view text) {
   std::size_t end = text.size();
   while (end > 0 && !is_digit(text[end - 1]) && text[end - 1] != '.') --end;
   return {text.substr(0, end), stripped(text.substr(end))};
 }
-
-}  // namespace
 
 void bad_field(std::string_view found, std::string_view expected) {
   throw BadRecord(fmt::format("found {}, expected {}", found.empty() ? "nothing" : quote(found), expected));

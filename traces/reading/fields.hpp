@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/units.hpp"
@@ -35,6 +36,8 @@ std::optional<std::uint64_t> to_hexadecimal(std::string_view text);
 /// A decimal number, perhaps with a fraction and an exponent, times `unit`; exact, then rounded down.
 std::optional<Stamp> to_scaled(std::string_view text, std::int64_t unit);
 inline bool is_number(std::string_view text) { return to_scaled(text, 1).has_value(); }
+/// "4" and "KiB" from "4 KiB". The unit is empty if the text ends in a digit.
+std::pair<std::string_view, std::string_view> number_and_unit(std::string_view text);
 /// "s", "ms", "us", "ns", "ps" and their longer spellings.
 std::optional<Time> to_time_unit(std::string_view text);
 /// "B", "sectors", "KiB", "kB" and so on. A bare "k", "M" or "G" is binary.

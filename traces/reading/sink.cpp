@@ -130,13 +130,20 @@ bool Sink::admit(Stamp stamp, const Origin& origin, Event& event) {
   return event.kind == EventKind::io;
 }
 
-void Sink::damaged(std::uint64_t line, const std::string& cause) {
+void Sink::skip_possible_io(std::string_view reason, std::string_view advice, std::uint64_t count) {
+  if (!recording_.report.skipped.contains(reason))
+    recording_.warn({file_.name, line_},
+                    fmt::format("{} are not replayed{}{}", reason, advice.empty() ? "" : "; ", advice));
+  recording_.skip(reason, count);
+}
+
+void Sink::damaged(const Location& where, const std::string& cause) {
   if (!recording_.input.skip_bad_lines) {
-    throw InputError({file_.name, line}, cause + " (--skip-bad-lines goes on past such records)");
+    throw InputError(where, cause + " (--skip-bad-lines goes on past such records)");
   }
   skip("damaged records");
   recording_.has_gaps = true;
-  if (!damage_seen_) recording_.warn({file_.name, line}, "damaged records are skipped; the first: " + cause);
+  if (!damage_seen_) recording_.warn(where, "damaged records are skipped; the first: " + cause);
   damage_seen_ = true;
 }
 

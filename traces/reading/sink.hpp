@@ -66,13 +66,18 @@ class Sink {
 
   /// Counts a sound record that is not replayed. `reason` is a plural: "discards".
   void skip(std::string_view reason) { recording_.skip(reason); }
+  /// The same for records that may well have moved data, which also get a warning. `advice` may be empty.
+  void skip_possible_io(std::string_view reason, std::string_view advice = {}, std::uint64_t count = 1);
   void warn(std::string_view text) { recording_.warn({file_.name}, text); }
   /// Stops the run, or with `--skip-bad-lines` counts the record.
-  void damaged(std::uint64_t line, const std::string& cause);
+  void damaged(const Location& where, const std::string& cause);
+  void damaged(std::uint64_t line, const std::string& cause) { damaged({file_.name, line}, cause); }
 
   void set_line(std::uint64_t line) { line_ = line; }
   /// The unit of the file's times: the user's, or else `usual`.
   Time time_unit(Time usual) const { return recording_.input.time_unit.value_or(usual); }
+  /// The bytes in one of the file's sectors: the user's, or else 512.
+  std::uint64_t sector_bytes() const { return recording_.input.sector_size.value_or(sector_size); }
   const TraceFile& file() const { return file_; }
   /// A name for the address space of a file that is one process.
   const std::string& own_space() const { return own_space_; }

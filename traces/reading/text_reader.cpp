@@ -19,10 +19,20 @@ std::size_t trailing_digits(std::string_view line) {
   return count;
 }
 
+/// Whether a line stands for others that are missing: "...", "[... 200 more lines ...]", "<snip>", or what
+/// BCC's tools print when they fall behind.
+bool marks_gap(std::string_view line) {
+  if (begins(line, "possibly lost")) return true;
+  if (line.starts_with("<...")) return line == "<...>";  // ftrace and strace start records so.
+  line = stripped(line.substr(std::min(line.find_first_not_of("[(<\"-"), line.size())));
+  return line.starts_with("..") || line.starts_with(". .") || line.starts_with("\u2026") ||
+         line.starts_with("\u22EE") || is(line.substr(0, line.find_first_of("])>- ")), "snip");
+}
+
 class TextReader final : public Reader {
  public:
   TextReader(Sink& sink, std::unique_ptr<LineParser> parser)
-      : sink_(sink), parser_(std::move(parser)), lines_(sink.file()) {}
+      : sink_(sink), parser_(std::move(parser)), lines_(sink.file()), separator_(parser_->cell_separator()) {}
 
   bool advance() override {
     std::string_view line;
@@ -30,9 +40,13 @@ class TextReader final : public Reader {
       finish();
       return false;
     }
+    if (separator_) lines_.complete_row(line, *separator_);
     line = stripped(line);
-    if (is_filler(line)) return true;
     sink_.set_line(lines_.number());
+    if (is_filler(line)) {
+      if (parser_->parse_if_no_comment(line)) accept(line);
+      return true;
+    }
     try {
       parser_->parse(line);
       accept(line);
@@ -67,6 +81,11 @@ class TextReader final : public Reader {
   }
 
   void refuse(std::string_view line, const std::string& cause) {
+    if (marks_gap(line)) {
+      sink_.recording().has_gaps = true;
+      warn_here(fmt::format("{} stands for records that are missing", quote(line)));
+      return sink_.skip("marks of missing records");
+    }
     const std::string start = quote(line);
     if (std::any_of(titles_.begin(), titles_.end(),
                     [&](const Prose& title) { return title.start == start; })) {
@@ -115,6 +134,7 @@ class TextReader final : public Reader {
   Sink& sink_;
   std::unique_ptr<LineParser> parser_;
   LineReader lines_;
+  std::optional<char> separator_;
   bool in_records_ = false;
   bool cut_off_ = false;
   std::size_t previous_digits_ = 0;

@@ -42,6 +42,10 @@ void TraceSource::open_files() {
     if (input.time_unit && !format->takes_time_unit) {
       throw InputError({"--time-unit"}, fmt::format("the {} format has a fixed time unit", report.format));
     }
+    if (input.sector_size && !format->takes_sector_size) {
+      throw InputError({"--sector-size"},
+                       fmt::format("the {} format has a fixed unit of size", report.format));
+    }
     OpenFile& open = *files_.emplace_back(std::make_unique<OpenFile>(OpenFile{Sink(recording_, i)}));
     open.reader =
         binary ? format->make_reader(open.sink) : make_text_reader(open.sink, format->make_parser(open.sink));

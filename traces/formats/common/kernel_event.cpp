@@ -24,18 +24,31 @@ Origin task_origin(std::string_view task) {
           .process_name = stripped(task.substr(0, id > 0 ? id - 1 : 0))};
 }
 
+/// Where the time starts in a line that is cut at the colon after it; npos if there is no time.
+std::size_t start_of_time(std::string_view head) {
+  std::size_t start = head.size();
+  while (start > 0 && (is_digit(head[start - 1]) || head[start - 1] == '.')) --start;
+  if (start == head.size()) return std::string_view::npos;
+  if ((start == 0 || is_blank(head[start - 1])) && head[start] != '.') return start;
+  // trace-cmd pads a counter to twelve places, and puts no blank between a longer one and the CPU or the
+  // flags.
+  constexpr std::size_t counter_places = 12;
+  constexpr std::size_t flag_places = 5;
+  start = head.find_last_not_of("0123456789") + 1;
+  if (start == 0 || head[start - 1] != ']') start = std::max(start, head.rfind(' ') + 1 + flag_places);
+  return start + counter_places <= head.size() ? start : std::string_view::npos;
+}
+
 }  // namespace
 
 std::optional<KernelEvent> to_kernel_event(std::string_view line) {
   // A task's name may hold anything, so the anchor is a number with a colon and a blank after it.
   for (std::size_t colon = line.find(':'); colon != std::string_view::npos;
        colon = line.find(':', colon + 1)) {
-    std::size_t start = colon;
-    while (start > 0 && (is_digit(line[start - 1]) || line[start - 1] == '.')) --start;
     std::string_view rest = line.substr(colon + 1);
-    if (start == colon || (start > 0 && !is_blank(line[start - 1])) || rest.empty() ||
-        !is_blank(rest.front()))
-      continue;
+    if (rest.empty() || !is_blank(rest.front())) continue;
+    const std::size_t start = start_of_time(line.substr(0, colon));
+    if (start == std::string_view::npos) continue;
     std::string_view name = take_word(rest);
     if (to_integer(name)) name = take_word(rest);  // perf's sampling period.
     if (name.ends_with(':')) name.remove_suffix(1);
@@ -53,7 +66,10 @@ void KernelEventParser::parse(std::string_view line) {
     if (is_kernel_trace_aside(line)) return sink().skip("stack frames and remarks");
     bad_field(line, "TASK-PID [CPU] SECONDS: EVENT: FIELDS");
   }
-  if (!counts_(event->name)) return sink().skip("other kernel events");
+  if (!counts_(event->name)) {
+    note_other_event(*event);
+    return sink().skip("other kernel events");
+  }
   const bool by_process = !sink().recording().input.processes.empty();
   parse_event(*event, stamp_of(event->time), by_process ? task_origin(event->task) : Origin{});
 }

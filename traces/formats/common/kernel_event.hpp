@@ -28,6 +28,8 @@ class KernelEventParser : public LineParser {
   bool resembles_record(std::string_view line) const final;
 
  private:
+  /// An event that `counts` does not accept, and that is counted as skipped.
+  virtual void note_other_event(const KernelEvent& /*event*/) {}
   /// `origin` has the process filled in.
   virtual void parse_event(const KernelEvent& event, Stamp stamp, Origin origin) = 0;
   Stamp stamp_of(std::string_view time);

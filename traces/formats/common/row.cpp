@@ -2,17 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
+
 namespace hcasim::traces {
-namespace {
-
-/// Where the quoted cell at the start of `text` ends, or npos. Within it, a quote is doubled.
-std::size_t closing_quote(std::string_view text) {
-  std::size_t end = text.find('"', 1);
-  while (end != std::string_view::npos && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
-  return end;
-}
-
-}  // namespace
 
 char guess_separator(std::string_view line) {
   std::string unquoted;
@@ -42,22 +34,47 @@ std::string plain_name(std::string_view name) {
 void Row::split(std::string_view line, char separator) {
   separator_ = separator;
   cells_.clear();
+  merged_.clear();
   if (separator == ' ') {
     for (std::string_view word = take_word(line); !word.empty(); word = take_word(line))
       cells_.push_back(word);
     return;
   }
-  for (bool more = true; more;) {
-    while (line.starts_with(' ')) line.remove_prefix(1);
-    const std::size_t quote = line.starts_with('"') ? closing_quote(line) : 0;
-    std::size_t end = quote == std::string_view::npos ? 0 : quote;
-    while (end < line.size() && line[end] != separator) ++end;
-    std::string_view cell = stripped(line.substr(0, end));
-    if (quote > 0 && quote == cell.size() - 1 && !cell.empty()) cell = stripped(cell.substr(1, quote - 1));
-    cells_.push_back(cell);
-    more = end < line.size();
-    if (more) line.remove_prefix(end + 1);
+  std::size_t start = 0;
+  for (std::size_t end = 0; end <= line.size(); ++end) {
+    if (end < line.size() && line[end] != separator) continue;
+    cells_.push_back(stripped(line.substr(start, end - start)));
+    start = end + 1;
   }
+  if (line.find('"') != std::string_view::npos) unquote(line);
+}
+
+void Row::unquote(std::string_view line) {
+  // Some programs quote every cell. Only quotes that protect something are worth the splitter's time.
+  bool needs_splitter = false;
+  for (std::string_view& cell : cells_) {
+    if (!cell.starts_with('"')) continue;
+    if (cell.find('"', 1) == cell.size() - 1) {
+      cell = stripped(cell.substr(1, cell.size() - 2));
+    } else {
+      needs_splitter = true;
+    }
+  }
+  if (!needs_splitter) return;
+  if (!splitter_) splitter_ = std::make_unique<CsvSplitter>();
+  const CsvRecord& record = splitter_->take_record(line, separator_);
+  if (record.unclosed) return;
+  cells_.clear();
+  for (const CsvCell& cell : record.cells) cells_.push_back(stripped(cell.text));
+}
+
+void Row::merge(std::size_t first, std::size_t count) {
+  if (count == 1) return;
+  const auto start = cells_.begin() + static_cast<std::ptrdiff_t>(first);
+  const auto end = start + static_cast<std::ptrdiff_t>(count);
+  const std::vector<std::string> pieces(start, end);
+  merged_.push_front(join(pieces, {&separator_, 1}));
+  cells_.insert(cells_.erase(start, end), merged_.front());
 }
 
 std::size_t Row::filled_size() const {

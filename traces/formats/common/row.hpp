@@ -1,9 +1,12 @@
 #pragma once
 
+#include <forward_list>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/csv.hpp"
 #include "traces/reading/format.hpp"
 
 namespace hcasim::traces {
@@ -14,13 +17,16 @@ char guess_separator(std::string_view line);
 /// The letters and digits of a name, in lower case: "Time (us)" and "time_us" are the same column.
 std::string plain_name(std::string_view name);
 
-/// The cells of one line, without their quotes and the blanks around them. They point into the line.
+/// The cells of one line, without their quotes and the blanks around them. They last as long as the line, and
+/// until the next split.
 class Row {
  public:
   Row() = default;
   explicit Row(std::string_view line) { split(line, guess_separator(line)); }
 
   void split(std::string_view line, char separator);
+  /// Makes `count` cells, from `first` on, into one. A count of 0 puts an empty cell there.
+  void merge(std::size_t first, std::size_t count);
   char separator() const { return separator_; }
   std::size_t size() const { return cells_.size(); }
   /// Without the empty cells that spreadsheets add at the end.
@@ -31,7 +37,11 @@ class Row {
   std::string_view fraction(std::size_t index) const;
 
  private:
+  void unquote(std::string_view line);
+
   std::vector<std::string_view> cells_;
+  std::unique_ptr<CsvSplitter> splitter_;  ///< Made when first needed.
+  std::forward_list<std::string> merged_;
   char separator_ = ',';
   mutable std::string fraction_;
 };

@@ -20,9 +20,10 @@ struct CsvRole {
   std::string_view usual_names;  ///< The likeliest first.
 };
 
-constexpr std::array<CsvRole, 8> csv_roles{{
+constexpr std::array<CsvRole, 10> csv_roles{{
     {"time", &CsvColumns::time, CsvRole::Unit::time,
-     "timestamp time ts starttime start issuetime submittime arrivaltime arrival datetime reltime t"},
+     "timestamp time ts starttime start issuetime submittime arrivaltime arrival datetime dateandtime "
+     "timeofday reltime t"},
     {"op", &CsvColumns::op, CsvRole::Unit::none,
      "op operation opcode optype rw readwrite rwbs direction iotype requesttype iswrite isread type dir "
      "action kind cmd"},
@@ -40,7 +41,11 @@ constexpr std::array<CsvRole, 8> csv_roles{{
     {"address", &CsvColumns::address, CsvRole::Unit::none,
      "bufferaddress bufaddr buffer buf vaddr virtualaddress"},
     {"duration", &CsvColumns::duration, CsvRole::Unit::time, "duration latency responsetime"},
+    {"date", &CsvColumns::date, CsvRole::Unit::none, "date startdate"},
+    {"command", &CsvColumns::command, CsvRole::Unit::none, "comm processname"},
 }};
+constexpr const CsvRole& op_role = csv_roles[1];
+constexpr const CsvRole& size_role = csv_roles[2];
 
 bool is_unit_of(const CsvRole& role, std::string_view unit) {
   return (role.unit == CsvRole::Unit::time && to_time_unit(unit)) ||
@@ -118,19 +123,77 @@ void apply_mapping(std::string_view entry, const Row& header, CsvColumns& column
     throw InputError({"--columns"}, entry, "ROLE=COLUMN or ROLE=COLUMN:UNIT, such as time=ts:us");
   if (key == "direction") key = "op";
   if (key == "stream") key = "device";
-  std::vector<std::string> keys{"read", "write", "all"};
+  std::vector<std::string> keys{"read", "write", "other", "all", "dates"};
   for (const CsvRole& role : csv_roles) {
     keys.emplace_back(role.key);
     if (key == role.key) columns.*role.column = mapped_column(role, value, header);
   }
-  if (key == "read") columns.read_value = lower_case(value);
-  if (key == "write") columns.write_value = lower_case(value);
+  if (key == "read") columns.read_values = split(lower_case(value), '|');
+  if (key == "write") columns.write_values = split(lower_case(value), '|');
+  if (key == "other") columns.other_values = split(lower_case(value), '|');
+  if (key == "dates") {
+    if (!is_one_of(value, {"dmy", "mdy"})) throw InputError({"--columns"}, entry, "dates=dmy or dates=mdy");
+    columns.date_order = is(value, "dmy") ? DateOrder::day_first : DateOrder::month_first;
+  }
   if (key == "all") {
     columns.all = to_direction(value);
     if (!columns.all) throw InputError({"--columns"}, entry, "all=read or all=write");
   }
   if (std::find(keys.begin(), keys.end(), key) == keys.end())
     throw InputError({"--columns"}, unknown_name("role", key, keys));
+}
+
+void apply_mappings(std::string_view mapping, const Row& header, CsvColumns& columns) {
+  for (const std::string& entry : split(mapping, ',')) {
+    if (!entry.empty()) apply_mapping(entry, header, columns);
+  }
+}
+
+bool has_role(const CsvColumns& columns, std::size_t index) {
+  return std::any_of(csv_roles.begin(), csv_roles.end(), [&](const CsvRole& role) {
+    const std::optional<CsvColumn>& taken = columns.*role.column;
+    return taken && taken->index == index;
+  });
+}
+
+/// "ms" from "ms", "(ms)" or "[ms]".
+std::string_view without_brackets(std::string_view cell) {
+  const bool bracketed = cell.size() >= 2 && (cell.starts_with('(') || cell.starts_with('['));
+  return bracketed ? stripped(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+/// Whether `row` gives units to the names above it. A second header would have the direction's name.
+bool is_row_of_units(const Row& row) {
+  bool has_unit = false;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (to_direction(row[i]) || (!row[i].empty() && is_digit(row[i].front()))) return false;
+    has_unit = has_unit || to_time_unit(without_brackets(row[i])) || to_size_unit(without_brackets(row[i]));
+  }
+  return has_unit && usual_columns(op_role, row).empty();
+}
+
+void take_units(const CsvHeader& header, CsvColumns& columns) {
+  Row units;
+  units.split(header.units, header.separator);
+  for (const CsvRole& role : csv_roles) {
+    std::optional<CsvColumn>& column = columns.*role.column;
+    if (!column || !column->unit.empty()) continue;
+    const std::string_view unit = without_brackets(units[column->index]);
+    if (is_unit_of(role, unit)) column->unit = unit;
+  }
+}
+
+void warn_of_unused_columns(Sink& sink, const Row& names, const CsvColumns& columns) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (has_role(columns, i)) continue;
+    const std::string name = plain_name(names[i]);
+    if (is_one_of(name, {"count", "ios", "repeat", "repeats"}))
+      sink.warn(fmt::format("each row is one I/O; the column {} does not repeat it", quote(names[i])));
+    if (!columns.time && !columns.date && (contains(name, "time") || begins(name, "date")))
+      sink.warn(
+          fmt::format("the I/Os are given no times; --columns time=NAME takes them from a column such as {}",
+                      quote(names[i])));
+  }
 }
 
 bool has_number(const Row& row) {
@@ -145,7 +208,7 @@ bool names_size_column(const Row& row, const std::string& mapping) {
   for (std::size_t i = 0; i < row.size() && !mapped.empty(); ++i) {
     if (plain_name(row[i]) == mapped) return true;
   }
-  return !usual_columns(csv_roles[2], row).empty();
+  return !usual_columns(size_role, row).empty();
 }
 
 }  // namespace
@@ -157,6 +220,8 @@ std::optional<CsvHeader> find_csv_header(const TraceFile& file, const std::strin
   bool named = false;
   LineReader lines(file);
   for (std::string_view line; lines.number() < lines_searched && lines.next(line);) {
+    const char separator = candidate && named ? candidate->separator : guess_separator(line);
+    lines.complete_row(line, separator == ' ' ? ',' : separator);
     const bool comment = stripped(line).starts_with('#');
     if (comment) line = stripped(line).substr(1);
     if (plain_name(line).empty()) continue;
@@ -165,6 +230,11 @@ std::optional<CsvHeader> find_csv_header(const TraceFile& file, const std::strin
       // A header is the names above the first row of as many cells.
       Row below;
       below.split(line, candidate->separator);
+      if (named && candidate->units_line == 0 && is_row_of_units(below)) {
+        candidate->units_line = lines.number();
+        candidate->units = line;
+        continue;
+      }
       if (has_number(below) && below.size() >= cells && (named || below.filled_size() <= cells))
         return candidate;
     }
@@ -184,18 +254,11 @@ CsvColumns resolve_csv_columns(Sink& sink, const std::optional<CsvHeader>& heade
   Row names;
   if (header) names.split(header->text, header->separator);
   CsvColumns columns;
-  for (const std::string& entry : split(sink.recording().input.columns, ',')) {
-    if (!entry.empty()) apply_mapping(entry, names, columns);
-  }
+  apply_mappings(sink.recording().input.columns, names, columns);
   for (const CsvRole& role : csv_roles) {
     if (columns.*role.column) continue;
     std::vector<CsvColumn> usual = usual_columns(role, names);
-    std::erase_if(usual, [&](const CsvColumn& column) {
-      return std::any_of(csv_roles.begin(), csv_roles.end(), [&](const CsvRole& other) {
-        const std::optional<CsvColumn>& taken = columns.*other.column;
-        return taken && taken->index == column.index;
-      });
-    });
+    std::erase_if(usual, [&](const CsvColumn& column) { return has_role(columns, column.index); });
     if (usual.empty()) continue;
     columns.*role.column = usual[0];
     if (usual.size() > 1 && is_one_of(role.key, {"time", "op", "size"})) {
@@ -203,11 +266,8 @@ CsvColumns resolve_csv_columns(Sink& sink, const std::optional<CsvHeader>& heade
                             quote(usual[0].name), quote(usual[1].name)));
     }
   }
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const bool is_size = columns.size && columns.size->index == i;
-    if (!is_size && is_one_of(plain_name(names[i]), {"count", "ios", "repeat", "repeats"}))
-      sink.warn(fmt::format("each row is one I/O; the column {} does not repeat it", quote(names[i])));
-  }
+  if (header) take_units(*header, columns);
+  warn_of_unused_columns(sink, names, columns);
   const Location where{sink.file().name, header ? header->line : 0};
   if (!columns.size) {
     throw InputError(where, fmt::format("no column for the size; name it with --columns size=NAME ({})",
@@ -219,6 +279,15 @@ CsvColumns resolve_csv_columns(Sink& sink, const std::optional<CsvHeader>& heade
                                  "all=read or all=write ({})",
                                  listed_columns(names)));
   }
+  return columns;
+}
+
+CsvColumns map_csv_columns(const TraceInput& input, std::string_view names, std::string_view mapping) {
+  Row header;
+  header.split(names, ',');
+  CsvColumns columns;
+  apply_mappings(mapping, header, columns);
+  apply_mappings(input.columns, header, columns);
   return columns;
 }
 

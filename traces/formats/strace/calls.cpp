@@ -52,6 +52,7 @@ bool read_strace_result(std::string_view tail, SystemCall& call) {
     if (!is_blank(tail[equals - 1]) || !stripped(tail.substr(0, equals)).ends_with(')')) continue;
     const std::string_view word = before(first_word(tail.substr(equals + 1)), '<');
     call.result = to_integer(word);
+    call.result_text = tail.substr(equals + 1);
     if (!call.result && word != "?" && !(word.starts_with('-') && to_integer(word.substr(1)))) return false;
     if (tail.ends_with('>')) {
       const std::string_view spent = before(tail.substr(tail.rfind('<') + 1), '>');
@@ -90,8 +91,12 @@ std::optional<SystemCall> SystemCalls::take(std::string_view line) {
   if (broken_) {
     current_ = std::move(*broken_);
     broken_.reset();
-    return end_line(
-        {current_.thread, current_.name, current_.arguments, {}, current_.stamp, current_.entered}, line);
+    return end_line({.thread = current_.thread,
+                     .name = current_.name,
+                     .arguments = current_.arguments,
+                     .stamp = current_.stamp,
+                     .entered = current_.entered},
+                    line);
   }
   const auto [thread, time, rest] = split_strace_prefix(line);
   SystemCall call{.thread = thread, .name = system_call_name(rest)};
@@ -138,7 +143,8 @@ std::optional<SystemCall> SystemCalls::end_line(SystemCall call, std::string_vie
 }
 
 SystemCalls::Begun SystemCalls::keep(const SystemCall& call) {
-  constexpr std::size_t arguments_kept = 512;
+  // A path may be as long as a page, and all that io_submit is given comes before it blocks.
+  const std::size_t arguments_kept = is(call.name, "io_submit") ? max_trace_line : 8 * kib;
   return {std::string(call.thread), std::string(call.name),
           std::string(call.arguments.substr(0, arguments_kept)), call.stamp, call.entered};
 }

@@ -16,6 +16,7 @@ struct SystemCall {
   std::string_view arguments;  ///< For a split call, the start of those on its first line.
   /// Empty if it failed or never returned.
   std::optional<std::uint64_t> result;
+  std::string_view result_text;  ///< From the result to the end of the line.
   Stamp stamp = 0;
   std::optional<Stamp> entered;  ///< Set for a resumed call, whose `stamp` is that of its last line.
   Time duration;

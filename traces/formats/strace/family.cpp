@@ -1,5 +1,6 @@
 #include "traces/formats/strace/family.hpp"
 
+#include "traces/formats/strace/arguments.hpp"
 #include "traces/input/line_reader.hpp"
 #include "traces/limits.hpp"
 
@@ -7,6 +8,15 @@ namespace hcasim::traces {
 namespace {
 
 bool creates_thread(std::string_view call) { return is_one_of(call, {"clone", "clone3", "fork", "vfork"}); }
+
+/// The flags are named, or with `-X raw` a number. With `-e raw=` they are clone's first argument.
+bool shares_memory(const SystemCall& call) {
+  constexpr std::uint64_t clone_vm = 0x100;
+  if (is(call.name, "vfork") || contains(call.arguments, "clone_vm")) return true;
+  std::string_view arguments =
+      after(call.arguments, "flags=").value_or(is(call.name, "clone") ? call.arguments : "");
+  return (to_strace_number(before(take_argument(arguments), '|')).value_or(0) & clone_vm) != 0;
+}
 
 /// Most lines can be passed over on the word before their first bracket.
 std::string_view quick_call_name(std::string_view line) {
@@ -42,8 +52,7 @@ void ThreadFamily::scan(const TraceFile& file, std::string_view file_thread) {
     const std::string thread(own ? file_thread : call->thread);
     if (replaces_image(*call)) ++execs[thread];
     if (creates_thread(call->name)) {
-      births_[std::to_string(*call->result)] = {
-          {thread, execs[thread]}, is(call->name, "vfork") || contains(call->arguments, "clone_vm")};
+      births_[std::to_string(*call->result)] = {{thread, execs[thread]}, shares_memory(*call)};
     }
   }
 }
