@@ -24,10 +24,10 @@ void check_step(const Script& script, StepId id) {
     invariant(step.value(Field::length) > 0, "an access has no length");
 }
 
-void fuzz_script(std::string bytes) {
+void fuzz_script(const std::string& bytes) {
   Script script;
   try {
-    script = parse_script(decode_text(std::move(bytes)), "fuzz");
+    script = parse_script(decode_text(bytes), "fuzz");
   } catch (const InputError& error) {
     invariant(error.where().file == "fuzz", "a mistake does not name its file");
     return;

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
+#include <utility>
 
+#include "base/csv.hpp"
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "traces/limits.hpp"
@@ -13,11 +14,9 @@ namespace hcasim::traces {
 
 LineReader::LineReader(const TraceFile& file) : name_(file.name), bytes_(file) {
   const std::string_view head = read_block();
-  if (head.size() >= 2) {
-    if (head.starts_with("\xFF\xFE") || (head[0] != 0 && head[1] == 0)) encoding_ = Encoding::utf16_little;
-    if (head.starts_with("\xFE\xFF") || (head[0] == 0 && head[1] != 0)) encoding_ = Encoding::utf16_big;
-  }
-  append(head);
+  // A longer sample would slow a trace of many small files.
+  decoder_ = TextDecoder(encoding_of(head.substr(0, 2 * kib)));
+  decoder_.append(head, text_);
   if (std::count(text_.begin(), text_.end(), '\n') <= 1 && std::count(text_.begin(), text_.end(), '\r') > 1) {
     line_end_ = '\r';
   }
@@ -31,7 +30,7 @@ bool LineReader::next(std::string_view& line) {
     end = text_.find(line_end_, searched);
   }
   if (start_ == text_.size()) return false;
-  ++number_;
+  number_ += 1 + std::exchange(further_lines_of_row_, 0);
   unterminated_ = end == std::string_view::npos;
   line = std::string_view(text_).substr(start_, end - start_);
   if (line.size() > max_trace_line) {
@@ -44,31 +43,33 @@ bool LineReader::next(std::string_view& line) {
   return true;
 }
 
+void LineReader::complete_row(std::string_view& line, char separator) {
+  const bool has_quote = line.find('"') != std::string_view::npos;
+  if (!has_quote || unterminated_ || std::count(line.begin(), line.end(), '"') % 2 == 0) return;
+  constexpr std::size_t longest_row = 64 * kib;
+  const auto line_start = static_cast<std::size_t>(line.data() - text_.data());
+  const std::size_t line_size = start_ - line_start;
+  start_ = line_start;
+  while (text_.size() - start_ < longest_row && refill()) {
+  }
+  const std::string_view ahead = std::string_view(text_).substr(start_, longest_row);
+  std::string_view rest = ahead;
+  CsvSplitter splitter;
+  const CsvRecord& record = splitter.take_record(rest, separator);
+  const bool is_whole = !record.unclosed && !record.has_stray_quote && record.source.size() < longest_row;
+  const std::size_t size = is_whole ? std::max(record.source.size(), line_size) : line_size;
+  line = std::string_view(text_).substr(start_, size);
+  start_ += size;
+  if (line.ends_with(line_end_)) line.remove_suffix(1);
+  further_lines_of_row_ = static_cast<std::uint64_t>(std::count(line.begin(), line.end(), line_end_));
+}
+
 bool LineReader::refill() {
   text_.erase(0, start_);
   start_ = 0;
   const std::string_view block = read_block();
-  append(block);
+  decoder_.append(block, text_);
   return !block.empty();
-}
-
-void LineReader::append(std::string_view block) {
-  if (encoding_ == Encoding::bytes) {
-    text_ += block;
-    return;
-  }
-  std::u16string units = std::move(held_units_);
-  held_units_.clear();
-  const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
-  for (std::size_t i = 0; i + 1 < block.size(); i += 2) {
-    units += static_cast<char16_t>(static_cast<unsigned char>(block[i + high]) << 8 |
-                                   static_cast<unsigned char>(block[i + 1 - high]));
-  }
-  if (!units.empty() && (units.back() & 0xFC00) == 0xD800) {
-    held_units_ = units.back();
-    units.pop_back();
-  }
-  text_ += boost::locale::conv::utf_to_utf<char>(units);
 }
 
 }  // namespace hcasim::traces

@@ -45,13 +45,13 @@ std::int64_t power_of_ten(int exponent) {
   return powers[static_cast<std::size_t>(exponent)];
 }
 
+}  // namespace
+
 std::pair<std::string_view, std::string_view> number_and_unit(std::string_view text) {
   std::size_t end = text.size();
   while (end > 0 && !is_digit(text[end - 1]) && text[end - 1] != '.') --end;
   return {text.substr(0, end), stripped(text.substr(end))};
 }
-
-}  // namespace
 
 void bad_field(std::string_view found, std::string_view expected) {
   throw BadRecord(fmt::format("found {}, expected {}", found.empty() ? "nothing" : quote(found), expected));
@@ -122,9 +122,11 @@ std::optional<std::uint64_t> to_size_unit(std::string_view text) {
   if (is_one_of(text, {"k", "kib"})) return kib;
   if (is_one_of(text, {"m", "mib"})) return mib;
   if (is_one_of(text, {"g", "gib"})) return gib;
+  if (is_one_of(text, {"t", "tib"})) return tib;
   if (is(text, "kb")) return 1'000;
   if (is(text, "mb")) return 1'000'000;
   if (is(text, "gb")) return 1'000'000'000;
+  if (is(text, "tb")) return 1'000'000'000'000;
   return std::nullopt;
 }
 
