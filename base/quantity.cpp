@@ -73,7 +73,7 @@ Notation notation_of(Dimension dimension) {
     case Dimension::time:
       return {time_units, "a time with its unit (ns, us, ms, s or cy), such as 12us"};
     case Dimension::size:
-      return {size_units, "a size in whole bytes with its unit (B, KiB, MiB, GiB), such as 32KiB", true};
+      return {size_units, "a size in whole bytes with its unit (B, KiB, MiB, GiB, TiB), such as 32KiB", true};
     case Dimension::rate:
       return {rate_units, "a rate with its unit (MB/s, MiB/s, Mbit/s, Gbit/s), such as 8Gbit/s"};
     case Dimension::frequency:

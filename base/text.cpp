@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -59,12 +60,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
-  std::string joined;
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (i > 0) joined += separator;
-    joined += pieces[i];
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(pieces, separator));
 }
 
 std::string quote(std::string_view text) {

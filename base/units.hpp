@@ -10,6 +10,7 @@ namespace hcasim {
 inline constexpr std::uint64_t kib = 1024;
 inline constexpr std::uint64_t mib = 1024 * kib;
 inline constexpr std::uint64_t gib = 1024 * mib;
+inline constexpr std::uint64_t tib = 1024 * gib;
 
 /// A moment or a duration of simulated time, in picoseconds. It spans 106 days.
 struct Time {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <filesystem>
-
 #include <map>
+
 #include "base/embedded_file.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -94,6 +94,10 @@ class TomlReader {
   Location at(const toml::node& node) const { return {label_, node.source().begin.line}; }
 
   void check_format(const toml::node& node) const {
+    if (node.is_string()) {
+      throw InputError(at(node),
+                       fmt::format("format takes a number without quotes; write format = {}", config_format));
+    }
     const std::int64_t format = node.value_or<std::int64_t>(0);
     if (format < 1 || format > config_format) {
       throw InputError(at(node), scalar(node),

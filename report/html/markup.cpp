@@ -1,22 +1,12 @@
 #include "report/html/markup.hpp"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include "base/encoding.hpp"
 
 namespace hcasim::html {
-namespace {
-
-/// A file's name can be any bytes.
-std::string valid_utf8(const std::string& text) {
-  if (std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; })) return text;
-  using nlohmann::json;
-  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace)).get<std::string>();
-}
-
-}  // namespace
 
 Markup::Markup(const std::string& text) {
-  for (const char c : valid_utf8(text)) {
+  // A file's name can be any bytes.
+  for (const char c : to_utf8(text, utf8_encoding)) {
     if (c == '&') {
       source_ += "&amp;";
     } else if (c == '<') {

@@ -57,6 +57,7 @@ TEST_CASE("a mistake gives status 2 and names its file, line and cause") {
   scratch.write("zero.toml", "\n\ntpt.mpt_cache.entries = 0\n");
   scratch.write("loop.toml", "extends = \"loop.toml\"\n");
   scratch.write("newer.toml", "format = 2\n");
+  scratch.write("quoted.toml", "format = \"1\"\n");
   scratch.write("bad.trace", "1000 0 8 8 1\n2000 0 16 8 1\n3000 0 24 eight 1\n4000 0 32 8 1\n");
   const auto [arguments, message] = GENERATE(table<std::string, std::string>({
       {"compare --config typo.toml",
@@ -67,6 +68,8 @@ TEST_CASE("a mistake gives status 2 and names its file, line and cause") {
        "zero.toml:3: tpt.mpt_cache.entries: found '0', expected a value from 1"},
       {"compare --config loop.toml", "loop.toml:1: configs extend each other in a circle"},
       {"compare --config newer.toml", "newer.toml:1: found '2', expected format 1"},
+      {"compare --config quoted.toml",
+       "quoted.toml:1: format takes a number without quotes; write format = 1"},
       {"compare --config arbl", "did you mean 'arbel'?"},
       {"compare bad.trace", "bad.trace:3: "},
       {"compare nsf", "did you mean 'nfs'?"},

@@ -27,7 +27,7 @@ void check_step(const Script& script, StepId id) {
 void fuzz_script(std::string bytes) {
   Script script;
   try {
-    script = parse_script(decode_text(std::move(bytes)), "fuzz");
+    script = parse_script(decode_text(bytes), "fuzz");
   } catch (const InputError& error) {
     invariant(error.where().file == "fuzz", "a mistake does not name its file");
     return;

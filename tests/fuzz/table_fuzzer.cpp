@@ -10,7 +10,7 @@ namespace {
 void fuzz_table(std::string bytes) {
   MeasurementTable table;
   try {
-    table = parse_measurements(decode_text(std::move(bytes)), "table");
+    table = parse_measurements(decode_text(bytes), "table");
   } catch (const InputError&) {
     return;
   }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 
 #include "base/error.hpp"
 #include "base/quantity.hpp"
@@ -13,11 +12,9 @@ namespace hcasim::traces {
 
 LineReader::LineReader(const TraceFile& file) : name_(file.name), bytes_(file) {
   const std::string_view head = read_block();
-  if (head.size() >= 2) {
-    if (head.starts_with("\xFF\xFE") || (head[0] != 0 && head[1] == 0)) encoding_ = Encoding::utf16_little;
-    if (head.starts_with("\xFE\xFF") || (head[0] == 0 && head[1] != 0)) encoding_ = Encoding::utf16_big;
-  }
-  append(head);
+  // A longer sample would slow a trace of many small files.
+  decoder_ = TextDecoder(encoding_of(head.substr(0, 2 * kib)));
+  decoder_.append(head, text_);
   if (std::count(text_.begin(), text_.end(), '\n') <= 1 && std::count(text_.begin(), text_.end(), '\r') > 1) {
     line_end_ = '\r';
   }
@@ -48,27 +45,8 @@ bool LineReader::refill() {
   text_.erase(0, start_);
   start_ = 0;
   const std::string_view block = read_block();
-  append(block);
+  decoder_.append(block, text_);
   return !block.empty();
-}
-
-void LineReader::append(std::string_view block) {
-  if (encoding_ == Encoding::bytes) {
-    text_ += block;
-    return;
-  }
-  std::u16string units = std::move(held_units_);
-  held_units_.clear();
-  const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
-  for (std::size_t i = 0; i + 1 < block.size(); i += 2) {
-    units += static_cast<char16_t>(static_cast<unsigned char>(block[i + high]) << 8 |
-                                   static_cast<unsigned char>(block[i + 1 - high]));
-  }
-  if (!units.empty() && (units.back() & 0xFC00) == 0xD800) {
-    held_units_ = units.back();
-    units.pop_back();
-  }
-  text_ += boost::locale::conv::utf_to_utf<char>(units);
 }
 
 }  // namespace hcasim::traces

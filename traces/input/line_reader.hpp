@@ -4,11 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "base/encoding.hpp"
 #include "traces/input/byte_reader.hpp"
 
 namespace hcasim::traces {
 
-/// The lines of a text file, however it was saved: compressed, with a BOM, as UTF-16, with CRLF or CR.
+/// The lines of a text file, however it was saved: compressed, with a BOM, as UTF-16 or Windows-1252,
+/// with CRLF or CR.
 class LineReader {
  public:
   explicit LineReader(const TraceFile& file);
@@ -20,18 +22,14 @@ class LineReader {
   bool unterminated() const { return unterminated_; }
 
  private:
-  enum class Encoding : std::uint8_t { bytes, utf16_little, utf16_big };
-
   std::string_view read_block() { return {block_.data(), bytes_.read(block_)}; }
   bool refill();
-  void append(std::string_view block);
 
   std::string name_;
   ByteReader bytes_;
   std::string block_ = std::string(32 * kib, '\0');
-  Encoding encoding_ = Encoding::bytes;
+  TextDecoder decoder_{utf8_encoding};
   char line_end_ = '\n';
-  std::u16string held_units_;  ///< Half a surrogate pair, kept for the next block.
   std::string text_;
   std::size_t start_ = 0;
   std::uint64_t number_ = 0;

@@ -122,9 +122,11 @@ std::optional<std::uint64_t> to_size_unit(std::string_view text) {
   if (is_one_of(text, {"k", "kib"})) return kib;
   if (is_one_of(text, {"m", "mib"})) return mib;
   if (is_one_of(text, {"g", "gib"})) return gib;
+  if (is_one_of(text, {"t", "tib"})) return tib;
   if (is(text, "kb")) return 1'000;
   if (is(text, "mb")) return 1'000'000;
   if (is(text, "gb")) return 1'000'000'000;
+  if (is(text, "tb")) return 1'000'000'000'000;
   return std::nullopt;
 }
 

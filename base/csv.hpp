@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct csv_parser;
+
+namespace hcasim {
+
+struct CsvCell {
+  std::string text;  ///< Without its quotes and the blanks outside them.
+  std::string_view
+      source;  ///< The bytes of the input from one separator to the next, for rewriting the cell.
+};
+
+struct CsvRecord {
+  std::vector<CsvCell> cells;  ///< A blank line has one, which is empty.
+  std::string_view source;     ///< The bytes of the input, with the line end.
+  bool unclosed = false;       ///< The input ended inside quotes.
+};
+
+/// Splits text into records and cells with libcsv. A quoted cell may hold separators, doubled quotes and line
+/// breaks. A cell with a stray quote, such as `3.5" disk`, is taken as it stands.
+class CsvSplitter {
+ public:
+  CsvSplitter();
+
+  /// Removes the first record from `text`. Lines end in LF, CRLF or CR. The record lasts until the next call.
+  const CsvRecord& take_record(std::string_view& text, char separator);
+
+ private:
+  CsvCell take_cell(std::string_view& text, char separator);
+
+  std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
+  CsvRecord record_;
+};
+
+}  // namespace hcasim
