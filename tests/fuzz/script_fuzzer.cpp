@@ -24,7 +24,7 @@ void check_step(const Script& script, StepId id) {
     invariant(step.value(Field::length) > 0, "an access has no length");
 }
 
-void fuzz_script(std::string bytes) {
+void fuzz_script(const std::string& bytes) {
   Script script;
   try {
     script = parse_script(decode_text(bytes), "fuzz");

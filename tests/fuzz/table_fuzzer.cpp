@@ -7,7 +7,7 @@
 namespace hcasim {
 namespace {
 
-void fuzz_table(std::string bytes) {
+void fuzz_table(const std::string& bytes) {
   MeasurementTable table;
   try {
     table = parse_measurements(decode_text(bytes), "table");
