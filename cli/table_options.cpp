@@ -1,6 +1,7 @@
 #include "cli/table_options.hpp"
 
 #include "cli/study_options.hpp"
+#include "studies/lab_output/lab_output.hpp"
 
 namespace hcasim {
 
@@ -14,10 +15,11 @@ void declare_table_options(OptionSet& options) {
 }
 
 MeasurementTable table_from(const Arguments& arguments) {
-  MeasurementTable table =
-      read_measurements(arguments.required_operand("a table: a CSV file, 'published' or 'later'"));
+  MeasurementTable table = read_measurements(arguments.required_operand(
+      "a table: a CSV file, the output of perftest or OSU, 'published' or 'later'"));
   for (const std::string& filter : arguments.values("only"))
     keep_matching_rows(table.rows, filter, {"--only"});
+  drop_impossible_settings(table, row_overrides_from(arguments));
   return table;
 }
 

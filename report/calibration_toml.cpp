@@ -1,9 +1,12 @@
 #include <fmt/core.h>
+#include <toml++/toml.h>
 
 #include <filesystem>
 #include <set>
+#include <sstream>
 
 #include "base/params/config_file.hpp"
+#include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "report/check_output.hpp"
 #include "report/text_table.hpp"
@@ -12,44 +15,31 @@
 namespace hcasim {
 namespace {
 
-std::string toml_string(const std::string& text) {
-  std::string quoted = "\"";
-  for (const char c : decode_text(text)) {
-    const bool special = c == '"' || c == '\\' || c == '\x7F' || static_cast<unsigned char>(c) < ' ';
-    quoted += special ? fmt::format("\\u{:04X}", static_cast<int>(c)) : std::string(1, c);
-  }
-  return quoted + '"';
+/// Stores a value under a name with dots, each of which opens a table.
+template <typename Value>
+void put_at_path(toml::table& root, const std::string& name, Value value) {
+  std::vector<std::string> path = split(name, '.');
+  const std::string last = path.back();
+  path.pop_back();
+  toml::table* table = &root;
+  for (const std::string& part : path) table = table->emplace<toml::table>(part).first->second.as_table();
+  table->insert(last, std::move(value));
 }
 
-std::string calibrated_settings(const Calibration& calibration, bool of_preset) {
-  const std::string table = std::filesystem::path(calibration.table).filename();
-  std::string text;
-  for (const auto& [name, value] : calibration.fixed) {
-    if (is_run_parameter(name) == of_preset) text += fmt::format("{} = {}\n", name, toml_string(value));
-  }
-  for (const FittedParameter& parameter : calibration.parameters) {
-    if (is_run_parameter(parameter.name) != of_preset) continue;
-    text += fmt::format(
-        "{} = {{ value = {}, basis = \"fitted\", range = [{}, {}], source = {} }}\n", parameter.name,
-        toml_string(parameter.after), toml_string(parameter.range.low), toml_string(parameter.range.high),
-        toml_string("Fitted to " + table + (parameter.doubt.empty() ? "" : "; " + parameter.doubt)));
-  }
-  return text;
+toml::table fitted_setting(const FittedParameter& parameter, const std::string& table_path) {
+  const std::string source =
+      fmt::format("Fitted to {}{}", std::filesystem::path(table_path).filename().string(),
+                  parameter.doubt.empty() ? "" : "; " + parameter.doubt);
+  toml::table setting{{"value", parameter.after},
+                      {"basis", "fitted"},
+                      {"range", toml::array{parameter.range.low, parameter.range.high}},
+                      {"source", decode_text(source)}};
+  setting.is_inline(true);
+  return setting;
 }
 
-}  // namespace
-
-std::string calibration_toml(const Calibration& calibration, const std::string& base) {
-  std::string text = "# Written by hcasim calibrate.\n";
-  const ErrorSummary fit = summarize_errors(calibration.after, RowUse::fit);
-  text += fmt::format("# Error of the fit rows ({}): median {}, worst {}.\n", fit.rows,
-                      fine_percent_text(fit.median), fine_percent_text(fit.worst));
-  text += fmt::format("format = {}\nextends = {}\n", config_format, toml_string(base));
-  if (const std::string general = calibrated_settings(calibration, false); !general.empty())
-    text += "\n" + general;
-  // The rows say nothing of any preset but their own.
-  const std::string settings = calibrated_settings(calibration, true);
-  if (settings.empty()) return text;
+/// The rows say nothing of any preset but their own.
+std::set<std::string_view> measured_presets(const Calibration& calibration) {
   std::set<std::string_view> presets;
   for (const CheckedRow& row : calibration.after) {
     const Experiment& experiment = *row.measurement.experiment;
@@ -57,8 +47,29 @@ std::string calibration_toml(const Calibration& calibration, const std::string& 
       presets.insert(experiment.preset);
   }
   if (presets.empty()) presets.insert(Experiment{}.preset);
-  for (const std::string_view preset : presets) text += fmt::format("\n[preset.{}]\n{}", preset, settings);
-  return text;
+  return presets;
+}
+
+}  // namespace
+
+std::string calibration_toml(const Calibration& calibration, const std::string& base) {
+  toml::table root{{"format", config_format}, {"extends", decode_text(base)}};
+  const std::set<std::string_view> presets = measured_presets(calibration);
+  const auto put = [&](const std::string& name, const auto& value) {
+    if (!is_run_parameter(name)) return put_at_path(root, name, value);
+    for (const std::string_view preset : presets)
+      put_at_path(root, fmt::format("preset.{}.{}", preset, name), value);
+  };
+  for (const auto& [name, value] : calibration.fixed) put(name, value);
+  for (const FittedParameter& parameter : calibration.parameters)
+    put(parameter.name, fitted_setting(parameter, calibration.table));
+
+  const ErrorSummary fit = summarize_errors(calibration.after, RowUse::fit);
+  std::ostringstream text;
+  text << fmt::format("# Written by hcasim calibrate.\n# Error of the fit rows ({}): median {}, worst {}.\n",
+                      fit.rows, fine_percent_text(fit.median), fine_percent_text(fit.worst))
+       << toml::toml_formatter(root, toml::format_flags::allow_unicode_strings) << '\n';
+  return text.str();
 }
 
 }  // namespace hcasim

@@ -15,7 +15,8 @@ Json measurement_json(const Measurement& row) {
           {"set", row.set},
           {"phase", row.phase ? Json(name_of(*row.phase)) : Json{}},
           {"statistic", name_of(row.statistic)},
-          {"unit", row.unit.name}};
+          {"unit", row.unit.name},
+          {"limit", row.limit ? Json(name_of(*row.limit)) : Json{}}};
 }
 
 Json checked_rows_json(std::span<const CheckedRow> rows) {
@@ -55,17 +56,51 @@ Json errors_json(std::span<const CheckedRow> rows) {
   return errors;
 }
 
+Json causes_json(const CheckResult& result) {
+  Json causes = Json::array();
+  for (const FailureCause& cause : result.causes)
+    causes.push_back({{"cause", cause.title}, {"config", cause.config}, {"rows", cause.rows}});
+  return causes;
+}
+
+Json number_or_null(std::optional<double> number) { return number ? Json(*number) : Json{}; }
+
 }  // namespace
 
-std::string check_json(const CheckResult& result) {
+std::string check_json(const CheckResult& result, std::optional<std::size_t> updated) {
   Json uncovered = Json::object();
   for (const UncoveredCommands& entry : result.uncovered) uncovered[entry.config] = entry.commands;
   return json_document({{"table", result.table},
                         {"pass", result.passed()},
                         {"errors", errors_json(result.rows)},
+                        {"causes", causes_json(result)},
+                        {"updated", updated ? Json(*updated) : Json{}},
                         {"uncovered", uncovered},
                         {"warnings", result.warnings},
                         {"rows", checked_rows_json(result.rows)}});
+}
+
+std::string difference_json(const Difference& difference) {
+  Json rows = Json::array();
+  for (const MovedRow& row : difference.rows) {
+    rows.emplace_back(measurement_json(row.measurement))
+        .update({{"before", number_or_null(row.before)},
+                 {"after", number_or_null(row.after)},
+                 {"change", number_or_null(row.change())}});
+  }
+  Json parameters = Json::array();
+  for (const ChangedParameter& parameter : difference.parameters) {
+    parameters.push_back({{"name", parameter.name},
+                          {"before", parameter.before},
+                          {"after", parameter.after},
+                          {"config", parameter.config.empty() ? Json{} : Json(parameter.config)}});
+  }
+  return json_document({{"before", difference.before},
+                        {"after", difference.after},
+                        {"rows_compared", difference.rows_compared},
+                        {"warnings", difference.warnings},
+                        {"parameters", parameters},
+                        {"rows", rows}});
 }
 
 std::string bench_json(std::span<const Measurement> rows) {

@@ -1,20 +1,29 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
 #include "studies/calibration.hpp"
 #include "studies/check.hpp"
+#include "studies/difference.hpp"
 
-// What bench, check and calibrate print and write.
+// What bench, check, diff and calibrate print and write.
 
 namespace hcasim {
 
-/// Worst first. Of a long table it shows the worst rows only, unless `every_row` is set.
+/// Worst first. Of a long table it shows only a few rows of each cause, unless `every_row` is set.
 std::string check_text(const CheckResult& result, bool every_row);
-std::string check_json(const CheckResult& result);
-/// One test case for each row.
+/// `updated` is the number of values that `--update` changed.
+std::string check_json(const CheckResult& result, std::optional<std::size_t> updated = {});
+/// One test case for each row: the failures cause by cause, and then those that pass.
 std::string check_junit(const CheckResult& result);
+/// For a pull request.
+std::string check_markdown(const CheckResult& result);
+
+/// The largest changes, unless `every_row` is set.
+std::string difference_text(const Difference& difference, bool every_row);
+std::string difference_json(const Difference& difference);
 
 std::string bench_text(std::span<const Measurement> rows);
 std::string bench_json(std::span<const Measurement> rows);

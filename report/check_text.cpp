@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "report/check_output.hpp"
+#include "report/check_wording.hpp"
 #include "report/text_table.hpp"
 
 namespace hcasim {
@@ -11,25 +12,45 @@ namespace {
 
 constexpr std::size_t rows_shown = 50;
 constexpr std::size_t passing_rows_shown = 10;
+constexpr std::size_t rows_shown_of_cause = 6;
 
-std::string checked_rows_text(const CheckResult& result, bool every_row) {
-  std::vector<const CheckedRow*> rows = worst_first(result.rows);
-  if (!every_row && rows.size() > rows_shown)
-    rows.resize(std::max(summarize_errors(result.rows).failed, passing_rows_shown));
-
+std::string checked_rows_table(std::span<const CheckedRow* const> rows, const std::string& indent) {
   TextTable table("rllrrlrrll");
   table.add({"line", "config", "row", "expected", "predicted", "unit", "error", "allowed", "use", ""});
   for (const CheckedRow* row : rows) {
     const Measurement& measured = row->measurement;
     table.add({std::to_string(measured.where.line), measured.config, measured.label(),
-               fmt::format("{:.5g}", measured.value), fmt::format("{:.5g}", row->predicted),
+               expected_text(measured), fmt::format("{:.5g}", row->predicted),
                std::string(measured.unit.name), change_text(row->error),
                fmt::format("{:g}%", row->tolerance * 100), std::string(name_of(measured.use)),
                row->pass ? "ok" : "FAIL"});
   }
-  const std::size_t left_out = result.rows.size() - rows.size();
-  return table.text() +
-         (left_out == 0 ? "" : fmt::format("... and {} more that pass; --all shows them\n", left_out));
+  return table.text(indent);
+}
+
+/// The rows worst first, and under them the causes.
+std::string listed_rows_text(const CheckResult& result, bool every_row) {
+  std::vector<const CheckedRow*> rows = worst_first(result.rows);
+  if (!every_row) rows.resize(std::max(summarize_errors(result.rows).failed, passing_rows_shown));
+  std::string text = checked_rows_table(rows, "");
+  if (rows.size() < result.rows.size())
+    text += fmt::format("... and {} more that pass; --all shows them\n", result.rows.size() - rows.size());
+  if (result.causes.empty()) return text;
+  text += "\nCauses:\n";
+  for (const FailureGroup& group : failure_groups(result)) text += fmt::format("  {}\n", group.heading);
+  return text;
+}
+
+std::string rows_by_cause_text(const CheckResult& result) {
+  std::vector<std::string> parts;
+  for (const FailureGroup& group : failure_groups(result)) {
+    const std::size_t shown = std::min(group.rows.size(), rows_shown_of_cause);
+    std::string text = group.heading + "\n" + checked_rows_table(std::span(group.rows).first(shown), "  ");
+    if (shown < group.rows.size())
+      text += fmt::format("  ... and {} more; --all shows them\n", group.rows.size() - shown);
+    parts.push_back(std::move(text));
+  }
+  return join(parts, "\n");
 }
 
 std::string error_summary_text(std::span<const CheckedRow> rows) {
@@ -53,15 +74,15 @@ std::string error_summary_text(std::span<const CheckedRow> rows) {
 }  // namespace
 
 std::string check_text(const CheckResult& result, bool every_row) {
-  std::string text = checked_rows_text(result, every_row) + "\n" + error_summary_text(result.rows) + "\n";
+  const bool shows_all = every_row || result.rows.size() <= rows_shown;
+  std::string text =
+      shows_all || result.causes.empty() ? listed_rows_text(result, shows_all) : rows_by_cause_text(result);
+  text += "\n" + error_summary_text(result.rows) + "\n";
   for (const UncoveredCommands& uncovered : result.uncovered)
     text += wrapped(
         fmt::format("Commands not covered on {}: {}", uncovered.config, join(uncovered.commands, ", ")),
         "  ");
-  const ErrorSummary all = summarize_errors(result.rows);
-  return text + (all.failed == 0
-                     ? fmt::format("Passed: {0} of {0} rows within tolerance.\n", all.rows)
-                     : fmt::format("FAILED: {} of {} rows out of tolerance.\n", all.failed, all.rows));
+  return text + check_verdict(result) + "\n";
 }
 
 }  // namespace hcasim

@@ -46,7 +46,7 @@ Listing list_formats() {
 
 Listing list_experiments() {
   static constexpr auto kinds =
-      std::to_array<std::string_view>({"command", "verb", "latency", "bandwidth", "workload"});
+      std::to_array<std::string_view>({"command", "verb", "latency", "bandwidth", "workload", "queueing"});
   Listing listing{.columns = {"name", "kind", "sizes"}};
   for (const Experiment& experiment : all_experiments()) {
     std::vector<std::string> sizes(experiment.sizes.size());

@@ -59,6 +59,8 @@ class Calibrator {
                            .overrides = overrides_.set,
                            .adapter_origin = {request.overrides.config ? "--config" : table.name}})),
         rows_(rows_for_base(table, request.overrides, base_, result_.warnings)) {
+    if (std::erase_if(rows_, [](const Measurement& row) { return row.limit.has_value(); }) != 0)
+      result_.warnings.emplace_back("the budgets are left out, as they are not measurements");
     for (Measurement& row : rows_) row.config = result_.base;
     std::copy_if(rows_.begin(), rows_.end(), std::back_inserter(fit_rows_),
                  [](const Measurement& row) { return row.use == RowUse::fit; });

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "studies/check_causes.hpp"
 #include "testbench/runner/known_modes.hpp"
 
 namespace hcasim {
@@ -39,7 +40,13 @@ std::vector<UncoveredCommands> find_uncovered(std::span<const CheckedRow> rows, 
 
 }  // namespace
 
+double CheckedRow::miss() const {
+  if (!measurement.limit) return std::abs(error);
+  return std::max(measurement.limit == Limit::max ? error : -error, 0.0);
+}
+
 RowGroup group_of(const Measurement& row) {
+  if (row.experiment->counts_callers()) return RowGroup::registration;
   const ExperimentKind kind = row.experiment->kind;
   const bool only_copies =
       kind == ExperimentKind::workload && known_mode(row.mode, row.where).uses_message_buffers;
@@ -57,7 +64,7 @@ ErrorSummary summarize_errors(std::span<const CheckedRow> rows, std::optional<Ro
   std::vector<double> errors;
   for (const CheckedRow& row : rows) {
     if ((use && row.measurement.use != *use) || (group && group_of(row.measurement) != *group)) continue;
-    errors.push_back(std::abs(row.error));
+    errors.push_back(row.miss());
     summary.failed += row.pass ? 0 : 1;
   }
   if (errors.empty()) return summary;
@@ -73,19 +80,21 @@ std::vector<const CheckedRow*> worst_first(std::span<const CheckedRow> rows) {
   sorted.reserve(rows.size());
   for (const CheckedRow& row : rows) sorted.push_back(&row);
   std::stable_sort(sorted.begin(), sorted.end(), [](const CheckedRow* a, const CheckedRow* b) {
-    return std::pair(!a->pass, std::abs(a->error)) > std::pair(!b->pass, std::abs(b->error));
+    return std::pair(!a->pass, a->miss()) > std::pair(!b->pass, b->miss());
   });
   return sorted;
 }
 
 std::vector<CheckedRow> judge_rows(std::span<const Measurement> rows, std::span<const double> predicted,
                                    std::optional<double> tolerance) {
-  constexpr double rounding = 1e-12;
   std::vector<CheckedRow> checked;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double error = rows[i].error_of(predicted[i]);
-    const double allowed = tolerance.value_or(rows[i].tolerance.value_or(default_tolerance));
-    checked.push_back({rows[i], predicted[i], error, allowed, std::abs(error) <= allowed + rounding});
+    const std::optional<double> own = rows[i].tolerance;
+    const double allowed =
+        rows[i].limit ? own.value_or(0) : tolerance.value_or(own.value_or(default_tolerance));
+    CheckedRow row{rows[i], predicted[i], rows[i].error_of(predicted[i]), allowed};
+    row.pass = row.miss() <= allowed + table_rounding;
+    checked.push_back(std::move(row));
   }
   return checked;
 }
@@ -93,10 +102,13 @@ std::vector<CheckedRow> judge_rows(std::span<const Measurement> rows, std::span<
 CheckResult check_table(const MeasurementTable& table, const RowOverrides& overrides,
                         std::optional<double> tolerance, unsigned jobs, const RunProgress& progress) {
   const Predictor predictor(table.rows, overrides);
+  const std::vector<Prediction> predictions = predictor.predict_as_configured(jobs, progress);
+  std::vector<double> values;
+  values.reserve(predictions.size());
+  for (const Prediction& prediction : predictions) values.push_back(prediction.value);
   CheckResult result{
-      .table = table.name,
-      .rows = judge_rows(table.rows, predictor.predict(1, {}, jobs, progress).front(), tolerance),
-      .warnings = table.warnings};
+      .table = table.name, .rows = judge_rows(table.rows, values, tolerance), .warnings = table.warnings};
+  for (std::size_t i = 0; i < predictions.size(); ++i) result.rows[i].issued = predictions[i].issued;
   std::set<std::string> named;
   for (CheckedRow& row : result.rows) {
     named.insert(row.measurement.config);
@@ -107,7 +119,8 @@ CheckResult check_table(const MeasurementTable& table, const RowOverrides& overr
         "the rows name {} configs, and --config replaces them all; --only config=NAME picks the rows of one",
         named.size()));
   }
-  result.uncovered = find_uncovered(result.rows, predictor);
+  if (table.origin != TableOrigin::lab_tool) result.uncovered = find_uncovered(result.rows, predictor);
+  if (table.origin != TableOrigin::shipped) result.causes = find_causes(result.rows);
   return result;
 }
 

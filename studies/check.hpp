@@ -17,9 +17,13 @@ struct CheckedRow {
   double error = 0;         ///< Relative and signed: above zero if the prediction is the larger.
   double tolerance = 0;
   bool pass = false;
+  CommandSet issued;  ///< The commands on which the prediction depends.
+
+  /// The error's magnitude; none for a budget that is met.
+  double miss() const;
 };
 
-/// Of the errors' magnitudes.
+/// Of the rows' misses.
 struct ErrorSummary {
   std::size_t rows = 0;
   std::size_t failed = 0;
@@ -38,7 +42,7 @@ std::string_view name_of(RowGroup group);
 ErrorSummary summarize_errors(std::span<const CheckedRow> rows, std::optional<RowUse> use = {},
                               std::optional<RowGroup> group = {});
 
-/// Those that fail come first, and each kind by the size of its error.
+/// Those that fail come first, and each kind by its miss.
 std::vector<const CheckedRow*> worst_first(std::span<const CheckedRow> rows);
 
 /// The firmware commands of one config that no row times.
@@ -47,16 +51,27 @@ struct UncoveredCommands {
   std::vector<std::string> commands;
 };
 
+/// Failures that one change would explain.
+struct FailureCause {
+  std::string title;  ///< "WRITE_MTT execute +2.0 us"
+  std::string config;
+  /// Places among the checked rows. The first is the one nearest to the change, and the rest follow from it.
+  std::vector<std::size_t> rows;
+};
+
 struct CheckResult {
   std::string table;
   std::vector<CheckedRow> rows;  ///< In the table's order.
   std::vector<UncoveredCommands> uncovered;
   std::vector<std::string> warnings;
+  /// Between them they hold each failure once. A shipped table has none, as its rows are of unrelated
+  /// set-ups.
+  std::vector<FailureCause> causes;
 
   bool passed() const { return summarize_errors(rows).failed == 0; }
 };
 
-/// The tolerance is `tolerance`, else the row's, else the default.
+/// The tolerance is `tolerance`, else the row's, else the default. A budget has only its own, if any.
 std::vector<CheckedRow> judge_rows(std::span<const Measurement> rows, std::span<const double> predicted,
                                    std::optional<double> tolerance = {});
 

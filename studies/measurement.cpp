@@ -10,6 +10,8 @@
 #include "base/memory_types.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "studies/lab_output/lab_output.hpp"
+#include "studies/measurement_reader.hpp"
 
 namespace hcasim {
 
@@ -35,8 +37,10 @@ std::string size_text(std::uint64_t size) {
 
 std::string_view name_of(RowUse use) { return use == RowUse::fit ? "fit" : "check"; }
 
+std::string_view name_of(Limit limit) { return limit == Limit::max ? "max" : "min"; }
+
 std::string_view name_of(Statistic statistic) {
-  return std::array{"mean", "p50", "p99"}.at(static_cast<std::size_t>(statistic));
+  return std::array{"mean", "p50", "p99", "p99.9"}.at(static_cast<std::size_t>(statistic));
 }
 
 std::string_view name_of(CommandPhase phase) {
@@ -63,12 +67,27 @@ double Measurement::error_of(double predicted) const {
   return (predicted - value) / (unit.is_rate ? value : std::max(value, nanosecond / unit.factor));
 }
 
+std::string_view Measurement::limit_sign() const {
+  if (!limit) return "";
+  return limit == Limit::max ? "<=" : ">=";
+}
+
+std::string value_text(double value) { return fmt::format("{:.7g}", value); }
+
 void check_row_count(std::size_t rows, const Location& where) {
   if (rows > 100'000) throw InputError(where, "a table may have at most 100,000 rows");
 }
 
+MeasurementTable parse_measurements(std::string_view text, const std::string& name) {
+  if (!has_table_header(text)) {
+    if (std::optional<MeasurementTable> printed = parse_lab_output(text, name)) return *std::move(printed);
+  }
+  return parse_sheet(text, name).table;
+}
+
 MeasurementTable read_measurements(const std::string& path) {
-  if (path == mthca_table || path == later_table) return {path, shipped_measurements(path)};
+  if (path == mthca_table || path == later_table)
+    return {.name = path, .rows = shipped_measurements(path), .origin = TableOrigin::shipped};
   if (path == "-") return parse_measurements(read_text_file("/dev/stdin"), "standard input");
   return parse_measurements(read_text_file(path), path);
 }
@@ -80,6 +99,11 @@ std::vector<Measurement> shipped_measurements(std::string_view table) {
   broken_invariant("no table of that name is shipped");
 }
 
+bool is_shipped_table(std::string_view text) {
+  const std::span<const EmbeddedFile> files = shipped_tables();
+  return std::any_of(files.begin(), files.end(), [&](const EmbeddedFile& file) { return file.text == text; });
+}
+
 std::string measurements_csv(std::span<const Measurement> rows) {
   std::string text =
       "config,experiment,mode,size,depth,set,phase,statistic,value,unit,tolerance,use,source\n";
@@ -88,7 +112,7 @@ std::string measurements_csv(std::span<const Measurement> rows) {
         {row.config, std::string(row.experiment->name), row.mode, row.size ? size_text(*row.size) : "",
          row.depth ? std::to_string(*row.depth) : "", join(row.set, " "),
          std::string(row.phase ? name_of(*row.phase) : ""), std::string(name_of(row.statistic)),
-         fmt::format("{:.7g}", row.value), std::string(row.unit.name),
+         std::string(row.limit_sign()) + value_text(row.value), std::string(row.unit.name),
          row.tolerance ? fmt::format("{:g}%", *row.tolerance * 100) : "", std::string(name_of(row.use)),
          row.source}));
   }

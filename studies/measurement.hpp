@@ -14,6 +14,9 @@ namespace hcasim {
 /// `fit` rows may be fitted to, `check` rows never.
 enum class RowUse : std::uint8_t { fit, check };
 
+/// A row with a limit is a budget, which is met on that side of its value.
+enum class Limit : std::uint8_t { max, min };
+
 struct MeasuredUnit {
   std::string_view name;
   bool is_rate = false;
@@ -42,6 +45,7 @@ struct Measurement {
   std::optional<double> tolerance;
   RowUse use = RowUse::fit;
   std::string source;
+  std::optional<Limit> limit;
 
   /// The row's own size, or else the experiment's default.
   std::uint64_t trial_size() const;
@@ -49,23 +53,33 @@ struct Measurement {
   std::string label() const;
   /// Signed. A time of less than a nanosecond counts as one, so that a phase may be expected to take none.
   double error_of(double predicted) const;
+  /// "<=" or ">=" for a budget, and otherwise nothing.
+  std::string_view limit_sign() const;
 };
 
 std::string_view name_of(RowUse use);
+std::string_view name_of(Limit limit);
 std::string_view name_of(Statistic statistic);
 std::string_view name_of(CommandPhase phase);
+
+/// A table keeps seven digits of a value, so a smaller relative difference than this is none.
+inline constexpr double table_rounding = 5e-7;
+std::string value_text(double value);
+
+enum class TableOrigin : std::uint8_t { sheet, shipped, lab_tool };
 
 struct MeasurementTable {
   std::string name;
   std::vector<Measurement> rows;  ///< Never empty.
   std::vector<std::string> warnings;
+  TableOrigin origin = TableOrigin::sheet;
 };
 
 /// Throws InputError if no table may have so many rows.
 void check_row_count(std::size_t rows, const Location& where);
 
-/// Takes CSV as spreadsheets and editors save it. `name` is for messages, and the paths of configs are looked
-/// for beside it first. Throws InputError.
+/// Takes CSV as spreadsheets and editors save it, and what perftest and the OSU benchmarks print. `name` is
+/// for messages, and the paths of configs are looked for beside it first. Throws InputError.
 MeasurementTable parse_measurements(std::string_view text, const std::string& name);
 /// A file, "-" for standard input, or the name of a shipped table.
 MeasurementTable read_measurements(const std::string& path);
@@ -74,6 +88,8 @@ MeasurementTable read_measurements(const std::string& path);
 inline constexpr std::string_view mthca_table = "published";
 inline constexpr std::string_view later_table = "later";
 std::vector<Measurement> shipped_measurements(std::string_view table = mthca_table);
+/// Whether `text` is that of a shipped table.
+bool is_shipped_table(std::string_view text);
 
 std::string measurements_csv(std::span<const Measurement> rows);
 

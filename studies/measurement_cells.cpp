@@ -63,6 +63,25 @@ RowUse parse_row_use(std::string_view text, const Location& where) {
   return parse_table_word<RowUse>(text, 2, "use", where);
 }
 
+Limit parse_limit(std::string_view text, const Location& where) {
+  return parse_table_word<Limit>(text, 2, "limit", where);
+}
+
+std::optional<Limit> take_limit_sign(std::string_view& value) {
+  static constexpr auto signs = std::to_array<std::pair<std::string_view, Limit>>({{"<=", Limit::max},
+                                                                                   {"\u2264", Limit::max},
+                                                                                   {"<", Limit::max},
+                                                                                   {">=", Limit::min},
+                                                                                   {"\u2265", Limit::min},
+                                                                                   {">", Limit::min}});
+  for (const auto& [sign, limit] : signs) {
+    if (!value.starts_with(sign)) continue;
+    value = trim(value.substr(sign.size()));
+    return limit;
+  }
+  return std::nullopt;
+}
+
 double parse_tolerance(std::string_view text, const Location& where) {
   const double tolerance = parse_quantity(text, Dimension::fraction, where).value;
   // A bare 5 would be 500%, and a check that can hardly fail.
@@ -77,6 +96,8 @@ MeasuredUnit parse_measured_unit(const std::string& text, const Measurement& row
   const bool is_rate = experiment.measures_rate();
   const bool counts_operations = equal_ignoring_case(text, "Mop/s") || equal_ignoring_case(text, "Mops/s");
   if (is_rate && counts_operations) return unit_mop_s(row.trial_size());
+  if (is_rate && experiment.sizes.empty())
+    throw InputError(where, text, fmt::format("Mop/s as the unit of {}", experiment.name));
   const std::string expected =
       fmt::format("{} as the unit of {}", is_rate ? "MB/s, MiB/s, Mbit/s, Gbit/s or Mop/s" : "ns, us or ms",
                   experiment.name);

@@ -3,25 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.hpp"
 
 namespace hcasim {
 namespace {
 
-void replace_each(std::string& text, std::string_view from, std::string_view to) {
-  std::string changed;
-  std::size_t done = 0;
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    changed.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  if (done != 0) text = changed + text.substr(done);
+std::uint64_t line_ends_in(std::string_view text) {
+  std::uint64_t count = 0;
+  for (std::size_t i = 0; i < text.size(); ++i)
+    count += text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r')) ? 1 : 0;
+  return count;
 }
 
 std::string tidy_cell(std::string cell) {
-  for (const std::string_view blank : {"\u00A0", "\u202F", "\u2009", "\n"}) replace_each(cell, blank, " ");
-  for (const std::string_view unseen : {"\u200B", "\uFEFF"}) replace_each(cell, unseen, "");
+  for (const std::string_view blank : {"\u00A0", "\u202F", "\u2009", "\r\n", "\r", "\n"})
+    boost::replace_all(cell, blank, " ");
+  for (const std::string_view unseen : {"\u200B", "\uFEFF"}) boost::replace_all(cell, unseen, "");
   std::string_view text = trim(cell);
   // Two ways to tell a spreadsheet that a cell is text.
   if (text.starts_with('\'')) text.remove_prefix(1);
@@ -74,52 +73,43 @@ struct WrittenNumber {
 
 }  // namespace
 
+SheetReader::SheetReader(std::string_view text, char separator) : rest_(text), separator_(separator) {
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+}
+
 std::optional<SheetRow> SheetReader::next() {
   while (!rest_.empty()) {
-    SheetRow row{line_};
-    if (rest_.starts_with('#') && !rest_.substr(1).starts_with(separator_)) {
-      rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
-    } else {
-      row.cells.push_back(next_cell(row));
+    const std::string_view before = rest_;
+    const CsvRecord& record = take_record();
+    SheetRow row{.line = line_, .unclosed = record.unclosed};
+    line_ += line_ends_in(before.substr(0, before.size() - rest_.size()));
+    for (const CsvCell& cell : record.cells) {
+      row.cells.push_back(tidy_cell(cell.text));
+      row.sources.push_back(cell.source);
     }
-    while (rest_.starts_with(separator_)) {
-      rest_.remove_prefix(1);
-      row.cells.push_back(next_cell(row));
-    }
-    if (!rest_.empty()) rest_.remove_prefix(1);
-    ++line_;
     while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
     if (!row.cells.empty()) return row;
   }
   return std::nullopt;
 }
 
-std::string SheetReader::next_cell(SheetRow& row) {
-  std::string cell;
-  while (rest_.starts_with(' ')) rest_.remove_prefix(1);
-  if (rest_.starts_with('"')) take_quoted(cell, row);
-  const std::size_t end = std::min(rest_.find_first_of(std::string{separator_, '\n'}), rest_.size());
-  cell += rest_.substr(0, end);
-  rest_.remove_prefix(end);
-  return tidy_cell(std::move(cell));
-}
-
-void SheetReader::take_quoted(std::string& cell, SheetRow& row) {
-  for (rest_.remove_prefix(1); !rest_.empty(); rest_.remove_prefix(1)) {
-    if (rest_.front() == '"') {
-      rest_.remove_prefix(1);
-      if (!rest_.starts_with('"')) return;
-    }
-    if (rest_.front() == '\n') ++line_;
-    cell += rest_.front();
-  }
-  row.unclosed = true;
+const CsvRecord& SheetReader::take_record() {
+  const bool may_be_remark = rest_.starts_with('#') && !rest_.substr(1).starts_with(separator_);
+  if (!may_be_remark) return splitter_.take_record(rest_, separator_);
+  std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
+  rest_.remove_prefix(line.size());
+  if (rest_.starts_with('\r')) rest_.remove_prefix(1);
+  if (rest_.starts_with('\n')) rest_.remove_prefix(1);
+  return splitter_.take_record(line, separator_);
 }
 
 void SheetNumbers::learn(std::string_view cell) {
   const WrittenNumber number(cell);
   const bool by_point = number.read_with('.').has_value();
   const bool by_comma = number.read_with(',').has_value();
+  has_point_ |= number.digits.find('.') != std::string::npos;
+  has_comma_ |= number.digits.find(',') != std::string::npos;
   has_decimal_point_ |= by_point && !by_comma;
   has_decimal_comma_ |= by_comma && !by_point;
 }
@@ -137,6 +127,30 @@ std::string SheetNumbers::plain(std::string_view cell, const Location& where) co
   throw InputError(where,
                    fmt::format("{} could be {} or {}; write the one that is meant, and no thousands marks",
                                quote(cell), quote(*by_point), quote(*by_comma)));
+}
+
+std::string SheetNumbers::whole(std::string_view cell, const Location& where) const {
+  const WrittenNumber number(cell);
+  for (const char grouping : {',', '.'}) {
+    if (!WrittenNumber::groups(number.digits, grouping) || number.digits.ends_with("000")) continue;
+    if (std::optional<std::string> grouped = number.read_with(grouping == ',' ? '.' : ',')) return *grouped;
+  }
+  return plain(cell, where);
+}
+
+char SheetNumbers::decimal_mark() const {
+  if (has_decimal_point_ != has_decimal_comma_) return has_decimal_point_ ? '.' : ',';
+  return separator_ == ';' && !has_point_ ? ',' : '.';
+}
+
+std::string SheetNumbers::written(std::string number) const {
+  const char mark = decimal_mark();
+  if (mark == '.' && !has_comma_) return number;
+  // The number that it replaces may be the one that told which mark is decimal, so it must tell that too.
+  if (number.find_first_of(".e") == std::string::npos) number += ".0";
+  if (WrittenNumber::groups(number, '.')) number += '0';
+  std::replace(number.begin(), number.end(), '.', mark);
+  return number;
 }
 
 }  // namespace hcasim

@@ -4,9 +4,9 @@
 
 #include <cstring>
 #include <map>
+#include <set>
 #include <tuple>
 
-#include <set>
 #include "base/params/config_file.hpp"
 #include "testbench/runner/job.hpp"
 
@@ -15,13 +15,7 @@ namespace {
 
 constexpr std::size_t most_row_configs = 1000;
 
-Config load_row_config(const Measurement& row, const RowOverrides& overrides) {
-  ConfigRequest request{.adapter = overrides.config_of(row), .workload = std::string(row.experiment->preset)};
-  if (!overrides.config) request.adapter_origin = row.where;
-  for (const std::string& assignment : row.set) request.overrides.push_back({assignment, row.where});
-  request.overrides.insert(request.overrides.end(), overrides.set.begin(), overrides.set.end());
-  return load_config(request);
-}
+bool reaches_far_tail(const Measurement& row) { return row.statistic == Statistic::p99_9; }
 
 void check_runnable(const Measurement& row, const Config& config) {
   if (const std::optional<std::string> why = why_adapter_cannot_run(*row.experiment, config))
@@ -59,9 +53,18 @@ double row_value_in(const Observation& observation, const Measurement& row) {
 
 }  // namespace
 
+Config load_row_config(const Measurement& row, const RowOverrides& overrides) {
+  ConfigRequest request{.adapter = overrides.config_of(row), .workload = std::string(row.experiment->preset)};
+  if (!overrides.config) request.adapter_origin = row.where;
+  for (const std::string& assignment : row.set) request.overrides.push_back({assignment, row.where});
+  request.overrides.insert(request.overrides.end(), overrides.set.begin(), overrides.set.end());
+  return load_config(request);
+}
+
 Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& overrides) : rows_(rows) {
   std::map<std::tuple<std::string, std::string_view, std::vector<std::string>>, std::size_t> config_numbers;
-  std::map<std::tuple<std::size_t, std::string_view, std::string, std::uint64_t, std::uint32_t>, std::size_t>
+  std::map<std::tuple<std::size_t, std::string_view, std::string, std::uint64_t, std::uint32_t, bool>,
+           std::size_t>
       plan_numbers;
   for (const Measurement& row : rows) {
     const std::size_t config =
@@ -73,8 +76,10 @@ Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& over
           row.where, fmt::format("a table may have at most {} different configs and sets", most_row_configs));
     if (config == configs_.size()) configs_.push_back(load_row_config(row, overrides));
 
-    const auto [plan, is_new] = plan_numbers.try_emplace(
-        {config, row.experiment->name, row.mode, row.trial_size(), row.depth.value_or(0)}, plans_.size());
+    const auto [plan, is_new] =
+        plan_numbers.try_emplace({config, row.experiment->name, row.mode, row.trial_size(),
+                                  row.depth.value_or(0), reaches_far_tail(row)},
+                                 plans_.size());
     if (is_new) {
       check_runnable(row, configs_[config]);
       plans_.push_back({&row, config});
@@ -83,13 +88,14 @@ Predictor::Predictor(std::span<const Measurement> rows, const RowOverrides& over
   }
 }
 
-std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
-                                                    const std::function<void(std::size_t, Config&)>& adjust,
-                                                    unsigned jobs, const RunProgress& progress) const {
+std::vector<Observation> Predictor::observe(std::size_t variants,
+                                            const std::function<void(std::size_t, Config&)>& adjust,
+                                            unsigned jobs, const RunProgress& progress) const {
   const auto simulate = [&](std::size_t number) {
     const Plan& plan = plans_[number % plans_.size()];
     const Measurement& row = *plan.first_row;
-    Trial trial{row.experiment, configs_[plan.config], row.mode, row.trial_size(), row.depth.value_or(0)};
+    Trial trial{row.experiment,   configs_[plan.config], row.mode,
+                row.trial_size(), row.depth.value_or(0), reaches_far_tail(row)};
     if (adjust) adjust(number / plans_.size(), trial.config);
     return bytes_of_observation(row.experiment->run(trial));
   };
@@ -98,7 +104,23 @@ std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
     observations.push_back(observation_in(outcome, *plans_[number % plans_.size()].first_row));
   };
   run_in_children(variants * plans_.size(), jobs, simulate, keep, progress);
+  return observations;
+}
 
+std::vector<Prediction> Predictor::predict_as_configured(unsigned jobs, const RunProgress& progress) const {
+  const std::vector<Observation> observations = observe(1, {}, jobs, progress);
+  std::vector<Prediction> predictions;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const Observation& observation = observations[plan_of_row_[i]];
+    predictions.push_back({row_value_in(observation, rows_[i]), observation.issued});
+  }
+  return predictions;
+}
+
+std::vector<std::vector<double>> Predictor::predict(std::size_t variants,
+                                                    const std::function<void(std::size_t, Config&)>& adjust,
+                                                    unsigned jobs, const RunProgress& progress) const {
+  const std::vector<Observation> observations = observe(variants, adjust, jobs, progress);
   std::vector<std::vector<double>> predictions(variants);
   for (std::size_t variant = 0; variant < variants; ++variant) {
     for (std::size_t i = 0; i < rows_.size(); ++i)

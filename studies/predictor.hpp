@@ -22,8 +22,13 @@ struct RowOverrides {
   }
 };
 
-/// The simulations behind some rows, to be run any number of times. Rows that differ only in phase, statistic
-/// or unit share one. The rows must outlive it.
+struct Prediction {
+  double value = 0;   ///< In the row's unit.
+  CommandSet issued;  ///< The commands on which it depends.
+};
+
+/// The simulations behind some rows, to be run any number of times. Rows that differ only in phase, unit or
+/// a statistic other than p99.9 share one. The rows must outlive it.
 class Predictor {
  public:
   /// Loads every config, so that a mistake in any row is an InputError before anything runs.
@@ -35,6 +40,9 @@ class Predictor {
                                            const std::function<void(std::size_t, Config&)>& adjust,
                                            unsigned jobs, const RunProgress& progress = {}) const;
 
+  /// With the rows' own configs.
+  std::vector<Prediction> predict_as_configured(unsigned jobs, const RunProgress& progress = {}) const;
+
   const Config& config_of(std::size_t row) const { return configs_[plans_[plan_of_row_[row]].config]; }
 
  private:
@@ -43,11 +51,19 @@ class Predictor {
     std::size_t config = 0;
   };
 
+  /// For each variant in turn, one for each plan.
+  std::vector<Observation> observe(std::size_t variants,
+                                   const std::function<void(std::size_t, Config&)>& adjust, unsigned jobs,
+                                   const RunProgress& progress) const;
+
   std::span<const Measurement> rows_;
   std::vector<Config> configs_;
   std::vector<Plan> plans_;
   std::vector<std::size_t> plan_of_row_;
 };
+
+/// The config on which a row runs. Throws InputError.
+Config load_row_config(const Measurement& row, const RowOverrides& overrides);
 
 /// The files that running the table reads: itself and its configs. Throws InputError.
 std::vector<std::string> input_files(const MeasurementTable& table, const RowOverrides& overrides);

@@ -1,5 +1,9 @@
 #include "studies/bench.hpp"
 
+#include <fmt/core.h>
+
+#include <filesystem>
+
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
@@ -8,6 +12,7 @@
 #include "cli/progress_line.hpp"
 #include "cli/study_options.hpp"
 #include "report/check_output.hpp"
+#include "studies/comparison.hpp"
 #include "studies/measurement_cells.hpp"
 
 namespace hcasim {
@@ -18,12 +23,14 @@ void declare_bench(OptionSet& options) {
   options.value("csv", "FILE", "Write a measurement table, for check and calibrate; - for standard output");
   options.value("size", "SIZE,...",
                 "Sizes of the region, message or record (default: a range for each experiment)");
-  options.value("depth", "N,...",
-                "RDMAs in flight beside a timed call, 0 for idle; for a rate, its own I/Os in flight");
+  options.value(
+      "depth", "N,...",
+      "RDMAs in flight beside a timed call, 0 for idle; for a rate, its own I/Os in flight or callers");
   options.value("modes", "A,B", "Modes for nfs_read, nfs_write and sdp_send");
   options.value("statistic", "S,...",
-                "Of mean, p50 and p99 (default: mean, or all if a command's cost has a random tail)");
-  declare_config_options(options);
+                "Of mean, p50, p99 and p99.9 (default: mean, or the first three if a command's cost has a "
+                "random tail)");
+  declare_config_options(options, /*several_configs=*/true);
   options.flag("json", "Print JSON");
   declare_jobs_option(options);
 }
@@ -44,7 +51,11 @@ BenchRequest bench_request_from(const Arguments& arguments) {
                        .depths = bench_list(arguments, "depth", parse_trial_depth),
                        .modes = bench_list(arguments, "modes", parse_trial_mode),
                        .statistics = bench_list(arguments, "statistic", parse_statistic)};
-  request.config = arguments.value("config").value_or(request.config);
+  if (const std::optional<std::string> given = arguments.value("config")) {
+    std::error_code missing;
+    const bool is_one_file = std::filesystem::exists(*given, missing);  // Its name may have a comma.
+    request.configs = is_one_file ? std::vector{*given} : parse_config_names(*given, {"--config"});
+  }
   for (const std::string& operand : arguments.operands()) {
     for (const std::string& name : split(operand, ','))
       request.experiments.push_back(&find_experiment(name, {}));
@@ -57,8 +68,19 @@ ExitStatus run_bench_command(const Arguments& arguments) {
   const BenchRequest request = bench_request_from(arguments);
   const std::optional<std::string> path = arguments.value("csv");
   if (path == "-" && arguments.has("json")) throw InputError({"--csv"}, "standard output is taken by --json");
-  check_outputs(arguments, {"csv"}, config_files_of(request.config, ConfigKind::adapter, {"--config"}));
+  std::vector<std::string> inputs;
+  for (const std::string& config : request.configs) {
+    const std::vector<std::string> chain = config_files_of(config, ConfigKind::adapter, {"--config"});
+    inputs.insert(inputs.end(), chain.begin(), chain.end());
+  }
+  check_outputs(arguments, {"csv"}, inputs);
   std::optional<OutputFile> csv = path == "-" ? std::nullopt : open_output(arguments, "csv");
+  if (csv && holds_hand_edits(csv->path())) {
+    print_warnings(
+        std::vector{fmt::format("{0} has edits of your own, which will be lost when bench replaces it; "
+                                "'hcasim check {0} --update' renews its values and keeps them",
+                                csv->path())});
+  }
 
   ProgressLine progress;
   const std::vector<Measurement> rows = run_bench(request, jobs, progress.stage("simulations"));

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "report/check_wording.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/page.hpp"
 #include "report/html/reports.hpp"
@@ -31,7 +32,7 @@ std::vector<std::string> check_finding(const CheckResult& check) {
   sentences.back() +=
       mixed ? fmt::format(", and {} in the rows held out from fitting.", fine_percent_text(held_out.median))
             : ".";
-  if (worst.error != 0) {
+  if (worst.miss() != 0) {
     sentences.back() += fmt::format(" The {} is {}, for {}.", all.failed != 0 ? "worst miss" : "largest",
                                     change_text(worst.error), row_name(worst));
   }
@@ -44,7 +45,8 @@ Markup agreement_plot(const CheckResult& check, bool rates) {
   plot.height = 380;
   for (const CheckedRow& row : check.rows) {
     const Measurement& measured = row.measurement;
-    if (measured.unit.is_rate != rates || measured.value <= 0 || row.predicted <= 0) continue;
+    if (measured.limit || measured.unit.is_rate != rates || measured.value <= 0 || row.predicted <= 0)
+      continue;
     const PlotPoint point{measured.value * measured.unit.factor, row.predicted * measured.unit.factor};
     const std::size_t kind = (row.pass ? 0 : 2) + (measured.use == RowUse::fit ? 0 : 1);
     while (plot.series.size() <= kind)
@@ -74,11 +76,18 @@ Markup agreement_section(const CheckResult& check) {
       legend + box("pair", agreement_plot(check, false) + agreement_plot(check, true)) + summary.markup());
 }
 
+Markup causes_section(const CheckResult& check) {
+  if (check.causes.empty()) return {};
+  Table table("w", {"Cause"});
+  for (const FailureGroup& group : failure_groups(check)) table.add({group.heading});
+  return section("Failures by cause", table.markup());
+}
+
 Markup errors_section(const CheckResult& check) {
   constexpr std::size_t most_bars = 20;
   RowChart chart{.axis = {"Prediction above the measurement (%)"}};
   for (const CheckedRow* row : worst_first(check.rows)) {
-    if (row->error == 0 || chart.rows.size() == most_bars) break;
+    if (row->miss() == 0 || chart.rows.size() == most_bars) break;
     chart.rows.push_back(
         {row_name(*row), row->pass ? accent : alarm, false, {100 * row->error}, change_text(row->error)});
   }
@@ -92,8 +101,9 @@ Markup rows_section(const CheckResult& check) {
     const Measurement& measured = row.measurement;
     Markup name = element("span", row_name(row), {{"class", "strong"}});
     for (const std::string& setting : measured.set) name += " " + element("code", setting);
-    table.add({name, std::string(name_of(measured.use)), fmt::format("{:g}", measured.value),
-               rounded_number(row.predicted), std::string(measured.unit.name), change_text(row.error),
+    table.add({name, std::string(name_of(measured.use)),
+               fmt::format("{}{:g}", measured.limit_sign(), measured.value), rounded_number(row.predicted),
+               std::string(measured.unit.name), change_text(row.error),
                fmt::format("{:g}%", 100 * row.tolerance), row.pass ? "pass" : "FAIL", measured.source},
               row.pass ? "" : "bad");
   }
@@ -119,8 +129,8 @@ std::string check_page(const CheckResult& check, const std::string& command) {
                        .subtitle = "Table: " + check.table,
                        .finding = html::check_finding(check),
                        .bad_news = !check.passed(),
-                       .body = html::agreement_section(check) + html::errors_section(check) +
-                               html::rows_section(check) +
+                       .body = html::causes_section(check) + html::agreement_section(check) +
+                               html::errors_section(check) + html::rows_section(check) +
                                html::assumptions_section(html::check_notes(check), {}),
                        .command = command});
 }

@@ -11,12 +11,20 @@
 
 namespace hcasim {
 
+std::size_t CommandSet::place_of(std::string_view command) {
+  const std::span<const FirmwareCommand> known = firmware_commands();
+  for (std::size_t place = 0; place < known.size(); ++place) {
+    if (name_of(known[place].opcode) == command) return place;
+  }
+  broken_invariant(fmt::format("the firmware has no command {}", command));
+}
+
 std::span<const Experiment> all_experiments() {
   static const std::vector<Experiment> experiments = [] {
     std::vector<Experiment> all;
     for (const auto family :
-         {command_experiments, verb_experiments, latency_experiments, bandwidth_experiments, rate_experiments,
-          dma_experiments, mpi_experiments, workload_experiments}) {
+         {command_experiments, concurrency_experiments, verb_experiments, latency_experiments,
+          bandwidth_experiments, rate_experiments, dma_experiments, mpi_experiments, workload_experiments}) {
       const std::vector<Experiment> members = family();
       all.insert(all.end(), members.begin(), members.end());
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -13,16 +14,30 @@
 
 namespace hcasim {
 
-enum class ExperimentKind : std::uint8_t { command, verb, latency, bandwidth, workload };
-enum class Statistic : std::uint8_t { mean, p50, p99, count_ };
+enum class ExperimentKind : std::uint8_t { command, verb, latency, bandwidth, workload, queueing };
+enum class Statistic : std::uint8_t { mean, p50, p99, p99_9, count_ };
 
 /// Each statistic of a time, in microseconds. A rate, in MB/s, has only a mean.
 using Statistics = std::array<double, count_of<Statistic>>;
+
+/// Some of the firmware's commands. It has no pointers, so a child process can hand it back as bytes.
+class CommandSet {
+ public:
+  void add(std::string_view command) { members_.set(place_of(command)); }
+  bool contains(std::string_view command) const { return members_.test(place_of(command)); }
+  bool empty() const { return members_.none(); }
+
+ private:
+  static std::size_t place_of(std::string_view command);
+
+  std::bitset<128> members_;
+};
 
 /// What one simulation of an experiment found.
 struct Observation {
   Statistics whole{};
   std::array<Statistics, count_of<CommandPhase>> phases{};  ///< Only of a command.
+  CommandSet issued;                                        ///< The commands that ran while it measured.
 };
 
 struct Trial;
@@ -45,7 +60,13 @@ struct Experiment {
   std::string_view usual_mode;
   /// Its rate is usually given in operations, and not in bytes.
   bool counts_operations = false;
+  /// What `bench` tries, where depth is the number of callers.
+  std::vector<std::uint32_t> usual_depths;
+  /// Each is a `set` under which a whole `bench` runs it once more, to reach what the usual run does not.
+  std::vector<std::string_view> further_setups;
 
+  bool counts_callers() const { return !usual_depths.empty(); }
+  bool has_phases() const { return kind == ExperimentKind::command || kind == ExperimentKind::queueing; }
   bool measures_rate() const { return kind == ExperimentKind::bandwidth || kind == ExperimentKind::workload; }
 };
 
@@ -56,13 +77,16 @@ struct Trial {
   std::string mode;  ///< Only for a workload, or in place of a usual mode.
   std::uint64_t size = 0;
   /// For a time, the I/Os of traffic beside it. For a rate, its own I/Os in flight; 0 for the default.
+  /// Where commands come from several callers, their number.
   std::uint32_t depth = 0;
+  /// The 99.9th percentile is wanted, which takes more samples.
+  bool reaches_far_tail = false;
 };
 
 inline constexpr std::uint64_t max_trial_size = 256 * mib;
 inline constexpr std::uint32_t max_trial_depth = 1024;
 
-/// Commands, verbs, the data path and workloads, in that order.
+/// Commands, alone and together, then verbs, the data path and workloads.
 std::span<const Experiment> all_experiments();
 /// Letter case does not matter. Throws an InputError that offers the nearest name.
 const Experiment& find_experiment(std::string_view name, const Location& where);

@@ -41,8 +41,13 @@ std::string message_line(int rank, bool sends, std::uint64_t size, std::string_v
                      rank, 1 - rank, sends ? 0x4000'0000 : 0x6000'0000, flags);
 }
 
-/// Replays `round` again and again, and returns how long each measured one took.
-std::vector<Time> replay_rounds(const Trial& trial, const std::string& round) {
+struct ReplayedRounds {
+  std::vector<Time> times;  ///< Of each that was measured.
+  CommandSet issued;
+};
+
+/// Replays `round` again and again.
+ReplayedRounds replay_rounds(const Trial& trial, const std::string& round) {
   const TraceInput input{.path = fmt::format("/proc/self/fd/{}", ::memfd_create("rounds", 0)),
                          .name = std::string(trial.experiment->name)};
   std::ofstream file(input.path);
@@ -61,8 +66,8 @@ std::vector<Time> replay_rounds(const Trial& trial, const std::string& round) {
   if (result.failed_ios != 0)
     throw InputError({}, fmt::format("{} messages failed: {}", result.failed_ios, result.failure_cause));
 
-  std::vector<Time> rounds;
-  for (std::size_t i = warmup_rounds; i < ends.size(); ++i) rounds.push_back(ends[i] - ends[i - 1]);
+  ReplayedRounds rounds{.issued = commands_issued_in(result)};
+  for (std::size_t i = warmup_rounds; i < ends.size(); ++i) rounds.times.push_back(ends[i] - ends[i - 1]);
   return rounds;
 }
 
@@ -70,8 +75,9 @@ Observation ping_pong_ranks(const Trial& trial) {
   const std::string round = message_line(0, true, trial.size) + message_line(0, false, trial.size) +
                             message_line(1, false, trial.size) + message_line(1, true, trial.size);
   TimeSamples samples(trial);
-  for (const Time time : replay_rounds(trial, round)) samples.add(time / 2);
-  return samples.observation();
+  const ReplayedRounds rounds = replay_rounds(trial, round);
+  for (const Time time : rounds.times) samples.add(time / 2);
+  return {.whole = samples.observation().whole, .issued = rounds.issued};
 }
 
 /// A window of sends that do not block, and a short answer once all have been received.
@@ -83,9 +89,11 @@ Observation stream_between_ranks(const Trial& trial) {
     for (std::uint32_t i = 0; i < window; ++i) round += message_line(rank, rank == 0, trial.size, "async");
     round += fmt::format("0 main wait process={}\n", rank) + message_line(rank, rank == 1, answer_size);
   }
+  const ReplayedRounds rounds = replay_rounds(trial, round);
   Time total;
-  for (const Time time : replay_rounds(trial, round)) total += time;
-  return {{static_cast<double>(trial.size * window * measured_rounds) / total.us()}};
+  for (const Time time : rounds.times) total += time;
+  return {.whole = {static_cast<double>(trial.size * window * measured_rounds) / total.us()},
+          .issued = rounds.issued};
 }
 
 }  // namespace

@@ -107,12 +107,16 @@ Observation serve_peers(const Trial& trial) {
 }  // namespace
 
 std::vector<Experiment> rate_experiments() {
-  const auto rate = [](std::string_view name, Observation (*run)(const Trial&)) {
+  // Past the MTT cache, and past the MPT cache, of the mthca cards.
+  const std::vector<std::string_view> cache_misses{"bench.footprint=16MiB",
+                                                   "bench.footprint=16MiB bench.regions=512"};
+  const auto rate = [&](std::string_view name, Observation (*run)(const Trial&)) {
     return Experiment{.name = name,
                       .kind = ExperimentKind::bandwidth,
                       .run = run,
                       .sizes = {64},
-                      .counts_operations = true};
+                      .counts_operations = true,
+                      .further_setups = cache_misses};
   };
   return {rate("read_rate", serve_peers<WqeOpcode::rdma_read>),
           rate("write_rate", serve_peers<WqeOpcode::rdma_write>)};

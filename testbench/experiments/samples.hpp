@@ -24,6 +24,7 @@ class TimeSamples {
 
  private:
   const Config& config_;
+  bool reaches_far_tail_;
   std::size_t wanted_;
   bool warm_ = false;
   std::vector<std::string_view> commands_seen_;

@@ -33,10 +33,18 @@ Observation run_records(const Trial& trial) {
   const RunResult result = simulate_here(job);
   if (result.failed_ios != 0)
     throw InputError({}, fmt::format("{} I/Os failed: {}", result.failed_ios, result.failure_cause));
-  return {{result.throughput_mb_s}};
+  return {.whole = {result.throughput_mb_s}, .issued = commands_issued_in(result)};
 }
 
 }  // namespace
+
+CommandSet commands_issued_in(const RunResult& result) {
+  CommandSet issued;
+  for (const NodeResult& node : result.nodes) {
+    for (const auto& [command, totals] : node.commands) issued.add(command);
+  }
+  return issued;
+}
 
 std::vector<Experiment> workload_experiments() {
   const std::vector<std::uint64_t> sizes{32 * kib, 128 * kib};
