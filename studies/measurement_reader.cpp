@@ -32,11 +32,12 @@ enum class TableColumn : std::uint8_t {
   use,
   source,
   limit,
+  spread,  ///< What `measure` writes for the reader. It is known, so that it draws no warning.
   count_
 };
 constexpr auto table_column_names =
     std::to_array<std::string_view>({"experiment", "value", "unit", "config", "set", "mode", "size", "depth",
-                                     "phase", "statistic", "tolerance", "use", "source", "limit"});
+                                     "phase", "statistic", "tolerance", "use", "source", "limit", "spread"});
 constexpr std::size_t required_table_columns = 3;
 
 /// How spreadsheets, R and pandas say that a cell is empty.

@@ -136,8 +136,8 @@ void CommandUnit::complete(Processor& processor) {
   busy_ += times.flushed - times.started;
   probe_.command_executed(times);
   if (AdapterListener* listener = probe_.adapter_listener())
-    listener->on_command_done(
-        {name_of(hcr.opcode), times.token, raw(reply.status), times.accepted, times.flushed, times.flushed});
+    listener->on_command_done({name_of(hcr.opcode), times.token, static_cast<std::uint8_t>(reply.status),
+                               times.accepted, times.flushed, times.flushed});
   probe_.span(processor.track, name_of(hcr.opcode), times.started, times.flushed);
   if (times.flushed > times.executed)
     probe_.span(processor.track, "DMA flush", times.executed, times.flushed);
