@@ -44,17 +44,17 @@ class BenchPlanner {
   std::vector<Measurement> plan() {
     for (const Experiment* experiment : request_.experiments) {
       if (!why_adapter_cannot_run(*experiment, config_) || !any_config_runs(*experiment))
-        add_experiment(*experiment, common_);
+        add_experiment(*experiment, common_, depths_of(*experiment));
     }
     if (!request_.experiments.empty()) return rows_;
     for (const Experiment& experiment : all_experiments()) {
       if (why_adapter_cannot_run(experiment, config_)) continue;
-      add_experiment(experiment, common_);
-      for (const std::string_view setup : experiment.further_setups) {
+      add_experiment(experiment, common_, depths_of(experiment));
+      for (const FurtherSetup& setup : experiment.further_setups) {
         Measurement row = common_;
-        row.set = split(setup, ' ');
+        row.set = split(setup.set, ' ');
         row.set.insert(row.set.end(), common_.set.begin(), common_.set.end());
-        add_experiment(experiment, row);
+        add_experiment(experiment, row, {setup.depth});
       }
     }
     return rows_;
@@ -85,7 +85,8 @@ class BenchPlanner {
     return chosen_or(request_.modes, modes);
   }
 
-  void add_experiment(const Experiment& experiment, Measurement row) {
+  void add_experiment(const Experiment& experiment, Measurement row,
+                      const std::vector<std::uint32_t>& depths) {
     std::vector<std::uint64_t> sizes{0};
     if (!experiment.sizes.empty()) sizes = chosen_or(request_.sizes, experiment.sizes);
     std::sort(sizes.begin(), sizes.end());
@@ -93,7 +94,7 @@ class BenchPlanner {
     row.unit = experiment.measures_rate() ? unit_mb_s : unit_us;
     for (const std::string& mode : modes_of(experiment)) {
       row.mode = mode;
-      for (const std::uint32_t depth : depths_of(experiment)) {
+      for (const std::uint32_t depth : depths) {
         row.depth = depth != 0 ? std::optional(depth) : std::nullopt;
         for (const std::uint64_t size : sizes) {
           row.size = size != 0 ? std::optional(size) : std::nullopt;

@@ -120,7 +120,7 @@ CheckResult check_table(const MeasurementTable& table, const RowOverrides& overr
         named.size()));
   }
   if (table.origin != TableOrigin::lab_tool) result.uncovered = find_uncovered(result.rows, predictor);
-  if (table.origin != TableOrigin::shipped) result.causes = find_causes(result.rows);
+  if (table.origin == TableOrigin::sheet) result.causes = find_causes(result.rows);
   return result;
 }
 

@@ -64,8 +64,8 @@ struct CheckResult {
   std::vector<CheckedRow> rows;  ///< In the table's order.
   std::vector<UncoveredCommands> uncovered;
   std::vector<std::string> warnings;
-  /// Between them they hold each failure once. A shipped table has none, as its rows are of unrelated
-  /// set-ups.
+  /// Between them they hold each failure once. Only a user's own sheet has any: the other tables are no
+  /// baseline of the model, so no change is behind their misses.
   std::vector<FailureCause> causes;
 
   bool passed() const { return summarize_errors(rows).failed == 0; }

@@ -14,11 +14,11 @@ namespace {
 /// What a row times, from the nearest to the hardware to the farthest. A row can follow only from a nearer
 /// one.
 enum class Layer : std::uint8_t {
+  bus,           ///< The time of one DMA read, of which a command or a work request waits for a few.
   firmware,      ///< The execution of a command on an idle adapter.
   command_path,  ///< Another phase of it, which every command has alike.
   command,       ///< The whole of it.
   verb,
-  bus,
   latency,
   bandwidth,
   mixture,  ///< Whatever meets other work: a call under load, several callers, a workload.
@@ -28,11 +28,10 @@ enum class Layer : std::uint8_t {
 Layer layer_of(const Measurement& row) {
   const Experiment& experiment = *row.experiment;
   if (row.limit) return Layer::budget;
-  if (experiment.kind == ExperimentKind::bandwidth && !experiment.counts_callers())
-    return experiment.name.starts_with("dma_") ? Layer::bus : Layer::bandwidth;
+  if (experiment.kind == ExperimentKind::bandwidth && !experiment.counts_callers()) return Layer::bandwidth;
   if (row.depth.value_or(0) != 0) return Layer::mixture;
-  if (experiment.kind == ExperimentKind::latency)
-    return experiment.name.starts_with("dma_") ? Layer::bus : Layer::latency;
+  if (experiment.name == "dma_read_lat") return Layer::bus;
+  if (experiment.kind == ExperimentKind::latency) return Layer::latency;
   if (experiment.kind == ExperimentKind::verb) return Layer::verb;
   if (experiment.kind != ExperimentKind::command) return Layer::mixture;
   if (!row.phase) return Layer::command;
@@ -40,11 +39,22 @@ Layer layer_of(const Measurement& row) {
                                                                                 : Layer::command_path;
 }
 
-bool is_data_path(Layer layer) {
-  return layer == Layer::bus || layer == Layer::latency || layer == Layer::bandwidth;
+double shift_of(const CheckedRow& row) { return row.predicted - row.measurement.value; }
+
+/// Whether a time moved by as much as another did, or by up to `most_times` that.
+bool moved_as(const CheckedRow& row, const CheckedRow& other, double most_times) {
+  const double times =
+      shift_of(row) * row.measurement.unit.factor / (shift_of(other) * other.measurement.unit.factor);
+  const double whole = std::round(times);
+  return whole >= 1 && whole <= most_times && std::abs(times - whole) <= 0.05 * whole;
 }
 
-double shift_of(const CheckedRow& row) { return row.predicted - row.measurement.value; }
+/// Whether it sends data, or runs beside traffic that does.
+bool meets_data_path(const Measurement& row) {
+  if (row.experiment->counts_callers()) return false;
+  return row.depth.value_or(0) != 0 || row.experiment->kind == ExperimentKind::workload ||
+         group_of(row) == RowGroup::data_path;
+}
 
 /// With two digits or more: "+2.0 us", "-0.35 us", "+120 MB/s".
 std::string shift_text(const CheckedRow& row) {
@@ -62,25 +72,41 @@ class Suspect {
       : lead_(lead), layer_(layer_of(lead.measurement)) {
     if (layer_ > Layer::command) return;
     for (const CheckedRow* other : failures) {
-      if (moved_alike(*other)) commands_.insert(other->measurement.experiment->name);
+      if (!moved_alike(*other)) continue;
+      const Experiment* experiment = other->measurement.experiment;
+      experiments_moved_alike_.insert(experiment);
+      if (experiment->kind == ExperimentKind::command) commands_.insert(experiment->name);
     }
-    // A few commands may each have been changed by as much. Many have something in common, such as the bus.
+    // A few commands may each have been changed by as much. Many have something in common.
     constexpr std::size_t many_commands = 5;
-    if (layer_ != Layer::command_path && commands_.size() < many_commands)
-      commands_ = {lead.measurement.experiment->name};
+    const bool times_own_work = layer_ == Layer::firmware || layer_ == Layer::command;
+    if (times_own_work && commands_.size() < many_commands) commands_ = {lead.measurement.experiment->name};
   }
 
   bool explains(const CheckedRow& row) const {
     const Measurement& other = row.measurement;
     const Measurement& own = lead_.measurement;
     if (other.experiment == own.experiment) return true;
-    if (layer_ <= Layer::command) return depends_on_commands(row);
-    if (layer_ == Layer::verb) return uses_same_means(other);
-    const bool meets_traffic = other.depth.value_or(0) != 0 && !other.experiment->counts_callers();
-    const bool moves_data =
-        group_of(other) == RowGroup::data_path || other.experiment->kind == ExperimentKind::workload;
-    if (is_data_path(layer_)) return meets_traffic || moves_data;
-    return own.experiment->counts_callers() && other.experiment->counts_callers();
+    switch (layer_) {
+      case Layer::bus:
+        return meets_data_path(other) || depends_on_commands(row) ||
+               experiments_moved_alike_.contains(other.experiment);
+      case Layer::command_path:
+        // A workload's completions take the same interrupt and wake-up.
+        if (own.phase != CommandPhase::post && other.experiment->kind == ExperimentKind::workload)
+          return true;
+        return depends_on_commands(row) || experiments_moved_alike_.contains(other.experiment);
+      case Layer::firmware:
+      case Layer::command:
+        return depends_on_commands(row);
+      case Layer::verb:
+        return uses_same_means(other);
+      case Layer::latency:
+      case Layer::bandwidth:
+        return meets_data_path(other);
+      default:
+        return own.experiment->counts_callers() && other.experiment->counts_callers();
+    }
   }
 
   std::string title() const {
@@ -89,7 +115,7 @@ class Suspect {
       return fmt::format("{} misses its budget of {}{:g} {} by {}", name.label(), name.limit_sign(),
                          name.value, name.unit.name, shift_text(lead_).substr(1));
     }
-    if (commands_.size() > 1) {
+    if (layer_ != Layer::bus && commands_.size() > 1) {
       return fmt::format("{} of {} commands {}", name.phase ? name_of(*name.phase) : "the call",
                          commands_.size(), shift_text(lead_));
     }
@@ -101,10 +127,13 @@ class Suspect {
  private:
   bool moved_alike(const CheckedRow& row) const {
     const Measurement& other = row.measurement;
-    if (layer_of(other) != layer_ || other.phase != lead_.measurement.phase) return false;
-    const double own_us = shift_of(lead_) * lead_.measurement.unit.factor;
-    return layer_ == Layer::command_path ||
-           std::abs(shift_of(row) * other.unit.factor - own_us) <= 0.05 * std::abs(own_us);
+    const Layer layer = layer_of(other);
+    constexpr double most_dma_reads = 4;
+    if (layer_ == Layer::bus) return layer <= Layer::verb && moved_as(row, lead_, most_dma_reads);
+    // A completion event takes the same interrupt and wake-up as a command.
+    if (layer_ == Layer::command_path && layer == Layer::latency) return moved_as(row, lead_, 1);
+    if (layer != layer_ || other.phase != lead_.measurement.phase) return false;
+    return layer_ == Layer::command_path || moved_as(row, lead_, 1);
   }
 
   bool depends_on_commands(const CheckedRow& row) const {
@@ -112,19 +141,24 @@ class Suspect {
     // On an idle adapter a command's own time owes nothing to those that are given before it.
     const bool is_alone = other.experiment->kind == ExperimentKind::command && other.depth.value_or(0) == 0;
     if (is_alone) return commands_.contains(other.experiment->name);
+    if (layer_ == Layer::command_path) return !row.issued.empty();
     return std::any_of(commands_.begin(), commands_.end(),
                        [&](std::string_view command) { return row.issued.contains(command); });
   }
 
-  /// A mode is named as its verbs are: `mw` has `mw_bind`, and `reg_mr` has `dereg_mr`.
+  /// A mode is named as its verbs are: `mw` has `mw_bind`, and `reg_mr` has `dereg_mr`. To unbind a window is
+  /// to bind it to nothing.
   bool uses_same_means(const Measurement& other) const {
-    return !other.mode.empty() &&
-           lead_.measurement.experiment->name.find(other.mode) != std::string_view::npos;
+    const std::string_view verb = lead_.measurement.experiment->name;
+    if (verb.starts_with("mw_") && verb.ends_with("bind") && other.experiment->name.ends_with("bind"))
+      return true;
+    return !other.mode.empty() && verb.find(other.mode) != std::string_view::npos;
   }
 
   const CheckedRow& lead_;
   Layer layer_;
   std::set<std::string_view> commands_;
+  std::set<const Experiment*> experiments_moved_alike_;
 };
 
 /// Within a layer, times come before rates, and the plainest row first.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <set>
 
 #include "base/text.hpp"
@@ -10,6 +11,21 @@
 #include "studies/lab_output/perftest.hpp"
 
 namespace hcasim {
+namespace {
+
+/// Without what a terminal's log or a web page adds: colour codes and no-break spaces.
+std::string as_tool_printed(std::string_view text) {
+  std::string plain;
+  for (std::size_t code = text.find("\x1B["); code != std::string_view::npos; code = text.find("\x1B[")) {
+    plain += text.substr(0, code);
+    const std::size_t last = text.find_first_not_of("0123456789;?", code + 2);
+    text.remove_prefix(last == std::string_view::npos ? text.size() : last + 1);
+  }
+  plain += text;
+  return boost::replace_all_copy(plain, "\u00A0", " ");
+}
+
+}  // namespace
 
 std::optional<MeasurementTable> parse_lab_output(std::string_view text, const std::string& name) {
   MeasurementTable table{.name = name, .origin = TableOrigin::lab_tool};
@@ -17,7 +33,7 @@ std::optional<MeasurementTable> parse_lab_output(std::string_view text, const st
   OsuReader osu(table);
   LabReader* current = nullptr;
   Location where{name};
-  for (const std::string& line : split(text, '\n')) {
+  for (const std::string& line : split(as_tool_printed(text), '\n')) {
     ++where.line;
     if (perftest.starts_run(line, where)) current = &perftest;
     if (osu.starts_run(line, where)) current = &osu;

@@ -42,6 +42,11 @@ struct Observation {
 
 struct Trial;
 
+struct FurtherSetup {
+  std::string_view set;     ///< Overrides, with blanks between them.
+  std::uint32_t depth = 0;  ///< 0 for the usual one.
+};
+
 /// Something that can be measured on real hardware and on the model alike.
 struct Experiment {
   std::string_view name;
@@ -62,8 +67,8 @@ struct Experiment {
   bool counts_operations = false;
   /// What `bench` tries, where depth is the number of callers.
   std::vector<std::uint32_t> usual_depths;
-  /// Each is a `set` under which a whole `bench` runs it once more, to reach what the usual run does not.
-  std::vector<std::string_view> further_setups;
+  /// A whole `bench` runs it with these too, to reach what the usual run does not.
+  std::vector<FurtherSetup> further_setups;
 
   bool counts_callers() const { return !usual_depths.empty(); }
   bool has_phases() const { return kind == ExperimentKind::command || kind == ExperimentKind::queueing; }

@@ -107,19 +107,22 @@ Observation serve_peers(const Trial& trial) {
 }  // namespace
 
 std::vector<Experiment> rate_experiments() {
-  // Past the MTT cache, and past the MPT cache, of the mthca cards.
-  const std::vector<std::string_view> cache_misses{"bench.footprint=16MiB",
-                                                   "bench.footprint=16MiB bench.regions=512"};
-  const auto rate = [&](std::string_view name, Observation (*run)(const Trial&)) {
+  const auto rate = [](std::string_view name, Observation (*run)(const Trial&),
+                       std::vector<FurtherSetup> setups) {
     return Experiment{.name = name,
                       .kind = ExperimentKind::bandwidth,
                       .run = run,
                       .sizes = {64},
                       .counts_operations = true,
-                      .further_setups = cache_misses};
+                      .further_setups = std::move(setups)};
   };
-  return {rate("read_rate", serve_peers<WqeOpcode::rdma_read>),
-          rate("write_rate", serve_peers<WqeOpcode::rdma_write>)};
+  // On the mthca cards the first two just fill a cache, so they show its size, and the third shows what a
+  // miss costs. With one write in flight nothing hides an MPT miss.
+  const FurtherSetup fills_mtt_cache{"bench.footprint=8MiB"};
+  const FurtherSetup fills_mpt_cache{"bench.regions=256", 1};
+  const FurtherSetup misses_both{"bench.footprint=64MiB bench.regions=1024"};
+  return {rate("read_rate", serve_peers<WqeOpcode::rdma_read>, {fills_mtt_cache, misses_both}),
+          rate("write_rate", serve_peers<WqeOpcode::rdma_write>, {fills_mpt_cache})};
 }
 
 }  // namespace hcasim

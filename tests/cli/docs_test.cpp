@@ -67,7 +67,7 @@ TEST_CASE("every link between the docs leads to a file") {
 TEST_CASE("every subcommand has help with an example") {
   const Scratch scratch;
   for (const std::string name : {"compare", "run", "sweep", "inspect", "convert", "script", "bench", "check",
-                                 "calibrate", "record", "exec", "list"}) {
+                                 "calibrate", "diff", "record", "exec", "list"}) {
     CHECK_THAT(scratch.run("hcasim " + name + " --help").out,
                ContainsSubstring("Example:\n  hcasim " + name));
   }

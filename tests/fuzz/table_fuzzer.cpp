@@ -21,7 +21,7 @@ void fuzz_table(const std::string& bytes) {
     const Measurement& row = table.rows[i];
     invariant(again[i].experiment == row.experiment && again[i].size == row.size &&
                   again[i].depth == row.depth && again[i].phase == row.phase && again[i].use == row.use &&
-                  again[i].unit.name == row.unit.name,
+                  again[i].limit == row.limit && again[i].unit.name == row.unit.name,
               "writing changed a row");
     values.push_back(again[i].value);
   }
@@ -31,6 +31,7 @@ void fuzz_table(const std::string& bytes) {
   check_text(result, true);
   check_json(result);
   check_junit(result);
+  check_markdown(result);
 }
 
 }  // namespace

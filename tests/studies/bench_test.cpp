@@ -118,6 +118,31 @@ TEST_CASE("a random tail shows in the percentiles, and follows the seed") {
   CHECK(nop("mean") != nop("mean", " workload.seed=2"));
 }
 
+// With one processor, a caller waits for the commands of all the others: in the card for those that have a
+// slot.
+TEST_CASE("a full command queue holds as many commands as the firmware accepts") {
+  const auto phase = [](const std::string& name, int slots) {
+    return predicted_for("command_queue_full,,20," + name +
+                         ",,us,firmware.QUERY_MPT.base=1ms firmware.max_commands=" + std::to_string(slots));
+  };
+  CHECK(is_within(phase("", 8), 20 * 1000, 0.01));
+  CHECK(is_within(phase("queue", 8), 7 * 1000, 0.01));
+  CHECK(is_within(phase("post", 8), 12 * 1000, 0.01));
+  CHECK(is_within(phase("queue", 2), 1000, 0.02));
+}
+
+TEST_CASE("one caller gives a command at a time, and many keep every firmware processor busy") {
+  CHECK(is_within(predicted_for("command_rate,,1,,,Mop/s,"), 1 / predicted_for("NOP,,,,,us,"), 0.02));
+  CHECK(is_within(predicted_for("command_rate,,8,,,Mop/s,firmware.NOP.base=100us firmware.processors=2"),
+                  2.0 / 100, 0.01));
+}
+
+TEST_CASE("a command waits behind a slow one, unless there is a second processor") {
+  const std::string row = "command_behind_slow,4KiB,,queue,,us,firmware.WRITE_MTT.base=5ms";
+  CHECK(is_within(predicted_for(row), 5000, 0.01));
+  CHECK(predicted_for(row + " firmware.processors=2") == 0);
+}
+
 TEST_CASE("a longer cable adds itself once to a write or send, and twice to a read") {
   const auto added = [](const std::string& experiment) {
     return predicted_for(experiment + ",4B,,,,us,link.latency=11us") -

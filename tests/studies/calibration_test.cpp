@@ -34,7 +34,7 @@ TEST_CASE("check keeps the table's order in JSON, and puts failures first on scr
   CHECK(rows[1].at("predicted") == 10000.0);
   CHECK(rows[1].at("error") == 0.25);
   CHECK(rows[2].at("pass") == false);
-  CHECK(mentions(scratch.read("out.xml"), R"(name="&#60;t&#62;.csv" tests="3" failures="1")"));
+  CHECK(mentions(scratch.read("out.xml"), R"(name="&lt;t>.csv" tests="3" failures="1")"));
 
   const std::string text = scratch.run("hcasim check '<t>.csv'").out;
   CHECK(text.find("-20.0%") < text.find("+25.0%"));

@@ -94,6 +94,45 @@ TEST_CASE("a bad table is refused with its line and cause") {
   }
 }
 
+TEST_CASE("a row that starts with # is data only if it is valid as it stands") {
+  const auto lines_read = [](const std::string& text) {
+    std::vector<std::uint64_t> lines;
+    for (const Measurement& row : table_rows(text)) lines.push_back(row.where.line);
+    return lines;
+  };
+  using Lines = std::vector<std::uint64_t>;
+  CHECK(lines_read("source,experiment,value,unit\n#1 lab,NOP,500,us\n# a, \"remark\nlab 3,NOP,14,us\n") ==
+        Lines{2, 4});
+  CHECK(lines_read("#,experiment,value,unit\n#1,NOP,1,us\n") == Lines{2});
+  CHECK(lines_read("# old,experiment,value,unit\nexperiment,value,unit\n#NOP,1,us\nNOP,1,us\n") == Lines{4});
+  CHECK(lines_read("config,experiment,value,unit\n#tavor,NOP,1,us\n#,NOP,1,us\n#N/A,NOP,1,us\n") == Lines{4});
+  CHECK(lines_read("set,experiment,value,unit\n#link.latency=1us,NOP,1,us\n,NOP,1,us\n") == Lines{3});
+  CHECK_THAT(
+      parse_measurements("source,experiment,value,unit\n#1,NPO,1,us\n2,NOP,1,us\n", "t").warnings.at(0),
+      ContainsSubstring("t:2: taken as a comment"));
+}
+
+TEST_CASE("thousands marks, a row of units and NA give the rows of the clean table") {
+  const std::string clean = measurements_csv(table_rows(
+      "experiment,size,depth,value,unit,tolerance\nwrite_bw,4KiB,1024,1209.5,MB/s,5%\nwrite_bw,,,7,MB/s,\n"));
+  for (const std::string saved : {
+           "experiment,size,depth,value,unit,tolerance\nwrite_bw,\"4,096 "
+           "B\",\"1,024\",\"1,209.5\",MB/s,5%\nwrite_bw,NA,n/a,7,MB/s,#N/A\n",
+           "experiment;size;depth;value;unit;tolerance\nwrite_bw;4.096B;1.024;1.209,5;MB/"
+           "s;5%\nwrite_bw;-;NULL;7;MB/s;NaN\n",
+           "experiment,size,depth,value,tolerance\n,KiB,-,[MB/"
+           "s],%\nwrite_bw,4,1024,1'209.5,5\nwrite_bw,,,7\n",
+           "experiment,size,depth,value,unit,tolerance\n(name),(B),,,,\nwrite_bw,4096,1024,1209.5,MB/"
+           "s,5%\nwrite_bw,,,7,MB/s\n",
+       }) {
+    INFO(saved);
+    CHECK(measurements_csv(table_rows(saved)) == clean);
+  }
+  CHECK_THAT(table_error("experiment,value,unit\nNOP,NA,us\n"), ContainsSubstring("t.csv:2: found 'NA'"));
+  CHECK_THAT(table_error("experiment,value,unit,source\nNOP,1,us,\"a\nb\"\nNOP,x,us\n"),
+             ContainsSubstring("t.csv:4:"));
+}
+
 TEST_CASE("a misspelt column is named in a warning") {
   const MeasurementTable table =
       parse_measurements("experiment,sise,value,unit\nwrite_lat,4KiB,1,us\n", "t.csv");
