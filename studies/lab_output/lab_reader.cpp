@@ -25,7 +25,7 @@ bool LabReader::is_result(const std::vector<std::string>& words) {
           words[1].ends_with("nan"));
 }
 
-double LabReader::figure_in(std::string_view word, const Location& where) {
+double LabReader::figure_in(const std::string& word, const Location& where) {
   const char* const end = word.data() + word.size();
   double number = 0;
   const std::from_chars_result read = std::from_chars(word.data(), end, number);

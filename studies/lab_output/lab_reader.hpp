@@ -26,7 +26,7 @@ class LabReader {
   /// Results start with a message size. Warnings and prompts may stand between them.
   static bool is_result(const std::vector<std::string>& words);
   /// Throws InputError unless it is a number above zero.
-  static double figure_in(std::string_view word, const Location& where);
+  static double figure_in(const std::string& word, const Location& where);
 
   /// Gives the row its size, or leaves it out with a warning if no experiment can have that size.
   void add(Measurement row, std::string_view size);

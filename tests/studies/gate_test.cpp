@@ -1,5 +1,7 @@
 // Budgets, causes, --update and diff, through the program.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -194,7 +196,7 @@ TEST_CASE("bench warns before it replaces a table only if that was edited") {
   for (const std::string edit : {"2s/,us,,/,us,5%,/", "2s/mean,/mean,<=/", "1s/$/,note/", "2i# why",
                                  "2s/bench$/bench; mine/", "s/,/;/g"}) {
     INFO(edit);
-    CHECK_THAT(scratch.run("sed -i '" + edit + "' t.csv && " + bench).err,
+    CHECK_THAT(scratch.run(fmt::format("sed -i '{}' t.csv && {}", edit, bench)).err,
                ContainsSubstring("check t.csv --update"));
   }
 }
