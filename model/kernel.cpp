@@ -18,7 +18,23 @@ Agenda::Agenda() {
   options.spawn_method();
   options.dont_initialize();
   options.set_sensitivity(&event_);
-  sc_core::sc_spawn([this] { run_due(); }, sc_core::sc_gen_unique_name("agenda"), &options);
+  const auto method = [this] {
+    if (!in_thread_) run_due();
+  };
+  sc_core::sc_spawn(method, sc_core::sc_gen_unique_name("agenda"), &options);
+}
+
+void Agenda::run_from_thread() {
+  if (std::exchange(in_thread_, true)) return;
+  sc_core::sc_spawn_options options;
+  options.set_stack_size(static_cast<int>(mib));
+  const auto thread = [this] {
+    while (true) {
+      run_due();
+      sc_core::wait(event_);
+    }
+  };
+  sc_core::sc_spawn(thread, sc_core::sc_gen_unique_name("agenda_thread"), &options);
 }
 
 void Agenda::pause() {
@@ -80,7 +96,7 @@ void Agenda::run_due() {
     if (++steps_ == pause_at_) pause();
   }
   running_ = false;
-  if (!heap_.empty()) event_.notify(delay_until(next()));
+  if (!heap_.empty()) event_.notify(delay_until(std::max(next(), sim_now())));
 }
 
 Timer::Timer(std::function<void()> handler, Order order)

@@ -47,6 +47,9 @@ class Agenda {
   void pause();
   /// The same, once that many timers have run.
   void pause_at_step(std::uint64_t step) { pause_at_ = step; }
+  /// From now on the timers run from a SystemC thread, so that a handler may wait. While it does, the others
+  /// are held up. Call it during elaboration.
+  void run_from_thread();
   /// Software has run outside the agenda, and may have stored something that a MemoryPoll waits for.
   void note_software_ran();
 
@@ -74,6 +77,7 @@ class Agenda {
   std::uint64_t timers_made_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t pause_at_ = 0;
+  bool in_thread_ = false;
   bool running_ = false;
   bool interrupted_ = false;
 };

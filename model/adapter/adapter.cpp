@@ -1,11 +1,14 @@
 #include "model/adapter/adapter.hpp"
 
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "model/adapter/commands/bar_access.hpp"
 #include "model/adapter/commands/control_registers.hpp"
 #include "model/adapter/commands/doorbells.hpp"
+#include "model/adapter/commands/write_buffer.hpp"
 #include "model/adapter/transport/receiver.hpp"
 #include "model/sim_thread.hpp"
 
@@ -25,14 +28,21 @@ NodeDescription describe_adapter(const AdapterParams& params) {
           .awaits_manager = params.identity.awaits_manager};
 }
 
+/// Registers are written in whole words, and doorbells in whole pairs of them.
+bool is_whole_write(Bar bar, std::uint64_t offset, std::size_t length) {
+  if (bar == Bar::ddr) return true;
+  const std::uint64_t unit = bar == Bar::uar ? sizeof(PostedWrites::Data) : sizeof(std::uint32_t);
+  return ((offset | length) & (unit - 1)) == 0;
+}
+
 }  // namespace
 
 /// The adapter's wiring. Each block is given the earlier ones that it uses.
 struct Adapter::Blocks {
-  Blocks(Adapter& adapter, AdapterParams settings, Probe& reports)
+  Blocks(Adapter& adapter, AdapterParams settings, Probe& reports, DmaRules rules)
       : params(std::move(settings)),
         probe(reports),
-        dma(adapter.dma),
+        dma(adapter.dma, rules),
         ports{Port(agent, 1, &adapter.link_out), Port(agent, params.card.limits.ports, nullptr)},
         events(params, host, posted, {adapter.interrupt, adapter.interrupt_edges}) {
     for (Port& port : ports) port.deliver_to(receiver);
@@ -45,6 +55,45 @@ struct Adapter::Blocks {
     };
     flush.add(receiver);
     flush.add(sender);
+    if (rules == DmaRules::base_protocol) {
+      Agenda::get().run_from_thread();
+      write_buffer.emplace([this](Bar bar, std::uint64_t offset, ConstBytes data) {
+        post(bar, offset, data, sim_now());
+        posted.catch_up();
+      });
+    }
+  }
+
+  /// False if nothing is there.
+  bool accept(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
+    if (!write_buffer) [[likely]] {
+      return post(bar, offset, data, arrival);
+    }
+    if (bar == Bar::ddr && params.card.ddr_hidden) return false;
+    write_buffer->push(bar, offset, data, arrival);
+    return true;
+  }
+
+  bool post(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
+    posted.note_arrival(arrival);
+    if (bar == Bar::ddr) {
+      probe.count(Counter::table_writes);
+      return !params.card.ddr_hidden && tables.post_write(offset, data, posted.last_arrival());
+    }
+    if (bar == Bar::uar) {
+      doorbells.post(offset, data);
+    } else {
+      control.post(offset, data);
+    }
+    return true;
+  }
+
+  bool read(Bar bar, std::uint64_t offset, Bytes into) {
+    std::fill(into.begin(), into.end(), std::byte{});
+    if (bar == Bar::ddr && (params.card.ddr_hidden || !tables.read_for_host(offset, into))) return false;
+    if (bar == Bar::control) control.read(offset, into);
+    if (write_buffer) write_buffer->overlay(bar, offset, into);
+    return true;
   }
 
   void apply(const PostedWrites::Write& write) {
@@ -83,10 +132,15 @@ struct Adapter::Blocks {
   CommandUnit commands{params, posted, card, dma, flush, events, probe};
   ControlRegisters control{params.card.traits, posted, commands, events};
   Doorbells doorbells{params.card.traits, posted, qps, completions, events, probe};
+  std::optional<WriteBuffer> write_buffer;  ///< Only where a DMA may wait.
 };
 
 Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe)
-    : sc_module(name), blocks_(std::make_unique<Blocks>(*this, params, probe)) {
+    : Adapter(name, params, probe, DmaRules::never_waits) {}
+
+Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe,
+                 DmaRules rules)
+    : sc_module(name), blocks_(std::make_unique<Blocks>(*this, params, probe, rules)) {
   bars.register_b_transport(this, &Adapter::access);
   link_in.bind(blocks_->ports.front());
 }
@@ -98,43 +152,56 @@ void Adapter::assign_lid(Lid lid) { blocks_->agent.port(1).info.lid = lid; }
 void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const std::uint64_t number = payload.get_address() / bar_spacing;
   const std::uint64_t offset = payload.get_address() % bar_spacing;
-  const Bytes data = bytes_of(payload);
-  bool answered = number < blocks_->bar_sizes.size() && offset + data.size() <= blocks_->bar_sizes[number];
-  if (answered && payload.is_write()) [[likely]] {
-    answered = write(static_cast<Bar>(number), offset, data, time_after(delay));
-  } else if (answered && payload.is_read()) {
-    answered = read(static_cast<Bar>(number), offset, data, delay);
+  tlm::tlm_response_status status = tlm::TLM_OK_RESPONSE;
+  if (number >= blocks_->bar_sizes.size() || offset + beat_length(payload) > blocks_->bar_sizes[number]) {
+    status = tlm::TLM_ADDRESS_ERROR_RESPONSE;
+  } else if (payload.is_write()) [[likely]] {
+    status = write(static_cast<Bar>(number), offset, payload, time_after(delay));
+  } else if (payload.is_read()) {
+    status = read(static_cast<Bar>(number), offset, payload, delay);
   }
-  payload.set_response_status(answered ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  payload.set_response_status(status);
 }
 
-inline bool Adapter::write(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
-  Blocks& blocks = *blocks_;
-  blocks.posted.note_arrival(arrival);
-  if (bar == Bar::ddr) {
-    blocks.probe.count(Counter::table_writes);
-    return !blocks.params.card.ddr_hidden &&
-           blocks.tables.post_write(offset, data, blocks.posted.last_arrival());
+inline tlm::tlm_response_status Adapter::write(Bar bar, std::uint64_t offset,
+                                               const tlm::tlm_generic_payload& payload, Time arrival) {
+  if (is_one_piece(payload)) [[likely]] {
+    if (!is_whole_write(bar, offset, payload.get_data_length())) return tlm::TLM_BURST_ERROR_RESPONSE;
+    return blocks_->accept(bar, offset, bytes_of(payload), arrival) ? tlm::TLM_OK_RESPONSE
+                                                                    : tlm::TLM_ADDRESS_ERROR_RESPONSE;
   }
-  if (bar == Bar::uar) {
-    blocks.doorbells.post(offset, data);
-  } else {
-    blocks.control.post(offset, data);
+  const std::vector<BarPiece> pieces = pieces_of(payload);
+  for (const BarPiece& piece : pieces) {
+    if (is_whole_write(bar, offset + piece.offset, piece.data.size())) continue;
+    return payload.get_byte_enable_ptr() != nullptr ? tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE
+                                                    : tlm::TLM_BURST_ERROR_RESPONSE;
   }
-  return true;
+  for (const BarPiece& piece : pieces) {
+    if (!blocks_->accept(bar, offset + piece.offset, piece.data, arrival))
+      return tlm::TLM_ADDRESS_ERROR_RESPONSE;
+  }
+  return tlm::TLM_OK_RESPONSE;
 }
 
 // A read does not pass earlier writes. However fast the bus, its answer takes a cycle, so time passes for
 // software that polls a register.
-[[gnu::noinline]] bool Adapter::read(Bar bar, std::uint64_t offset, Bytes into, sc_core::sc_time& delay) {
+[[gnu::noinline]] tlm::tlm_response_status Adapter::read(Bar bar, std::uint64_t offset,
+                                                         const tlm::tlm_generic_payload& payload,
+                                                         sc_core::sc_time& delay) {
   Blocks& blocks = *blocks_;
-  wait_until(std::max(time_after(delay), blocks.posted.last_arrival()) + blocks.params.cycle);
+  const Time last_write =
+      blocks.write_buffer ? blocks.write_buffer->last_arrival() : blocks.posted.last_arrival();
+  wait_until(std::max(time_after(delay), last_write) + blocks.params.cycle);
   delay = sc_core::SC_ZERO_TIME;
-  blocks.posted.catch_up();
-  if (bar == Bar::ddr) return !blocks.params.card.ddr_hidden && blocks.tables.read_for_host(offset, into);
-  std::fill(into.begin(), into.end(), std::byte{});
-  if (bar == Bar::control) blocks.control.read(offset, into);
-  return true;
+  if (!blocks.write_buffer) blocks.posted.catch_up();
+  bool answered = true;
+  if (is_one_piece(payload)) {
+    answered = blocks.read(bar, offset, bytes_of(payload));
+  } else {
+    for (const BarPiece& piece : pieces_of(payload))
+      answered = answered && blocks.read(bar, offset + piece.offset, piece.data);
+  }
+  return answered ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE;
 }
 
 std::vector<ResourceUse> Adapter::resources() const {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tlm_utils/passthrough_target_socket.h>
 #include <tlm_utils/simple_initiator_socket.h>
+#include <tlm_utils/simple_target_socket.h>
 
 #include <memory>
 #include <vector>
@@ -9,6 +9,7 @@
 #include "base/probe.hpp"
 #include "firmware_cmds/abi/registers.hpp"
 #include "model/adapter/adapter_params.hpp"
+#include "model/fabric/dma_extension.hpp"
 #include "model/fabric/interrupt_target.hpp"
 #include "model/fabric/packet.hpp"
 #include "model/resource.hpp"
@@ -25,10 +26,10 @@ class Adapter : public sc_core::sc_module {
     return bar_spacing * raw(bar) + offset;
   }
 
-  /// A write is posted, and takes effect after its annotated delay. A read waits, so it must come from a
-  /// thread.
-  tlm_utils::passthrough_target_socket<Adapter> bars{"bars"};
-  /// Its target must annotate delays and not wait. See DmaExtension.
+  /// A write is posted, and takes effect after its annotated delay. A read waits, so a blocking one must
+  /// come from a thread.
+  tlm_utils::simple_target_socket<Adapter> bars{"bars"};
+  /// What its target may do is set by the constructor's DmaRules.
   tlm_utils::simple_initiator_socket<Adapter> dma{"dma"};
   sc_core::sc_out<bool> interrupt{"interrupt"};
   /// Optional. If it is bound it gets the line's rising edges, and `interrupt` stays low.
@@ -38,6 +39,7 @@ class Adapter : public sc_core::sc_module {
   sc_core::sc_export<PacketInterface> link_in{"link_in"};
 
   Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe);
+  Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe, DmaRules rules);
   ~Adapter() override;
 
   /// Does what a subnet manager would. An adapter on a plain cable needs no LID.
@@ -49,8 +51,10 @@ class Adapter : public sc_core::sc_module {
   struct Blocks;
 
   void access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  bool write(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival);
-  bool read(Bar bar, std::uint64_t offset, Bytes into, sc_core::sc_time& delay);
+  tlm::tlm_response_status write(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,
+                                 Time arrival);
+  tlm::tlm_response_status read(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,
+                                sc_core::sc_time& delay);
 
   std::unique_ptr<Blocks> blocks_;
 };

@@ -9,6 +9,18 @@
 
 namespace hcasim {
 
+/// What the adapter asks of whatever its `dma` socket is bound to.
+enum class DmaRules : std::uint8_t {
+  /// The target adds to the delay and never waits, and may time whole bursts as DmaExtension describes.
+  /// Transfers
+  /// overlap as they do in hardware.
+  never_waits,
+  /// Any target of TLM-2.0's base protocol. It is called from a thread, with plain reads and writes only.
+  /// While it
+  /// waits, or the delay of some payload passes, all adapters stand still.
+  base_protocol,
+};
+
 /// An ignorable extension on the adapter's DMA. Descriptors and completions are plain reads and writes.
 /// Payload takes two steps: a TLM_IGNORE_COMMAND books the time of a whole burst, and plain reads and writes
 /// marked `data_only` move its bytes, if bytes are wanted at all.
@@ -46,6 +58,7 @@ inline void prepare(tlm::tlm_generic_payload& payload, tlm::tlm_command command,
   payload.set_data_ptr(reinterpret_cast<unsigned char*>(const_cast<std::byte*>(data)));
   payload.set_data_length(static_cast<unsigned>(length));
   payload.set_streaming_width(static_cast<unsigned>(length));
+  payload.set_dmi_allowed(false);
   payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
 }
 

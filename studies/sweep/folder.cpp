@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -68,9 +69,25 @@ std::set<std::string> metrics_missing_from(const Json& result) {
 }
 
 void write_whole(const std::string& path, std::string_view text) {
-  OutputFile file(path);
-  file.write(text);
-  file.commit();
+  const auto write = [&] {
+    OutputFile file(path);
+    file.write(text);
+    file.commit();
+  };
+  try {
+    write();
+  } catch (const InputError&) {
+    // Where locks hold only within each machine, a shard that is starting may have removed the temporary
+    // file.
+    write();
+  }
+}
+
+/// A temporary file lasts for one write. The margin is for the clocks of other machines.
+bool is_long_abandoned(const std::filesystem::directory_entry& file) {
+  std::error_code gone;
+  const std::filesystem::file_time_type written = file.last_write_time(gone);
+  return !gone && std::filesystem::file_time_type::clock::now() - written > std::chrono::hours(1);
 }
 
 }  // namespace
@@ -140,7 +157,9 @@ void SweepFolder::remove_files(bool results_too) const {
       const bool is_run = folder != root_ && name.size() == 11 && name.find_first_not_of("0123456789") == 6 &&
                           name.ends_with(".json");
       const bool is_temporary = name.starts_with(".hcasim-") && name.ends_with(".tmp");
-      if (is_temporary || (results_too && is_run)) doomed.push_back(entry.path());
+      // Without locks, another shard may be at work however alone this one seems.
+      const bool is_left_over = is_temporary && (locks_.are_supported() || is_long_abandoned(entry));
+      if (is_left_over || (results_too && is_run)) doomed.push_back(entry.path());
     }
   }
   for (const std::filesystem::path& file : doomed) {
@@ -156,6 +175,11 @@ std::string SweepFolder::run_path(std::size_t run) const {
 }
 
 bool SweepFolder::has_file_for(std::size_t run) const { return path_exists(run_path(run)); }
+
+void SweepFolder::look_again() const {
+  std::error_code unreadable;
+  const std::filesystem::directory_iterator opened(path(runs_name), unreadable);
+}
 
 std::optional<SavedRun> SweepFolder::load(std::size_t run) const {
   try {

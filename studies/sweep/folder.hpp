@@ -53,6 +53,9 @@ class SweepFolder {
   void save(std::size_t run, const SavedRun& saved) const;
   /// A quick look that does not read the file.
   bool has_file_for(std::size_t run) const;
+  /// NFS remembers for up to a minute that a file was missing, unless its folder is opened anew. This opens
+  /// it.
+  void look_again() const;
 
   /// Reserves a run until this process ends. False if another has it and `wait` is not set.
   bool claim(std::size_t run, bool wait) const;

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <limits>
 
 #include "base/error.hpp"
 
@@ -18,6 +19,16 @@ LockFile::LockFile(const std::string& path)
 }
 
 LockFile::~LockFile() { ::close(descriptor_); }
+
+bool LockFile::are_supported() const {
+  // No lock has so high a number, and a shared one is in nobody's way.
+  struct flock range{};
+  range.l_type = F_RDLCK;
+  range.l_whence = SEEK_SET;
+  range.l_start = std::numeric_limits<std::int32_t>::max() - 1;
+  range.l_len = 1;
+  return ::fcntl(descriptor_, F_SETLK, &range) == 0;
+}
 
 bool LockFile::request(std::size_t number, Hold hold, bool wait) const {
   constexpr std::array<short, 3> types{F_UNLCK, F_RDLCK, F_WRLCK};

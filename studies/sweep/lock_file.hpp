@@ -20,6 +20,7 @@ class LockFile {
   /// False if another process is in the way.
   bool try_to_hold(std::size_t number, Hold hold) const { return request(number, hold, false); }
   void hold(std::size_t number, Hold hold) const { request(number, hold, true); }
+  bool are_supported() const;
 
  private:
   bool request(std::size_t number, Hold hold, bool wait) const;

@@ -1,19 +1,17 @@
 #include "studies/sweep/slurm.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <chrono>
 #include <csignal>
-#include <cstdio>
 #include <filesystem>
 
 #include "base/escape.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "studies/sweep/slurm_commands.hpp"
 
 namespace hcasim {
 namespace {
@@ -49,22 +47,18 @@ class HeldSignals {
   sigset_t before_{};
 };
 
-/// The first line that a Slurm command prints; none if it fails. Its complaints go to standard error.
-std::optional<std::string> ask_slurm(const std::vector<std::string>& words) {
-  constexpr int not_found = 127;
-  const std::string command = fmt::format("command -v {} >/dev/null || exit {}; exec {}", words.front(),
-                                          not_found, shell_command(words));
-  std::FILE* pipe = ::popen(command.c_str(), "r");
-  if (pipe == nullptr) return std::nullopt;
-  std::string output;
-  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;)
-    output += line.data();
-  const int status = ::pclose(pipe);
-  if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) {
-    throw InputError({"--slurm"}, fmt::format("Slurm's {} is not on PATH; for another scheduler, use --shard",
-                                              words.front()));
-  }
-  return status == 0 ? std::optional(split(output, '\n').front()) : std::nullopt;
+/// Names the cluster while an array may be queued on another than the local one.
+constexpr std::string_view cluster_file = "slurm/cluster";
+
+std::string remembered_cluster(const SweepFolder& folder) {
+  std::error_code absent;
+  const std::string path = folder.path(cluster_file);
+  return std::filesystem::exists(path, absent) ? std::string(trim(read_text_file(path))) : "";
+}
+
+void forget_cluster(const SweepFolder& folder) {
+  std::error_code absent;
+  std::filesystem::remove(folder.path(cluster_file), absent);
 }
 
 std::string task_script(const SlurmRequest& request) {
@@ -77,20 +71,41 @@ std::string task_script(const SlurmRequest& request) {
       request.tasks);
 }
 
-std::string submit_array(const SlurmRequest& request, const SweepFolder& folder, const std::string& name) {
+/// Sets the array's cluster, and returns what to tell the user.
+std::string submit_array(SlurmRequest request, const SweepFolder& folder, SlurmArray& array) {
+  const std::size_t wanted_tasks = request.tasks;
+  request.tasks = std::min(wanted_tasks, most_array_tasks(request.sbatch_options).value_or(wanted_tasks));
   folder.publish("slurm/task.sh", task_script(request));
   const std::string logs = std::filesystem::canonical(folder.path("slurm"));
   // sbatch reads the log's whole path as a pattern, in which a backslash has no escape.
   if (logs.find('\\') != std::string::npos)
     throw InputError({folder.root()}, "Slurm cannot write logs under a path with a backslash");
   const std::string log_pattern = boost::replace_all_copy(logs, "%", "%%") + "/task-%a.log";
-  std::vector<std::string> words{"sbatch", fmt::format("--cpus-per-task={}", request.cores_per_task)};
+  std::vector<std::string> words{fmt::format("--cpus-per-task={}", request.cores_per_task)};
   words.insert(words.end(), request.sbatch_options.begin(), request.sbatch_options.end());
-  words.insert(words.end(), {"--parsable", "--job-name=" + name, fmt::format("--array=1-{}", request.tasks),
+  words.insert(words.end(), {"--job-name=" + array.name, fmt::format("--array=1-{}", request.tasks),
                              "--output=" + log_pattern, logs + "/task.sh"});
-  const std::optional<std::string> answer = ask_slurm(words);
-  if (!answer) throw InputError({"--slurm"}, "sbatch did not accept the job array");
-  return split(*answer, ';').front();
+  const std::optional<SlurmSubmission> job = submit_to_slurm(words);
+  if (!job) throw InputError({"--slurm"}, "sbatch did not accept the job array");
+  array.cluster = job->cluster;
+  folder.publish(cluster_file, array.cluster + "\n");
+  return fmt::format("submitted Slurm job {}{}, an array of {}{}", job->id,
+                     job->cluster.empty() ? "" : " on " + job->cluster, request.tasks,
+                     request.tasks < wanted_tasks ? ", which is the most that Slurm allows" : "");
+}
+
+void erase_saved_runs(std::vector<std::size_t>& runs, const SweepFolder& folder) {
+  folder.look_again();
+  std::erase_if(runs, [&](std::size_t run) { return folder.has_file_for(run); });
+}
+
+/// A shared file system may show the last files a little after their tasks have ended.
+void await_late_files(std::vector<std::size_t> runs, const SweepFolder& folder, const HeldSignals& signals) {
+  constexpr milliseconds pause{250};
+  constexpr milliseconds patience{10'000};
+  erase_saved_runs(runs, folder);
+  for (milliseconds waited{0}; !runs.empty() && waited < patience && !signals.sleep(pause); waited += pause)
+    erase_saved_runs(runs, folder);
 }
 
 }  // namespace
@@ -110,20 +125,19 @@ void check_inputs_for_slurm(const SweepPlan& plan) {
 void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::span<const std::size_t> runs,
                   const std::function<void(const std::string&)>& announce, const RunProgress& progress) {
   // The name finds the array again after this process has been killed.
-  const std::string name =
-      "hcasim-" + short_digest(std::filesystem::canonical(folder.root()).string() + folder.fingerprint());
-  const auto about_array = [&](std::vector<std::string> words) {
-    words.insert(words.end(), {"--name=" + name, fmt::format("--user={}", ::getuid())});
-    return ask_slurm(words);
-  };
-  const auto queued_array = [&] { return about_array({"squeue", "--all", "--noheader", "--format=%F"}); };
-
-  const std::optional<std::string> earlier = queued_array();
-  if (!earlier) throw InputError({"--slurm"}, "squeue cannot reach Slurm");
+  SlurmArray array{
+      "hcasim-" + short_digest(std::filesystem::canonical(folder.root()).string() + folder.fingerprint()),
+      remembered_cluster(folder)};
+  const std::optional<std::string> earlier = array.queued_id();
+  if (!earlier) {
+    throw InputError({"--slurm"}, array.cluster.empty()
+                                      ? "squeue cannot reach Slurm"
+                                      : fmt::format("squeue cannot reach the cluster {}, which {} names",
+                                                    quote(array.cluster), folder.path(cluster_file)));
+  }
   const HeldSignals signals;
   announce(earlier->empty()
-               ? fmt::format("submitted Slurm job {}, an array of {}", submit_array(request, folder, name),
-                             request.tasks)
+               ? submit_array(request, folder, array)
                : fmt::format("waiting for Slurm job {}, which is already at this sweep", *earlier));
 
   constexpr milliseconds longest_pause{10'000};
@@ -131,16 +145,19 @@ void run_on_slurm(const SlurmRequest& request, const SweepFolder& folder, std::s
   std::vector<std::size_t> left(runs.begin(), runs.end());
   int silences = 0;
   for (milliseconds pause{200}; !signals.sleep(pause); pause = std::min(pause * 5 / 4, longest_pause)) {
-    const std::optional<std::string> queued = queued_array();
-    if (queued && queued->empty()) return;
+    const std::optional<std::string> queued = array.queued_id();
+    if (queued && queued->empty()) {
+      forget_cluster(folder);
+      return await_late_files(left, folder, signals);
+    }
     silences = queued ? 0 : silences + 1;
     if (silences == most_silences)
       throw SimulationError("Slurm has stopped answering; the same command takes the sweep up again");
-    std::erase_if(left, [&](std::size_t run) { return folder.has_file_for(run); });
+    erase_saved_runs(left, folder);
     progress(runs.size() - left.size(), runs.size());
   }
-  announce(about_array({"scancel"}) ? "cancelled the job array; the same command resumes the sweep"
-                                    : "could not cancel the job array, which is named " + name);
+  announce(array.cancel() ? "cancelled the job array; the same command resumes the sweep"
+                          : "could not cancel the job array, which is named " + array.name);
 }
 
 }  // namespace hcasim

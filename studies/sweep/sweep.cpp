@@ -100,6 +100,7 @@ SweepOutcome carry_out_sweep(const SweepPlan& plan, const SweepOptions& options)
   const SweepFolder& folder = *outcome.folder;
   const std::vector<std::size_t> runs = pending_runs(plan, folder, options.shard.value_or(Shard{}));
   simulate_missing_runs(plan, folder, runs, options);
+  folder.look_again();
   outcome.result = gather_sweep({.workload = wanted.description->workload,
                                  .assumptions = wanted.description->assumptions,
                                  .command = options.command,

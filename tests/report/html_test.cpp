@@ -208,10 +208,7 @@ TEST_CASE("a page leads with latency at recorded times, and before that with the
 
 TEST_CASE("in a browser every point of the exposure chart is named, and no name covers another or a point") {
   const test::Scratch scratch;
-  if (scratch.run("command -v chromium").status != 0) {
-    WARN("skipped: Chromium is not installed");
-    return;
-  }
+  REQUIRE(scratch.run("command -v chromium").status == 0);
   const std::string modes =
       "reg_phys_mr,reg_direct,fmr,fmr_hw2sw,fmr_pool,frwr,all_physical,mw,mw_async,mw_prebound,bounce";
   scratch.write("all.html", page_for(compared(modes)) + R"(<script>
@@ -229,10 +226,7 @@ TEST_CASE("bytes that are not text are replaced") {
 
 TEST_CASE("in a browser every chart is drawn and hostile names stay text") {
   const test::Scratch scratch;
-  if (scratch.run("command -v chromium").status != 0) {
-    WARN("skipped: Chromium is not installed");
-    return;
-  }
+  REQUIRE(scratch.run("command -v chromium").status == 0);
   Comparison comparison = compared("fmr_pool,frwr", {"tavor", "arbel"});
   comparison.workload_name = comparison.configs[0].name = hostile;
   comparison.results[0].config = comparison.results[1].config = hostile;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <regex>
+#include <set>
 
 #include "base/params/config_file.hpp"
 #include "base/text.hpp"
@@ -76,6 +77,32 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
   CHECK(result.nodes.back().bytes == result.bytes);
   return true;
 }
+
+/// Finds the most keys that the server used between two uses of one key of the client. The simulation is in
+/// another process, so that number goes into a file.
+class KeyReturns final : public Recorder, AdapterListener {
+ public:
+  static constexpr const char* file = "keys-between";
+
+  explicit KeyReturns(const Scratch& scratch) : scratch_(scratch) {}
+
+  void attach(std::string_view node, Probe& probe, Time /*start*/) override {
+    if (node != "server") probe.set_adapter_listener(*this);
+  }
+  void finish(Time /*end*/) override { scratch_.write(file, std::to_string(most_between_)); }
+
+ private:
+  void on_payload(const Touch& touch) override {
+    if (!touch.remote) return;
+    const auto last_use = std::find(keys_.rbegin(), keys_.rend(), touch.key);
+    if (last_use != keys_.rend()) most_between_ = std::max(most_between_, last_use - keys_.rbegin());
+    if (keys_.empty() || keys_.back() != touch.key) keys_.push_back(touch.key);
+  }
+
+  const Scratch& scratch_;
+  std::vector<Key> keys_;
+  std::ptrdiff_t most_between_ = 0;
+};
 
 }  // namespace
 
@@ -204,12 +231,21 @@ TEST_CASE("with every cost at zero, each mode still ends") {
 TEST_CASE("with full tables each mode waits or falls back, and counts it") {
   const std::string adapter = GENERATE("tavor", "arbel");
   const std::string full = GENERATE("tpt.mpt_entries=32", "tpt.mtt_segments=64");
-  for (const std::string& mode : modes_for(config_of(adapter)))
-    check_invariants(adapter, "nfs", mode,
-                     {"workload.ios=100", "workload.depth=64", "protocol.slots=64", full});
-  const RunResult result =
-      run_mode("reg_phys_mr", {"workload.ios=100", "workload.depth=64", "protocol.slots=64", full}, adapter);
-  CHECK(result.counter(Counter::resource_waits) + result.counter(Counter::fallbacks) > 0);
+  // These take no entry for an I/O, and a window has no MTT entries of its own.
+  std::set<std::string> unaffected{"all_physical", "bounce"};
+  if (full.starts_with("tpt.mtt")) unaffected.insert({"mw", "mw_async", "mw_prebound"});
+  const std::vector<std::string> roomy{"workload.ios=100", "workload.depth=64", "protocol.slots=64"};
+  std::vector<std::string> crowded = roomy;
+  crowded.push_back(full);
+  for (const std::string& mode : modes_for(config_of(adapter))) {
+    check_invariants(adapter, "nfs", mode, crowded);
+    const auto shortages = [&](const std::vector<std::string>& overrides) {
+      const RunResult result = run_mode(mode, overrides, adapter);
+      return result.counter(Counter::resource_waits) + result.counter(Counter::fallbacks);
+    };
+    INFO(adapter << " " << full << " " << mode);
+    CHECK((shortages(crowded) > shortages(roomy)) == !unaffected.contains(mode));
+  }
 }
 
 TEST_CASE("what is booked beyond the end of a run does not count as busy") {
@@ -224,11 +260,18 @@ TEST_CASE("page faults are served even if their handler is slower than the retri
 
 TEST_CASE("keys wrap without harm") {
   // Sinai's keys come round after 256 maps, and a table of 2^23 entries leaves the others 512.
+  const std::vector<std::string> overrides{
+      "workload.ios=1100",    "workload.size=1KiB", "workload.depth=1",
+      "protocol.slots=1",     "fmr_pool.size=1",    "fmr_pool.watermark=1",
+      "fmr.max_remaps=32767", "mw.count=1",         "tpt.mpt_entries=8388608"};
   for (const char* mode : {"fmr", "fmr_pool", "frwr", "mw", "reg_direct"}) {
-    check_invariants(
-        "sinai", "nfs", mode,
-        {"workload.ios=1100", "workload.size=1KiB", "workload.depth=1", "protocol.slots=1", "fmr_pool.size=1",
-         "fmr_pool.watermark=1", "fmr.max_remaps=32767", "mw.count=1", "tpt.mpt_entries=8388608"});
+    check_invariants("sinai", "nfs", mode, overrides);
+    const Scratch scratch;
+    run_job({.config = config_of("sinai", overrides), .mode = mode, .make_recorder = [&] {
+               return std::make_unique<KeyReturns>(scratch);
+             }});
+    INFO(mode << " came back to a key after this many others: " << scratch.read(KeyReturns::file));
+    CHECK(std::stoi(scratch.read(KeyReturns::file)) >= 255);
   }
 }
 

@@ -31,7 +31,8 @@ TEST_CASE("every format is detected and counts only its reads and writes") {
     INFO(format.name);
     const TraceSummary summary = summarize_trace({.path = fixture_path(format.name)});
     CHECK(summary.format == format.name);
-    CHECK(summary.warnings.empty());
+    // NVMe commands do not say how large their blocks are.
+    CHECK(summary.warnings.size() == (format.name == "ftrace-nvme" ? 1 : 0));
     check_fixture_totals(summary);
   }
 }
@@ -62,6 +63,11 @@ TEST_CASE("a damaged field is reported with its line, and skipped on request") {
       {"alibaba", "1600000001000001", "1.6E+15", 2},
       {"tencent", "16,1", "16,7", 2},
       {"ftrace-block", "+ 16", "+ x", 6},
+      {"ftrace-nvme", "len=15", "len=l5", 3},
+      {"biosnoop", "8192", "8l92", 4},
+      {"nfsslower", "8192", "8l92", 5},
+      {"fio-log", "1, 8192", "7, 8192", 2},
+      {"fiu", " W ", " X ", 2},
       {"ftrace-nfs", "8192", "8l92", 3},
       {"ftrace-rpcrdma", "(TO_DEVICE)", "(SIDEWAYS)", 3},
       {"strace", "= 8192", "= lots", 8},
@@ -255,47 +261,6 @@ TEST_CASE("a native line that lacks something says what") {
       {"hcasim-trace 3", "version 1 or 2"},
   }));
   CHECK_THAT(error_of_text("hcasim-trace 1\n" + line + "\n"), ContainsSubstring(message));
-}
-
-TEST_CASE("CSV columns are found by their usual names, with their units") {
-  const std::string text = GENERATE("timestamp_us\trw\tsectors\n0\tRA\t8\n1000000\tWS\t16\n3000000\tR\t1\n",
-                                    "sep=;\nExport of 3 rows\n\"Time [s]\";Type;Size "
-                                    "(KiB);;\n0,5;Read;4;;\n1,5;Write;8;;\n3,5;Read;0,5;;\nTotal;;12,5\n",
-                                    ",ts,is_write,bytes\n0,1700000000000,False,\"4,096\"\n1,1700000001000,"
-                                    "True,8192.0\n2,1700000003000,False,512\n",
-                                    "\ttime_s\top\tsize\n0\t0\tr\t4096\n1\t1\tw\t8192\n2\t3\tr\t512\n",
-                                    "# time_s op size\n0 r 4k\n1 w 8k\n3 r 512\n",
-                                    "time,op,len\n2024-02-29T23:59:59Z,get,4096\n2024-03-01 "
-                                    "01:00:00+01:00,put,8192\n2024-03-01 00:00:02,get,512\n");
-  INFO(text);
-  const TraceSummary summary = summary_of_text(text);
-  CHECK(summary.format == "csv");
-  check_fixture_totals(summary);
-}
-
-TEST_CASE("--columns maps other names, or numbers, and gives units") {
-  const std::string rows = "0,8,in\n1000,16,out\n3000,1,in\n";
-  CHECK_THAT(error_of_text("when,amount,way\n" + rows),
-             ContainsSubstring("size=NAME (the columns are 'when', 'amount', 'way')"));
-  check_fixture_totals(summary_of_text(
-      "when,amount,way\n" + rows, {.columns = "time=when:ms,size=amount:sectors,op=way,read=in,write=out"}));
-  check_fixture_totals(summary_of_text(rows, {.columns = "time=1:ms,size=2:sectors,op=3,read=in,write=out"}));
-  CHECK_THAT(error_of_text(rows, {.columns = "sise=2"}), ContainsSubstring("did you mean 'size'"));
-}
-
-TEST_CASE("what a table leaves open is never guessed in silence") {
-  const std::string rows = fixture_text("tencent");
-  CHECK(summary_of_text("Timestamp,Offset,Size,IOType,VolumeID\n" + rows).format == "tencent");
-  CHECK_THAT(error_of_text("time,offset,size,type,disk\n" + rows),
-             ContainsSubstring("'0' could mean either"));
-  CHECK_THAT(summary_of_text("time,op,size\n1,r,1\n").warnings.at(0), ContainsSubstring("no unit"));
-  CHECK_THAT(error_of_text("time_s;op;size\n10,5;r;1\n1.200;r;1\n"), ContainsSubstring("decimal mark"));
-  CHECK_THAT(error_of_text("op;size_kib\nr;1,5\nr;1.500\n"),
-             ContainsSubstring("trace:3") && ContainsSubstring("decimal mark"));
-  CHECK_THAT(summary_of_text("op;size_kib\nr;1.500\n").warnings.at(0), ContainsSubstring("decimal point"));
-  CHECK_THAT(summary_of_text("size,op,count\n512,r,1500\n").warnings.at(0), ContainsSubstring("'count'"));
-  CHECK_THAT(error_of_text("time_s,op,size\n1,r,4,096\n"), ContainsSubstring("3 fields"));
-  CHECK_THAT(error_of_text("time_s,op,size\n1,r,1\n#N/A,r,1\n"), ContainsSubstring("trace:3: found '#N/A'"));
 }
 
 }  // namespace hcasim::test

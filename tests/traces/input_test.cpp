@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/traces/reading.hpp"
@@ -38,8 +39,8 @@ TEST_CASE("every text format is read however it was saved") {
     const std::string crlf = replaced(text, "\n", "\r\n");
     for (const std::string& saved :
          {crlf, replaced(text, "\n", "\r"), "\xEF\xBB\xBF" + text, as_utf16(crlf, false),
-          as_utf16(text, true), in_capitals(text), text.substr(0, text.size() - 1),
-          replaced(text, "\n", "\n\n  # a remark\n,,,\n"),
+          as_utf16(text, true), as_utf16(text, false).substr(2), "# caf\xE9\n" + text, in_capitals(text),
+          text.substr(0, text.size() - 1), replaced(text, "\n", "\n\n  # a remark\n,,,\n"),
           "Trace of the Tuesday run\n\n" + text + "End of trace\n"}) {
       INFO(format.name << ":\n" << saved);
       const TraceSummary summary = summary_of_text(saved);
@@ -52,10 +53,7 @@ TEST_CASE("every text format is read however it was saved") {
 TEST_CASE("a compressed trace is read whole, and a cut-off or damaged archive is an error") {
   const std::string tool = GENERATE("gzip", "bzip2", "xz", "zstd");
   const Scratch scratch;
-  if (scratch.run("command -v " + tool).status != 0) {
-    WARN(tool << " is not installed");
-    return;
-  }
+  REQUIRE(scratch.run("command -v " + tool).status == 0);
   scratch.write("a", disksim_rows(0, 10'000));
   scratch.write("b", disksim_rows(10'000, 20'000));
   REQUIRE(scratch.run(fmt::format("{0} -c a > both && {0} -c b >> both", tool)).status == 0);
@@ -111,6 +109,36 @@ TEST_CASE("prose is a title or trailer at the ends, and damage in between") {
   CHECK_THAT(error_of_text(rows + "disk full\n" + rows), ContainsSubstring("trace:4: found 'disk full'"));
   CHECK_THAT(error_of_text("0,1,x,r,0\n" + rows), ContainsSubstring("trace:1: found 'x'"));
   CHECK_THAT(error_of_text(rows + "0,1,x,r,0\n"), ContainsSubstring("trace:4: found 'x'"));
+}
+
+TEST_CASE("an excerpt is read across the mark of what it leaves out, with a warning") {
+  for (const TraceFormat& format : trace_formats()) {
+    if (format.name == "blktrace") continue;
+    for (const std::string mark : {"...", "[... 200 more lines ...]"}) {
+      INFO(format.name << ": " << mark);
+      std::string text = fixture_text(format.name);
+      const std::size_t last_call =
+          format.name == "dumpi" ? text.find("MPI_Isend entering") : text.rfind('\n', text.size() - 2) + 1;
+      const TraceSummary summary = summary_of_text(text.insert(last_call, mark + "\n"));
+      check_fixture_totals(summary);
+      CHECK(summary.skipped.at("marks of missing records") == 1);
+      CHECK_THAT(summary.warnings.back(), ContainsSubstring("stands for records that are missing"));
+    }
+  }
+}
+
+TEST_CASE("bytes that are no text are refused, and so is a device") {
+  Random random(1, "noise");
+  std::string noise;
+  while (noise.size() < 64 * kib) noise += static_cast<char>(random.below(256));
+  CHECK_THAT(error_of_text(noise), ContainsSubstring("it is not text"));
+  const Finished device = Scratch().run("hcasim inspect /dev/urandom --format csv");
+  CHECK(device.status == 2);
+  CHECK_THAT(device.err, ContainsSubstring("/dev/urandom: it is a device"));
+}
+
+TEST_CASE("a size may be in TiB") {
+  CHECK(events_of_text("hcasim-trace 1\n0 a map 1TiB address=0\n").at(0).size == std::uint64_t{1} << 40);
 }
 
 TEST_CASE("an unknown or ambiguous format names the candidates") {
@@ -195,8 +223,11 @@ TEST_CASE("records are put in time order, and those of one time keep theirs") {
 }
 
 TEST_CASE("a record further out of order than the window is replayed late, with a warning") {
-  CHECK(summary_of_text(disksim_rows(1, reorder_window + 1) + disksim_rows(0, 1)).warnings.empty());
-  const TraceSummary summary = summary_of_text(disksim_rows(1, reorder_window + 2) + disksim_rows(0, 1));
+  const TraceInput in_nanoseconds{.time_unit = Time::from_ns(1)};
+  CHECK(summary_of_text(disksim_rows(1, reorder_window + 1) + disksim_rows(0, 1), in_nanoseconds)
+            .warnings.empty());
+  const TraceSummary summary =
+      summary_of_text(disksim_rows(1, reorder_window + 2) + disksim_rows(0, 1), in_nanoseconds);
   CHECK_THAT(summary.warnings.at(0), ContainsSubstring("trace:32770: 1 I/Os"));
   CHECK(summary.span == Time::from_ns(reorder_window + 1));
 }

@@ -101,10 +101,8 @@ TEST_CASE("OTF2 gives world ranks, receives where they were posted, and collecti
 TEST_CASE("otf2-print's text gives the same events as its archive, and peers even without definitions") {
   const Scratch scratch;
   const std::string anchor = write_otf2_ring(scratch);
-  if (scratch.run("otf2-print -A run/traces.otf2 > all && grep -v '^GROUP\\|^COMM' all > part").status != 0) {
-    WARN("skipped: otf2-print is not installed");
-    return;
-  }
+  REQUIRE(scratch.run("otf2-print -A run/traces.otf2 > all && grep -v '^GROUP\\|^COMM' all > part").status ==
+          0);
   CHECK(events_of({.path = scratch.path("all")}) == events_of({.path = anchor}));
   const RankEvents part({.path = scratch.path("part")});
   part.check_all_paired();

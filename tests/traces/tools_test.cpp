@@ -16,13 +16,6 @@
 namespace hcasim::test {
 namespace {
 
-/// strace, for one, is installed but cannot work in some containers.
-bool tool_works(const Scratch& scratch, const std::string& command) {
-  if (scratch.run(command).status == 0) return true;
-  WARN("not tested, because this fails here: " << command);
-  return false;
-}
-
 #ifdef HCASIM_HAVE_OTF2
 constexpr bool reads_otf2_archives = true;
 
@@ -92,7 +85,7 @@ TEST_CASE("other people's recordings give the totals that their expected.tsv lis
 
 TEST_CASE("a fresh log from fio has the totals that fio reports") {
   const Scratch scratch;
-  if (!tool_works(scratch, "fio --version")) return;
+  REQUIRE(scratch.run("fio --version").status == 0);
   const Finished fio = scratch.run(
       "fio --name=job --ioengine=null --size=4M --rw=randrw --bsrange=4k-64k --write_iolog=log --minimal");
   const std::vector<std::string> report = split(fio.out, ';');
@@ -104,7 +97,7 @@ TEST_CASE("a fresh log from fio has the totals that fio reports") {
 
 TEST_CASE("a fresh strace recording has what the program wrote, whatever the options") {
   const Scratch scratch;
-  if (!tool_works(scratch, "strace -o probe true")) return;
+  REQUIRE(scratch.run("strace -o probe true").status == 0);
   const std::string options =
       GENERATE("-f -o out", "-f -tt -T -yy -i -o out", "-f -r -C -x -e write=all -o out", "-f 2> out",
                "-f -ttt -T -e raw=read,write -o out", "-ff -ttt -o out/pid");
@@ -169,6 +162,16 @@ TEST_CASE("convert replaces none of the files that a trace is merged from") {
     CHECK_THAT(scratch.run("hcasim convert " + words).err,
                ContainsSubstring("the trace is read from this file"));
     CHECK(scratch.read(words.substr(words.rfind(' ') + 1)) == fixture_text("blktrace"));
+  }
+}
+
+TEST_CASE("convert to standard output keeps what others write to the same file") {
+  const Scratch scratch;
+  scratch.write("in", fixture_text("spc"));
+  REQUIRE(scratch.run("hcasim convert in -o alone").status == 0);
+  for (const std::string name : {"-", "/dev/stdout", "/dev/fd/1"}) {
+    scratch.run("{ echo before; hcasim convert in -o " + name + "; echo after; } > log");
+    CHECK(scratch.read("log") == "before\n" + scratch.read("alone") + "after\n");
   }
 }
 

@@ -1,5 +1,6 @@
 #include "model/adapter/commands/control_registers.hpp"
 
+#include <array>
 #include <bit>
 
 namespace hcasim {
@@ -56,9 +57,12 @@ void ControlRegisters::apply(std::uint64_t offset, std::uint32_t word) {
 }
 
 void ControlRegisters::read(std::uint64_t offset, Bytes into) const {
-  if (offset % word_size != 0) return;
-  for (std::size_t done = 0; done + word_size <= into.size(); done += word_size)
-    store_be32(into, done, read_word(offset + done));
+  std::array<std::byte, word_size> word{};
+  for (std::size_t done = 0; done < into.size(); ++done) {
+    const std::size_t place = (offset + done) % word_size;
+    if (done == 0 || place == 0) store_be32(word, 0, read_word(offset + done - place));
+    into[done] = word[place];
+  }
 }
 
 std::uint32_t ControlRegisters::read_word(std::uint64_t offset) const {

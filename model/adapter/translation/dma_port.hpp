@@ -20,7 +20,8 @@ class DmaPort {
     bool blocked = false;  ///< By an IOMMU.
   };
 
-  explicit DmaPort(tlm::tlm_initiator_socket<>& socket) : socket_(socket) {
+  explicit DmaPort(tlm::tlm_initiator_socket<>& socket, DmaRules rules = DmaRules::never_waits)
+      : socket_(socket), rules_(rules) {
     payload_.set_extension(&extension_);
   }
   ~DmaPort() { payload_.clear_extension(&extension_); }
@@ -39,6 +40,10 @@ class DmaPort {
   /// behind it, if it is payload.
   Booking book(bool to_host, Extent burst, std::uint32_t offset, std::uint32_t mtu, Time ready,
                std::span<const Extent> ranges = {}) {
+    // The time then passes when the bytes move.
+    if (rules_ == DmaRules::base_protocol) [[unlikely]] {
+      return {ready, ready, ready, ready};
+    }
     extension_.ranges = ranges;
     extension_.to_host = to_host;
     extension_.offset = offset;
@@ -67,13 +72,19 @@ class DmaPort {
                 std::size_t length, Time& time) {
     extension_.role = role;
     prepare(payload_, command, address.value, data, length);
+    if (rules_ == DmaRules::base_protocol) [[unlikely]] {
+      return transact_from_thread(time);
+    }
     sc_core::sc_time delay = delay_until(time);
     socket_->b_transport(payload_, delay);
     time = time_after(delay);
     return payload_.is_response_ok();
   }
 
+  bool transact_from_thread(Time& time);
+
   tlm::tlm_initiator_socket<>& socket_;
+  DmaRules rules_;
   tlm::tlm_generic_payload payload_;
   DmaExtension extension_;
 };

@@ -107,6 +107,40 @@ TEST_CASE("a sweep ends with the same bytes however it was broken or split") {
   require_success(scratch, "diff -r whole other");
 }
 
+TEST_CASE("on another cluster the array is watched there, and its last files may come late") {
+  const Scratch scratch;
+  // Stand-ins: the task starts a moment after the array has left the far cluster's queue.
+  scratch.write("sbatch", "#!/bin/sh\nfor last; do :; done\necho \"$last\" >queued\necho '42;far'\n");
+  scratch.write("squeue", R"(#!/bin/sh
+case "$*" in *--clusters=far*) ;; *) exit 0 ;; esac
+echo 'CLUSTER: far'
+[ -e seen ] || { touch seen; echo 42; exit; }
+(sleep 0.3; SLURM_ARRAY_TASK_ID=1 sh $(cat queued)) >log 2>&1 &
+)");
+  scratch.write("scontrol", "#!/bin/sh\n[ \"$1\" = --clusters=far ] && echo 'MaxArraySize            = 2'\n");
+  const Finished finished = scratch.run("chmod +x s* && PATH=$PWD:$PATH " + small_sweep +
+                                        " --out far --slurm --sbatch=--clusters=far");
+  INFO(finished.err);
+  CHECK(finished.status == 0);
+  CHECK_THAT(finished.err, ContainsSubstring("job 42 on far, an array of 1, which is the most"));
+  require_success(scratch, small_sweep + " --out local && diff far/results.csv local/results.csv");
+}
+
+TEST_CASE("without locks a shard leaves the temporary files that another may be writing") {
+  const Scratch scratch;
+  require_success(scratch, small_sweep +
+                               " --out s --shard 1/2 && cd s/runs && touch .hcasim-new.tmp && touch -d '2 "
+                               "hours ago' .hcasim-old.tmp");
+  // LeakSanitizer cannot work under strace.
+  require_success(scratch,
+                  "ASAN_OPTIONS=detect_leaks=0 strace -f -o calls -P $PWD/s/.lock -e trace=fcntl -e "
+                  "inject=fcntl:error=ENOLCK " +
+                      small_sweep + " --out s --shard 2/2");
+  CHECK(scratch.exists("s/runs/.hcasim-new.tmp"));
+  CHECK(!scratch.exists("s/runs/.hcasim-old.tmp"));
+  CHECK(scratch.exists("s/results.csv"));
+}
+
 TEST_CASE("a killed sweep keeps what it finished, and leaves no child") {
   const Scratch scratch;
   require_success(scratch, with_await + endless_sweep + " --out s & parent=$!\n" + R"(

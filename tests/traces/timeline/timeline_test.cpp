@@ -204,10 +204,7 @@ TEST_CASE("a waveform shows the latest of the spans under way, whatever order th
 
 TEST_CASE("GTKWave's converters read a waveform back unchanged") {
   const Scratch scratch;
-  if (scratch.run("command -v vcd2fst fst2vcd").status != 0) {
-    WARN("skipped: GTKWave is not installed");
-    return;
-  }
+  REQUIRE(scratch.run("command -v vcd2fst && command -v fst2vcd").status == 0);
   record("reg_phys_mr", {{scratch.path("t.vcd")}}, {"workload.ios=300"});
   const test::Finished back = scratch.run("vcd2fst t.vcd t.fst >&2 && fst2vcd t.fst");
   REQUIRE(back.status == 0);
