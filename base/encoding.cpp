@@ -22,12 +22,12 @@ std::string encoding_of(std::string_view bytes) {
   std::int32_t count = 0;
   const UCharsetMatch** likeliest_first = ucsdet_detectAll(detector.getAlias(), &count, &status);
   // ICU tells code pages apart by their languages' words, which rows of numbers lack, so only its word on
-  // Unicode is taken. It has this much confidence that any bytes at all are UTF-16.
-  constexpr std::int32_t no_evidence = 10;
+  // Unicode is taken. It has this much confidence that any text with one stray NUL is UTF-16.
+  constexpr std::int32_t chance = 20;
   for (const UCharsetMatch* match : std::span(likeliest_first, static_cast<std::size_t>(count))) {
     const std::string_view name = ucsdet_getName(match, &status);
-    if (name.starts_with("UTF-") && ucsdet_getConfidence(match, &status) > no_evidence)
-      return std::string(name);
+    const bool is_wide = name.starts_with("UTF-") && ucsdet_getConfidence(match, &status) > chance;
+    if (name == utf8_encoding || is_wide) return std::string(name);
   }
   return "windows-1252";
 }

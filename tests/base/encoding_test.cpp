@@ -20,6 +20,7 @@ TEST_CASE("text is the same in each encoding that editors and spreadsheets save"
 TEST_CASE("plain ASCII is UTF-8, however short or wordless") {
   for (const std::string text : {"", "a", "1 2\n", "@@@@ KKKK ````\n", "the quick brown fox and the dog\n"})
     CHECK(decode_text(text) == text);
+  CHECK(encoding_of("a stray N\0L in the first line"s) == utf8_encoding);
   CHECK(encoding_of("the start of a long file, in which the first accent comes later") == utf8_encoding);
 }
 

@@ -65,6 +65,7 @@ TEST_CASE("dates and times are read as spreadsheets write them") {
       {"time", {"3/5/2024 10:00:00", "3/5/2024 10:00:01", "3/5/2024 10:00:03"}},
       {"Time of Day", {"11:59:59 AM", "12:00:00 PM", "12:00:02 PM"}},
       {"date;time", {"2024-02-29;23:59:59", "2024-03-01;00:00:00", "2024-03-01;00:00:02"}},
+      {"date;time", {"45351;23:59:59", "45352;00:00:00", "45352;00:00:02"}},
       {"date", {"2024-02-29 23:59:59", "2024-03-01", "2024-03-01 00:00:02"}},
   }));
   INFO(times.at(0));
@@ -123,6 +124,7 @@ TEST_CASE("a table may have a row of units, missing values, other operations and
   const std::string text = GENERATE(
       "time,op,size\nms,,KiB\n0,r,4\n1000,w,8\n3000,r,0.5\n",
       "time,op,size\n[s],-,(bytes)\n0,r,4096\n1,w,8192\n3,r,512\n",
+      "time_s,op,size\n-,,-\n0,r,4096\n1,w,8192\n3,r,512\n",
       "time_s,op,size,latency_us,buffer\n0,r,4096,NA,NULL\n1,w,8192,#N/A,-\n3,r,512,12,0x1000\n",
       "time_s,op,size\n0,ReadFile,4096\n0,CreateFile,\n1,WriteFile,8192\n2,WZ,65536\n3,ReadFile,512\n",
       "\"Time\r\n(s)\",op,size,note\r\n0,r,4096,\"one\r\n\r\n# "

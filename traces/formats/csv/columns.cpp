@@ -162,14 +162,17 @@ std::string_view without_brackets(std::string_view cell) {
   return bracketed ? stripped(cell.substr(1, cell.size() - 2)) : cell;
 }
 
-/// Whether `row` gives units to the names above it. A second header would have the direction's name.
+/// Whether `row` gives units to the names above it, and blanks or dashes to those that have none. A second
+/// header would have the direction's name.
 bool is_row_of_units(const Row& row) {
-  bool has_unit = false;
+  bool has_unit_or_gap = false;
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (to_direction(row[i]) || (!row[i].empty() && is_digit(row[i].front()))) return false;
-    has_unit = has_unit || to_time_unit(without_brackets(row[i])) || to_size_unit(without_brackets(row[i]));
+    const std::string_view unit = without_brackets(row[i]);
+    has_unit_or_gap =
+        has_unit_or_gap || unit.empty() || unit == "-" || to_time_unit(unit) || to_size_unit(unit);
   }
-  return has_unit && usual_columns(op_role, row).empty();
+  return has_unit_or_gap && usual_columns(op_role, row).empty();
 }
 
 void take_units(const CsvHeader& header, CsvColumns& columns) {
@@ -224,13 +227,13 @@ std::optional<CsvHeader> find_csv_header(const TraceFile& file, const std::strin
     lines.complete_row(line, separator == ' ' ? ',' : separator);
     const bool comment = stripped(line).starts_with('#');
     if (comment) line = stripped(line).substr(1);
-    if (plain_name(line).empty()) continue;
+    if (plain_name(line).empty() && !contains(line, "-")) continue;
     const Row row(line);
     if (!comment && candidate) {
       // A header is the names above the first row of as many cells.
       Row below;
       below.split(line, candidate->separator);
-      if (named && candidate->units_line == 0 && is_row_of_units(below)) {
+      if (named && candidate->units_line == 0 && below.size() >= cells && is_row_of_units(below)) {
         candidate->units_line = lines.number();
         candidate->units = line;
         continue;
@@ -238,7 +241,7 @@ std::optional<CsvHeader> find_csv_header(const TraceFile& file, const std::strin
       if (has_number(below) && below.size() >= cells && (named || below.filled_size() <= cells))
         return candidate;
     }
-    if (has_number(row) || row.filled_size() < 2) continue;
+    if (has_number(row) || row.filled_size() < 2 || plain_name(line).empty()) continue;
     const bool doubtful = comment || row.separator() == ' ';
     const bool has_size = names_size_column(row, mapping);
     const bool outranked = named && !has_size && row.filled_size() <= cells;

@@ -25,7 +25,12 @@ std::optional<std::int64_t> to_days(std::string_view date, std::initializer_list
   return std::nullopt;
 }
 
+/// Spreadsheets count days from the end of 1899, and save that number where a cell has lost its format.
+constexpr std::int64_t spreadsheet_day_of_1970 = 25'569;
+
 std::optional<std::int64_t> to_days_if_order_is_plain(std::string_view date) {
+  if (const std::optional<std::uint64_t> day = to_integer(date); day && is_spreadsheet_day(*day))
+    return static_cast<std::int64_t>(*day) - spreadsheet_day_of_1970;
   return to_days(date, {"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y",
                         "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%b %d %Y", "%a, %b %d, %Y", "%a, %d %b %Y"});
 }

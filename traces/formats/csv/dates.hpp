@@ -39,6 +39,9 @@ class DateColumn {
   std::optional<Stamp> latest_midnight_;
 };
 
+/// Whether it is a spreadsheet's number for a day of this century.
+constexpr bool is_spreadsheet_day(Stamp number) { return number >= 36'526 && number < 73'051; }
+
 /// For a time column without a unit: the one that makes `first` a date of this century, or else seconds.
 Time likely_time_unit(Stamp first);
 

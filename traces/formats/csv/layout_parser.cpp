@@ -24,6 +24,12 @@ bool is_header_of(const TableLayout& layout, std::string_view line) {
   return !layout.in_header.empty() && contains(plain_name(line), layout.in_header);
 }
 
+/// 0 if there is none.
+std::uint64_t header_line_of(const TraceFile& file, const TableLayout& layout) {
+  const std::optional<CsvHeader> header = layout.in_header.empty() ? std::nullopt : find_csv_header(file, "");
+  return header && is_header_of(layout, header->text) ? header->line : 0;
+}
+
 bool has_layer(const TraceFile& file, std::string_view layer) {
   LineReader lines(file);
   for (std::string_view line; lines.next(line);) {
@@ -45,7 +51,8 @@ class LayoutParser final : public LineParser {
   LayoutParser(Sink& sink, const TableLayout& layout)
       : LineParser(sink),
         layout_(layout),
-        rows_(sink, map_csv_columns(sink.recording().input, layout.names, layout.mapping), 0,
+        header_line_(header_line_of(sink.file(), layout)),
+        rows_(sink, map_csv_columns(sink.recording().input, layout.names, layout.mapping), header_line_,
               TableRows::Processes::only_named),
         has_counted_layer_(!layout.counted_layer.empty() && has_layer(sink.file(), layout.counted_layer)) {
     if (!layout.is_in_time_order) sink.widen_window(widest_reorder_window);
@@ -60,25 +67,35 @@ class LayoutParser final : public LineParser {
   }
 
   void parse(std::string_view line) override {
-    if (!split_in_layout(row_, line, layout_)) return take_other_line(line);
+    const bool could_be_header = !is_digit(line.front()) && !is_digit(line.back());
+    if (could_be_header && is_header_of(layout_, line)) return;
+    if (!split_in_layout(row_, line, layout_) || (layout_.needs_header && sink().line() < header_line_))
+      return take_other_line(line);
     if (has_counted_layer_ && !is(row_[0], layout_.counted_layer))
       return sink().skip("I/Os of a higher layer, which are counted at the lowest");
     rows_.take(row_);
+  }
+
+  std::optional<char> cell_separator() const override {
+    return layout_.separator == ' ' ? std::nullopt : std::optional(layout_.separator);
   }
 
   void finish() override { rows_.finish(); }
 
  private:
   void take_other_line(std::string_view line) {
-    if (is_header_of(layout_, line)) return;
+    if (sink().line() == header_line_) return;
     // BCC's tools start by saying what they trace, and are ended by Ctrl-C.
-    if (!begins(line, "tracing ") && !is(line, "^c"))
-      bad_field(line, fmt::format("the columns {}", layout_.names));
-    if (contains(line, "slower than"))
+    if (begins(line, "tracing ") && contains(line, "slower than")) {
       sink().warn("only slow operations were recorded; with a threshold of 0, the tool records all");
+    } else if (!begins(line, "tracing ") && !is(line, "^c")) {
+      if (sink().line() > header_line_) bad_field(line, fmt::format("the columns {}", layout_.names));
+      sink().skip("title lines");
+    }
   }
 
   const TableLayout& layout_;
+  std::uint64_t header_line_;
   TableRows rows_;
   bool has_counted_layer_;
   Row row_;

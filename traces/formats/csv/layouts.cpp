@@ -13,13 +13,13 @@ std::span<const TableLayout> table_layouts() {
        .in_header = "commpiddisktsectorbytes"},
       {.about = {"nfsslower", "File operations from BCC's nfsslower, ext4slower and their like", "nfs"},
        .names = "TIME,COMM,PID,T,BYTES,OFF_KB,LAT(ms),FILENAME",
-       .shape = "t*nw..n*",
+       .shape = "c*nl..n*",
        .mapping = "time=TIME,command=COMM,process=PID,op=T,other=O|G|C|S|F,size=BYTES,duration=LAT(ms),"
                   "device=FILENAME",
        .in_header = "commpidtbytesoffkblatms"},
       {.about = {"nfsslower-csv", "The same, as their option -j writes them", "nfs"},
        .names = "ENDTIME_us,TASK,PID,TYPE,BYTES,OFFSET_b,LATENCY_us,FILE",
-       .shape = "n*nw..n*",
+       .shape = "n*nl..n*",
        .separator = ',',
        .mapping = "time=ENDTIME_us,command=TASK,process=PID,op=TYPE,other=O|G|C|S|F,size=BYTES,duration="
                   "LATENCY_us,device=FILE",
@@ -32,8 +32,8 @@ std::span<const TableLayout> table_layouts() {
        .kinds_of_file = "_lat. _clat. _slat. _bw. _iops."},
       // The operations are SCSI's READ and WRITE of 6, 10, 12 and 16 bytes, and WRITE AND VERIFY.
       {.about = {"cloudphysics", "CloudPhysics block traces, as CSV", "srp"},
-       .names = "version,time,op,size,lbn,others",
-       .shape = "nn.nn*",
+       .names = "version,time,op,size,lbn",
+       .shape = "n...*",
        .separator = ',',
        .mapping = "time=time:s,op=op,read=8|08|28|a8|88,write=a|0a|2a|aa|8a|2e|ae|8e,other=*,size=size:bytes",
        .in_header = "versiontimeopsizelbn",

@@ -10,19 +10,29 @@ constexpr std::size_t most_shape_letters = 16;
 /// Only the last column may be longer, so that a hopeless line is given up soon.
 constexpr std::size_t most_cells_in_text = 16;
 
-bool cell_fits(const Row& row, std::size_t index, char letter) {
-  const std::string_view cell = row[index];
+/// With any marks between its digits, for the column's reader to judge.
+bool is_numeric_cell(std::string_view cell) {
+  if (cell.empty() || !(is_digit(cell.front()) || cell.front() == '.')) return false;
+  const auto is_foreign = [](char c) { return !is_digit(c) && (is_alphanumeric(c) || c == ':' || c == '/'); };
+  return std::none_of(cell.begin(), cell.end(), is_foreign) || is_number(cell);
+}
+
+bool cell_fits(std::string_view cell, char letter) {
   switch (letter) {
     case 'n':
-      return is_number(row.fraction(index));
+      return is_numeric_cell(cell);
+    case 'c':
+      return cell.find(':') != std::string_view::npos && is_digit(cell.front());
     case 't':
-      return is_number(row.fraction(index)) || to_time_of_day(row.fraction(index));
+      return cell_fits(cell, 'n') || cell_fits(cell, 'c');
+    case 'l':
+      return cell.size() == 1 && !is_digit(cell.front());
     case 'd':
       return is_one_of(cell, {"0", "1", "2"});
     case 'w':
-      return !cell.empty() && !is_number(cell);
+      return !cell.empty() && !is_numeric_cell(cell);
     case '?':
-      return !is_number(cell);
+      return !is_numeric_cell(cell);
     default:
       return true;
   }
@@ -43,7 +53,7 @@ bool count_cells(const Row& row, std::size_t first, std::string_view shape, std:
     }
     return takes(0);
   }
-  if (left > 0 && cell_fits(row, first, shape.front()) && takes(1)) return true;
+  if (left > 0 && cell_fits(row[first], shape.front()) && takes(1)) return true;
   return shape.front() == '?' && takes(0);
 }
 

@@ -157,8 +157,9 @@ Stamp TableRows::numeric_stamp_of(const Row& row, const CsvColumn& column) {
   const std::string_view number = times_.plain(cell, place_of(row, column));
   if (const std::optional<Stamp> first = time_unit_ ? std::nullopt : to_scaled(number, 1)) {
     time_unit_ = likely_time_unit(*first);
-    sink_.warn(fmt::format("the time column has no unit, and {} is assumed; --time-unit sets it",
-                           format_quantity({static_cast<double>(time_unit_->ps)}, Dimension::time)));
+    sink_.warn(fmt::format("the time column has no unit, and {} is assumed; --time-unit sets it{}",
+                           format_quantity({static_cast<double>(time_unit_->ps)}, Dimension::time),
+                           is_spreadsheet_day(*first) ? ", to 1d if these are a spreadsheet's days" : ""));
   }
   if (const std::optional<Stamp> time = time_unit_ ? to_scaled(number, time_unit_->ps) : std::nullopt) {
     if (columns_.date) {
