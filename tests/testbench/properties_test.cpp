@@ -24,10 +24,10 @@ std::string pick(Random& random, const std::vector<std::string>& choices) {
 
 enum class Refusal : std::uint8_t { fails, allowed };
 
-/// Returns whether the run was simulated.
-bool check_invariants(const std::string& adapter, const std::string& workload, const std::string& mode,
-                      const std::vector<std::string>& overrides, bool verify = true,
-                      Refusal refusal = Refusal::fails) {
+/// Returns nothing if the run was not simulated.
+std::optional<RunResult> check_invariants(const std::string& adapter, const std::string& workload,
+                                          const std::string& mode, const std::vector<std::string>& overrides,
+                                          bool verify = true, Refusal refusal = Refusal::fails) {
   INFO("hcasim run " << workload << " --config " << adapter << " --mode " << mode
                      << (verify ? " --verify" : "") << " --set " << join(overrides, " --set "));
   const Config config = config_of(adapter, overrides, workload);
@@ -39,7 +39,7 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
                          std::string_view(error.what()).ends_with(run_too_long) ||
                          std::string_view(error.what()).find("has made no progress") != std::string::npos;
     if (refusal == Refusal::fails || !refused) FAIL_CHECK(error.what());
-    return false;
+    return std::nullopt;
   }
   CHECK(result.ios == static_cast<std::uint64_t>(config.number("workload.ios")));
   CHECK(result.failed_ios == 0);
@@ -75,7 +75,7 @@ bool check_invariants(const std::string& adapter, const std::string& workload, c
     if (!node.is_server()) check_rate(node.throughput_mb_s, config);
   }
   CHECK(result.nodes.back().bytes == result.bytes);
-  return true;
+  return result;
 }
 
 /// Finds the most keys that the server used between two uses of one key of the client. The simulation is in
@@ -237,14 +237,13 @@ TEST_CASE("with full tables each mode waits or falls back, and counts it") {
   const std::vector<std::string> roomy{"workload.ios=100", "workload.depth=64", "protocol.slots=64"};
   std::vector<std::string> crowded = roomy;
   crowded.push_back(full);
+  const auto shortages = [](const RunResult& result) {
+    return result.counter(Counter::resource_waits) + result.counter(Counter::fallbacks);
+  };
   for (const std::string& mode : modes_for(config_of(adapter))) {
-    check_invariants(adapter, "nfs", mode, crowded);
-    const auto shortages = [&](const std::vector<std::string>& overrides) {
-      const RunResult result = run_mode(mode, overrides, adapter);
-      return result.counter(Counter::resource_waits) + result.counter(Counter::fallbacks);
-    };
+    const RunResult result = check_invariants(adapter, "nfs", mode, crowded).value();
     INFO(adapter << " " << full << " " << mode);
-    CHECK((shortages(crowded) > shortages(roomy)) == !unaffected.contains(mode));
+    CHECK((shortages(result) > shortages(run_mode(mode, roomy, adapter))) == !unaffected.contains(mode));
   }
 }
 
@@ -261,13 +260,15 @@ TEST_CASE("page faults are served even if their handler is slower than the retri
 TEST_CASE("keys wrap without harm") {
   // Sinai's keys come round after 256 maps, and a table of 2^23 entries leaves the others 512.
   const std::vector<std::string> overrides{
-      "workload.ios=1100",    "workload.size=1KiB", "workload.depth=1",
-      "protocol.slots=1",     "fmr_pool.size=1",    "fmr_pool.watermark=1",
-      "fmr.max_remaps=32767", "mw.count=1",         "tpt.mpt_entries=8388608"};
-  for (const char* mode : {"fmr", "fmr_pool", "frwr", "mw", "reg_direct"}) {
-    check_invariants("sinai", "nfs", mode, overrides);
+      "workload.ios=1100", "workload.size=1KiB",     "workload.depth=1",     "protocol.slots=1",
+      "fmr_pool.size=1",   "fmr_pool.watermark=1",   "fmr.max_remaps=32767", "fmr.count=1",
+      "mw.count=1",        "tpt.mpt_entries=8388608"};
+  for (const std::string mode : {"fmr", "fmr_pool", "frwr", "mw", "reg_direct"}) {
+    // On Sinai, a region that is registered anew always has the same key.
+    const std::string adapter = mode == "reg_direct" ? "arbel" : "sinai";
+    check_invariants(adapter, "nfs", mode, overrides);
     const Scratch scratch;
-    run_job({.config = config_of("sinai", overrides), .mode = mode, .make_recorder = [&] {
+    run_job({.config = config_of(adapter, overrides), .mode = mode, .make_recorder = [&] {
                return std::make_unique<KeyReturns>(scratch);
              }});
     INFO(mode << " came back to a key after this many others: " << scratch.read(KeyReturns::file));

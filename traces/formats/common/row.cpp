@@ -40,32 +40,28 @@ void Row::split(std::string_view line, char separator) {
       cells_.push_back(word);
     return;
   }
-  std::size_t start = 0;
+  // The splitter takes several times as long, so it gets only the lines with a quote inside a quoted cell.
   for (std::size_t end = 0; end <= line.size(); ++end) {
-    if (end < line.size() && line[end] != separator) continue;
-    cells_.push_back(stripped(line.substr(start, end - start)));
-    start = end + 1;
-  }
-  if (line.find('"') != std::string_view::npos) unquote(line);
-}
-
-void Row::unquote(std::string_view line) {
-  // Some programs quote every cell. Only quotes that protect something are worth the splitter's time.
-  bool needs_splitter = false;
-  for (std::string_view& cell : cells_) {
-    if (!cell.starts_with('"')) continue;
-    if (cell.find('"', 1) == cell.size() - 1) {
-      cell = stripped(cell.substr(1, cell.size() - 2));
+    while (end < line.size() && line[end] == ' ') ++end;
+    const std::size_t start = end;
+    const std::size_t closing =
+        line.substr(start).starts_with('"') ? line.find('"', start + 1) : std::string_view::npos;
+    if (closing == std::string_view::npos) {
+      while (end < line.size() && line[end] != separator) ++end;
+      cells_.push_back(stripped({line.data() + start, end - start}));
+    } else if (end = closing + 1; end == line.size() || line[end] == separator) {
+      cells_.push_back(stripped({line.data() + start + 1, closing - start - 1}));
     } else {
-      needs_splitter = true;
+      return split_with_escapes(line);
     }
   }
-  if (!needs_splitter) return;
+}
+
+void Row::split_with_escapes(std::string_view line) {
   if (!splitter_) splitter_ = std::make_unique<CsvSplitter>();
-  const CsvRecord& record = splitter_->take_record(line, separator_);
-  if (record.unclosed) return;
   cells_.clear();
-  for (const CsvCell& cell : record.cells) cells_.push_back(stripped(cell.text));
+  for (const CsvCell& cell : splitter_->take_record(line, separator_).cells)
+    cells_.push_back(stripped(cell.text));
 }
 
 void Row::merge(std::size_t first, std::size_t count) {

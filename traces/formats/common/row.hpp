@@ -37,7 +37,7 @@ class Row {
   std::string_view fraction(std::size_t index) const;
 
  private:
-  void unquote(std::string_view line);
+  void split_with_escapes(std::string_view line);
 
   std::vector<std::string_view> cells_;
   std::unique_ptr<CsvSplitter> splitter_;  ///< Made when first needed.

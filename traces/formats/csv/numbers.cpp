@@ -76,9 +76,15 @@ struct MarkedNumber {
 }  // namespace
 
 std::string_view NumberColumn::plain(std::string_view cell, const ColumnPlace& place) {
-  const bool has_decimal_point = decimal_mark_ == '.' && !is_whole_;
-  const auto is_plain = [&](char c) { return is_digit(c) || (c == '.' && has_decimal_point); };
-  if (std::all_of(cell.begin(), cell.end(), is_plain)) return cell;
+  const char settled_mark = is_whole_ ? '0' : decimal_mark_.value_or('0');
+  const auto is_usual = [&](char c) { return is_digit(c) || c == settled_mark; };
+  if (std::all_of(cell.begin(), cell.end(), is_usual)) {
+    const std::size_t comma = settled_mark == ',' ? cell.find(',') : std::string_view::npos;
+    if (comma == std::string_view::npos) return cell;
+    plain_ = cell;
+    plain_[comma] = '.';
+    return plain_;
+  }
 
   const MarkedNumber number(cell);
   if (number.digits.empty()) return cell;
