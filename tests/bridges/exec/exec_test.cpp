@@ -1,30 +1,17 @@
 #ifdef HCASIM_WITH_EXEC
 
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
 #include <iterator>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "bridges/descriptor.hpp"
+#include "tests/bridges/tools.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace hcasim::test {
 namespace {
-
-constexpr const char* guarded_exec = "timeout 120 hcasim exec";
-
-int free_tcp_port() {
-  const Descriptor probe(::socket(AF_INET, SOCK_STREAM, 0));
-  sockaddr_in address{.sin_family = AF_INET};
-  socklen_t size = sizeof address;
-  REQUIRE(::bind(probe.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
-  ::getsockname(probe.get(), reinterpret_cast<sockaddr*>(&address), &size);
-  return ntohs(address.sin_port);
-}
 
 /// Runs the program as a server on mthca0 and, once that listens, as a client on mthca1. Both must succeed.
 Finished run_both_ends(const Scratch& scratch, const std::string& program, const std::string& options = "") {
@@ -124,21 +111,20 @@ TEST_CASE("other vendors' libraries survive our context") {
   CHECK_THAT(run.out, ContainsSubstring("mthca1-dgram"));
 }
 
-TEST_CASE("Open MPI's own registration cache shows in the account", "[long]") {
-  const Scratch scratch;
-  const auto registrations = [&](int leave_pinned) {
-    const Finished run =
-        scratch.run(fmt::format("{} -- mpirun --allow-run-as-root --oversubscribe -np 2 --mca "
-                                "oob_tcp_if_include lo --mca pml ob1 --mca btl "
-                                "self,openib --mca btl_openib_allow_ib 1 --mca mpi_leave_pinned {} NPopenmpi "
-                                "-n 10 -p 0 -l 65536 -u 65536",
-                                guarded_exec, leave_pinned));
-    INFO(run.out << run.err);
-    REQUIRE(run.status == 0);
-    return std::stoi(account_row(run, "SW2HW_MPT").at(0));
-  };
-  // Each rank sends 30 messages and receives 30, and without the cache registers for each at least once.
-  CHECK(registrations(0) >= registrations(1) + 59);
+TEST_CASE("Open MPI's own registration cache saves the commands that our modes predict", "[long]") {
+  const Finished run = Scratch().run(
+      "SIZES=65536 timeout 600 \"$SOURCE/examples/studies/open-mpi\" out | tail -n 2 | cut -c30-");
+  INFO(run.out << run.err);
+  std::istringstream rows(run.out);
+  // A rank sends and receives 260 messages in all, from a few buffers.
+  for (const char* source : {"Open MPI", "replay"}) {
+    CAPTURE(source);
+    int without_cache = 0;
+    int with_cache = 0;
+    std::string rest;
+    std::getline(rows >> without_cache >> with_cache, rest);
+    CHECK(without_cache - with_cache == Approx(260).margin(8));
+  }
 }
 
 TEST_CASE("kill -9 leaves no process and no folder") {
