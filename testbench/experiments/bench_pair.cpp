@@ -75,6 +75,7 @@ Cluster& make_bench_nodes(const Config& config, bool move_payload, std::uint32_t
   NodeParams params = read_params(config, read_node_params);
   params.adapter.move_payload = move_payload;
   std::vector<NodeSpec> specs;
+  specs.reserve(clients + 1);
   for (std::uint32_t client = 0; client < clients; ++client)
     specs.push_back({clients == 1 ? "client" : fmt::format("client{}", client), params});
   specs.push_back({"server", params});
