@@ -23,7 +23,7 @@ std::vector<std::string> commands_shown_in(const std::string& page) {
 
 }  // namespace
 
-// The README's `scripts/run compare` is run by the test of the generated docs.
+// The pages' `console` blocks are run by the test of the generated docs.
 TEST_CASE("the commands that the README and the tutorial show all succeed", "[long]") {
   const std::string page = GENERATE("README.md", "docs/tutorial.md");
   const Scratch scratch;
@@ -67,7 +67,7 @@ TEST_CASE("every link between the docs leads to a file") {
 TEST_CASE("every subcommand has help with an example") {
   const Scratch scratch;
   for (const std::string name : {"compare", "run", "sweep", "inspect", "convert", "script", "bench", "check",
-                                 "calibrate", "diff", "record", "exec", "list"}) {
+                                 "calibrate", "diff", "record", "exec", "vm", "measure", "list"}) {
     CHECK_THAT(scratch.run("hcasim " + name + " --help").out,
                ContainsSubstring("Example:\n  hcasim " + name));
   }
