@@ -9,16 +9,11 @@
 #include "base/error.hpp"
 
 namespace hcasim {
-namespace {
-
-std::int32_t icu_length(std::string_view bytes) { return static_cast<std::int32_t>(bytes.size()); }
-
-}  // namespace
 
 std::string encoding_of(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(), icu_length(bytes), &status);
+  ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
   std::int32_t count = 0;
   const UCharsetMatch** likeliest_first = ucsdet_detectAll(detector.getAlias(), &count, &status);
   // ICU tells code pages apart by their languages' words, which rows of numbers lack, so only its word on
@@ -34,12 +29,14 @@ std::string encoding_of(std::string_view bytes) {
 
 std::string to_utf8(std::string_view bytes, std::string_view encoding) {
   std::string text;
-  icu::UnicodeString(bytes.data(), icu_length(bytes), std::string(encoding).c_str()).toUTF8String(text);
+  icu::UnicodeString(bytes.data(), static_cast<std::int32_t>(bytes.size()), std::string(encoding).c_str())
+      .toUTF8String(text);
   return text;
 }
 
 std::string from_utf8(std::string_view text, std::string_view encoding) {
-  const icu::UnicodeString wide = icu::UnicodeString::fromUTF8({text.data(), icu_length(text)});
+  const icu::UnicodeString wide =
+      icu::UnicodeString::fromUTF8({text.data(), static_cast<std::int32_t>(text.size())});
   const std::string name(encoding);
   std::string bytes(static_cast<std::size_t>(wide.extract(0, wide.length(), nullptr, 0, name.c_str())), '\0');
   wide.extract(0, wide.length(), bytes.data(), static_cast<std::uint32_t>(bytes.size()), name.c_str());

@@ -43,19 +43,19 @@ constexpr BlktraceVersion version_8{.magic = 0x65617408,
 
 /// The bytes of a record, with the version and byte order that its magic number shows.
 struct BlktraceHeader {
-  const char* bytes;
+  std::span<const char> bytes;
   const BlktraceVersion* version;
   bool swapped;
 
   template <typename Number>
   Number at(std::size_t offset) const {
     Number number = 0;
-    std::memcpy(&number, bytes + offset, sizeof number);
+    std::memcpy(&number, &bytes[offset], sizeof number);
     return swapped ? boost::endian::endian_reverse(number) : number;
   }
 };
 
-std::optional<BlktraceHeader> to_blktrace_header(const char* bytes) {
+std::optional<BlktraceHeader> to_blktrace_header(std::span<const char> bytes) {
   for (const bool swapped : {false, true}) {
     for (const BlktraceVersion* version : {&version_7, &version_8}) {
       const BlktraceHeader header{bytes, version, swapped};
@@ -95,7 +95,7 @@ BlockOperation BlktraceRecord::operation() const {
 }
 
 bool starts_blktrace_record(std::string_view bytes) {
-  return bytes.size() >= sizeof(std::uint32_t) && to_blktrace_header(bytes.data());
+  return bytes.size() >= sizeof(std::uint32_t) && to_blktrace_header(bytes);
 }
 
 BlktraceFile::Found BlktraceFile::next() {
@@ -106,7 +106,7 @@ BlktraceFile::Found BlktraceFile::next() {
     if (in_damage_) std::memmove(shortest.data(), shortest.data() + 1, shortest.size() - 1);
     if (!read(in_damage_ ? shortest.last(1) : shortest)) return position_ == before ? Found::end : Found::cut;
     start_ = position_ - shortest.size();
-    header = to_blktrace_header(header_.data());
+    header = to_blktrace_header(header_);
     if (!header && !std::exchange(in_damage_, true)) return Found::damage;
   }
   in_damage_ = false;
