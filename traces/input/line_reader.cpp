@@ -15,7 +15,7 @@ namespace hcasim::traces {
 LineReader::LineReader(const TraceFile& file) : name_(file.name), bytes_(file) {
   const std::string_view head = read_block();
   // A longer sample would slow a trace of many small files.
-  decoder_ = TextDecoder(encoding_of(head.substr(0, 2 * kib)));
+  decoder_ = TextDecoder(encoding_of(head.substr(0, kib)));
   decoder_.append(head, text_);
   if (std::count(text_.begin(), text_.end(), '\n') <= 1 && std::count(text_.begin(), text_.end(), '\r') > 1) {
     line_end_ = '\r';
