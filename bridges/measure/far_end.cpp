@@ -125,11 +125,14 @@ Descriptor open_socket(const char* host, std::uint16_t port, bool (*use)(int, co
 }
 
 void answer_until_released(End& end, Answer answer, const Line& line) {
-  // A look at the socket delays an answer, so it waits for a long silence.
-  constexpr unsigned silent_spins = 100'000;
-  for (unsigned spins = 0; answer != Answer::nothing; ++spins) {
+  // A look at the socket delays an answer, so it waits for a millisecond of silence.
+  constexpr unsigned spins_between_looks = 256;
+  Clock::time_point silent_since;
+  for (unsigned spins = 1; answer != Answer::nothing; ++spins) {
     if (end.answer()) spins = 1;
-    if (spins % silent_spins == 0 && line.has_news()) return;
+    if (spins % spins_between_looks != 0) continue;
+    if (spins == spins_between_looks) silent_since = Clock::now();
+    if (Clock::now() - silent_since > std::chrono::milliseconds(1) && line.has_news()) return;
   }
 }
 

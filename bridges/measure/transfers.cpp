@@ -134,7 +134,11 @@ std::vector<Experiment> transfer_experiments() {
   const std::vector<std::uint64_t> small{4, 256, 4 << 10, 64 << 10};
   const std::vector<std::uint64_t> large{1 << 10, 4 << 10, 64 << 10};
   return {
-      {"write_lat", Kind::latency, ping_pong<Answer::write_back>, small, {"adapter.doorbell", "bus.read_latency"}},
+      {"write_lat",
+       Kind::latency,
+       ping_pong<Answer::write_back>,
+       small,
+       {"adapter.doorbell", "bus.read_latency"}},
       {"send_lat", Kind::latency, ping_pong<Answer::send_back>, small, {"adapter.completion"}},
       {"read_lat", Kind::latency, time_reads<false>, small, {"adapter.read_response"}},
       {"read_lat_event", Kind::latency, time_reads<true>, {4}, {"host.interrupt"}},

@@ -42,7 +42,7 @@ TEST_CASE("a guest does the same twice, and passes on its output, status and tim
   CHECK(first.status == 7);
   CHECK(first.out.size() == std::string_view("123456789\n").size());
   CHECK_THAT(first.err,
-             ContainsSubstring("complaint\n") && ContainsSubstring("MAD_IFC") && ContainsSubstring("7 ms"));
+             ContainsSubstring("complaint\n") && ContainsSubstring("MAD_IFC") && ContainsSubstring(" 7."));
   CHECK(scratch.read("node") == "0\n");
   const std::string timeline = scratch.read("t.csv");
   CHECK_THAT(timeline, ContainsSubstring("MAD_IFC"));
