@@ -5,6 +5,7 @@
 #include "host_driver/core/limits.hpp"
 #include "host_driver/os/address_space.hpp"
 #include "host_driver/verbs/page_layout.hpp"
+#include "host_driver/verbs/reregistration.hpp"
 
 namespace hcasim {
 
@@ -16,6 +17,8 @@ class RegionBuilder {
     region_.start_ = start;
     region_.length_ = length;
   }
+
+  void take_key_of(MemoryRegion* old) { replaced_ = old; }
 
   Result<MemoryRegion> physical() { return finish(install_physical_region(driver_, pd_.number(), rights_)); }
 
@@ -62,9 +65,18 @@ class RegionBuilder {
     entry.start = region_.start_;
     entry.length = region_.length_;
     entry.mtt_address = region_.mtt_.address();
-    Result<MptSlot> slot = driver_.mpt().install(entry);
+    Result<MptSlot> slot = replaced_ != nullptr ? install_in_place(entry) : driver_.mpt().install(entry);
     if (slot) driver_.mpt().grants().grant(slot->key(), region_.length_, rights_);
     return finish(std::move(slot));
+  }
+
+  Result<MptSlot> install_in_place(const Mpt& entry) {
+    if (const Errno error = replaced_->slot_.remove(); error != Errno::ok) return error;
+    MptSlot slot = std::move(replaced_->slot_);
+    replaced_->pd_.reset();
+    *replaced_ = {};
+    if (const Errno error = slot.install(entry); error != Errno::ok) return error;
+    return slot;
   }
 
   Result<MemoryRegion> finish(Result<MptSlot> slot) {
@@ -79,6 +91,7 @@ class RegionBuilder {
   Driver& driver_;
   Access rights_;
   MemoryRegion region_;
+  MemoryRegion* replaced_ = nullptr;
 };
 
 Result<MemoryRegion> get_dma_mr(ProtectionDomain& pd, Access rights) {
@@ -101,8 +114,10 @@ Result<MemoryRegion> reg_phys_mr(ProtectionDomain& pd, std::span<const Extent> b
       .from_buffers(buffers, *shift, path.value_or(params.mtt_path));
 }
 
-Result<MemoryRegion> reg_mr(ProtectionDomain& pd, VirtualAddress address, std::uint64_t length,
-                            Access rights) {
+namespace {
+
+Result<MemoryRegion> register_user_range(ProtectionDomain& pd, VirtualAddress address, std::uint64_t length,
+                                         Access rights, MemoryRegion* replaced) {
   if (pd.process() == nullptr) return Errno::eperm;
   pd.enter_kernel();
   const bool peer_writes = has_any(rights, Access::remote_write | Access::remote_atomic);
@@ -110,12 +125,26 @@ Result<MemoryRegion> reg_mr(ProtectionDomain& pd, VirtualAddress address, std::u
     return Errno::einval;
   pd.driver().platform().spend(pd.driver().params().os.register_call);
   RegionBuilder builder(pd, address, length, rights);
+  builder.take_key_of(replaced);
   if (has_any(rights, Access::on_demand)) {
     return pd.driver().device().limits.on_demand_paging ? builder.on_demand() : Errno::enosys;
   }
   Result<Pin> pin = pd.process()->pin(address, length);
   if (!pin) return pin.error();
   return builder.pinned(*std::move(pin));
+}
+
+}  // namespace
+
+Result<MemoryRegion> reg_mr(ProtectionDomain& pd, VirtualAddress address, std::uint64_t length,
+                            Access rights) {
+  return register_user_range(pd, address, length, rights, nullptr);
+}
+
+Result<MemoryRegion> rereg_mr(MemoryRegion& old, ProtectionDomain& pd, VirtualAddress address,
+                              std::uint64_t length, Access rights) {
+  if (!old) return Errno::einval;
+  return register_user_range(pd, address, length, rights, &old);
 }
 
 MemoryRegion::~MemoryRegion() {

@@ -1,6 +1,7 @@
 // The verbs of PDs, regions and windows.
 
 #include "bridges/exec/server/user_context.hpp"
+#include "host_driver/verbs/reregistration.hpp"
 
 namespace hcasim::exec {
 
@@ -11,13 +12,16 @@ Answer UserContext::alloc_pd(const Invocation& invocation) {
   return {.handle = invocation.fresh};
 }
 
-Answer UserContext::reg_mr(const Invocation& invocation, Handle pd, const RegionArguments& wanted) {
+Answer UserContext::reg_mr(const Invocation& invocation, Handle pd, const RegionArguments& wanted,
+                           MemoryRegion* replaced) {
   const VirtualAddress address{wanted.address};
   const auto rights =
       static_cast<Access>(wanted.access & raw(remote_rights | Access::local_write | Access::bind));
   const std::shared_ptr<Domain> domain = find(pds_, pd);
   if (!domain || memory_.prepare(address, wanted.length) != Errno::ok) return {EINVAL};
-  Result<MemoryRegion> region = hcasim::reg_mr(*domain->pd, address, wanted.length, rights);
+  Result<MemoryRegion> region = replaced != nullptr
+                                    ? hcasim::rereg_mr(*replaced, *domain->pd, address, wanted.length, rights)
+                                    : hcasim::reg_mr(*domain->pd, address, wanted.length, rights);
   if (!region) return answer_of(region.error());
 
   memory_.back(address, wanted.length);
@@ -31,17 +35,18 @@ Answer UserContext::reg_mr(const Invocation& invocation, Handle pd, const Region
   return {.handle = invocation.fresh, .number = key.value};
 }
 
-// The cards cannot change a region, so this is a new one, with new keys. It is made first, which leaves the
-// old one as it was if that fails.
+// The region keeps its key. In a trace it is a new one, and so it gets a new handle.
 Answer UserContext::rereg_mr(Invocation& invocation) {
   const auto wanted = invocation.arguments.take<ReregArguments>();
-  const Answer made = reg_mr(invocation, wanted.pd, wanted.range);
-  if (made.error != 0) return made;
-  Invocation second_half{.who = invocation.who, .begin = card_.node.cpu.now()};
-  const Answer removed = dereg_mr(second_half, invocation.call.object);
-  if (removed.error == 0) return made;
-  dereg_mr(second_half, made.handle);
-  return removed;
+  const Handle handle = invocation.call.object;
+  const std::shared_ptr<MemoryRegion> old = find(regions_, handle);
+  if (!old) return {EINVAL};
+  const Answer made = reg_mr(invocation, wanted.pd, wanted.range, old.get());
+  if (!*old) {
+    regions_.erase(handle);
+    record({.who = invocation.who, .begin = card_.node.cpu.now()}, {.kind = EventKind::dereg, .tag = handle});
+  }
+  return made;
 }
 
 Answer UserContext::dereg_mr(const Invocation& invocation, Handle region) {

@@ -43,6 +43,8 @@ Answer UserContext::on_cq(Invocation& invocation, CompletionQueue& queue) {
     return {};
   }
   const Errno error = queue.cq->resize(static_cast<std::uint32_t>(argument));
+  // To a program, a size that would not hold the waiting completions is a bad argument.
+  if (error == Errno::enomem && static_cast<std::uint32_t>(argument) < queue.cq->capacity()) return {EINVAL};
   return {.error = static_cast<int>(error), .number = queue.cq->capacity()};
 }
 

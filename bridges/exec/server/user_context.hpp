@@ -66,7 +66,8 @@ class UserContext {
 
   // memory_verbs.cpp
   Answer alloc_pd(const Invocation& invocation);
-  Answer reg_mr(const Invocation& invocation, Handle pd, const RegionArguments& wanted);
+  Answer reg_mr(const Invocation& invocation, Handle pd, const RegionArguments& wanted,
+                MemoryRegion* replaced = nullptr);
   Answer rereg_mr(Invocation& invocation);
   Answer dereg_mr(const Invocation& invocation, Handle region);
   Answer alloc_mw(const Invocation& invocation, Domain& domain);

@@ -50,6 +50,7 @@ void resize() {
     for (int i = 0; i < 12; ++i)
       expect(b.post_receive(b.piece(0, 8), posted++) == 0 &&
              a.run(a.request(IBV_WR_SEND, local)) == IBV_WC_SUCCESS);
+    expect(ibv_resize_cq(b.cq, 1) == EINVAL);
     expect(ibv_resize_cq(b.cq, size) == 0 && b.cq->cqe >= size && b.cq->cqe < 2 * size);
     while (polled < posted) expect(b.next().wr_id == polled++);
   }
@@ -84,12 +85,11 @@ void reregistration() {
   ibv_sge local = a.piece(0, 8);
   expect(ibv_rereg_mr(b.region, IBV_REREG_MR_CHANGE_TRANSLATION, nullptr, &b.bytes[8192], 100, 0) == 0);
   expect(b.region->addr == &b.bytes[8192] && b.region->length == 100);
-  a.peer = b.address();
+  expect(b.region->rkey == a.peer.rkey);
   a.peer.buffer += 8192;
   expect(a.run(a.request(IBV_WR_RDMA_WRITE, local)) == IBV_WC_SUCCESS && b.bytes[8192] == a.bytes[0]);
   expect(ibv_rereg_mr(b.region, IBV_REREG_MR_CHANGE_ACCESS, nullptr, nullptr, 0, IBV_ACCESS_REMOTE_READ) ==
          0);
-  a.peer.rkey = b.region->rkey;
   expect(a.run(a.request(IBV_WR_RDMA_READ, local)) == IBV_WC_SUCCESS);
   expect(a.run(a.request(IBV_WR_RDMA_WRITE, local)) == IBV_WC_REM_ACCESS_ERR);
 }
