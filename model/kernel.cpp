@@ -37,17 +37,23 @@ void Agenda::run_from_thread() {
   sc_core::sc_spawn(thread, sc_core::sc_gen_unique_name("agenda_thread"), &options);
 }
 
+void Agenda::run_ahead() {
+  own_clock_ = *model_clock;
+  model_clock = &own_clock_;
+  lead_limit_ = max_simulated_time;
+}
+
 void Agenda::pause() {
   end_delta_cycle();
   sc_core::sc_pause();
 }
 
-inline void Agenda::place(std::size_t position, const Entry& entry) {
+inline void Agenda::place(std::size_t position, Entry entry) {
   heap_[position] = entry;
   entry.timer->position_ = position;
 }
 
-inline void Agenda::sift_up(std::size_t position, const Entry& entry) {
+inline void Agenda::sift_up(std::size_t position, Entry entry) {
   while (position > 0 && entry.precedes(heap_[(position - 1) / 2])) {
     place(position, heap_[(position - 1) / 2]);
     position = (position - 1) / 2;
@@ -56,13 +62,20 @@ inline void Agenda::sift_up(std::size_t position, const Entry& entry) {
 }
 
 void Agenda::schedule(Timer& timer, Time due) {
-  if (timer.due_ == Time::never()) {
-    timer.position_ = heap_.size();
-    heap_.emplace_back();
+  const Entry entry{std::max(due, sim_now()), &timer};
+  std::size_t position = timer.position_;
+  if (std::exchange(timer.due_, entry.due) == Time::never()) {
+    position = heap_.size();
+    heap_.push_back(entry);
   }
-  timer.due_ = std::max(due, sim_now());
-  sift_up(timer.position_, {timer.due_, timer.rank_, &timer});
-  if (!running_) event_.notify(delay_until(next()));
+  sift_up(position, entry);
+  if (!running_) [[unlikely]]
+    wake_at_next_timer();
+}
+
+[[gnu::noinline]] void Agenda::wake_at_next_timer() {
+  const Time kernel_now = from_sc(sc_core::sc_time_stamp());
+  event_.notify(to_sc(std::max(next(), kernel_now) - kernel_now));
 }
 
 void Agenda::remove(Timer& timer) {
@@ -80,15 +93,16 @@ void Agenda::remove(Timer& timer) {
   sift_up(gap, last);
 }
 
-void Agenda::note_software_ran() {
+[[gnu::noinline]] void Agenda::note_software_ran() {
   for (MemoryPoll* poll : polls_) poll->timer_.run_at(sim_now() + poll->interval_);
 }
 
-void Agenda::run_due() {
+[[gnu::flatten]] void Agenda::run_due() {
   running_ = true;
   interrupted_ = false;
-  while (next() <= sim_now() && !interrupted_) {
+  while (!interrupted_ && (next() < lead_limit_ || next() <= sim_now())) {
     Timer& timer = *heap_.front().timer;
+    own_clock_ = to_sc(timer.due_);
     remove(timer);
     if (!polls_.empty() && timer.may_store_) [[unlikely]]
       note_software_ran();
@@ -96,7 +110,7 @@ void Agenda::run_due() {
     if (++steps_ == pause_at_) pause();
   }
   running_ = false;
-  if (!heap_.empty()) event_.notify(delay_until(std::max(next(), sim_now())));
+  if (!heap_.empty()) wake_at_next_timer();
 }
 
 Timer::Timer(std::function<void()> handler, Order order)

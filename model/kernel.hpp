@@ -21,8 +21,9 @@ inline sc_core::sc_time to_sc(Time time) {
   *reinterpret_cast<sc_dt::uint64*>(&converted) = static_cast<sc_dt::uint64>(time.ps);
   return converted;
 }
-/// Only once some SystemC object exists.
-inline Time sim_now() { return from_sc(sc_core::sc_curr_simcontext->time_stamp()); }
+/// SystemC's clock, or the agenda's own once that runs ahead.
+inline const sc_core::sc_time* model_clock = &sc_core::sc_time_stamp();
+inline Time sim_now() { return from_sc(*model_clock); }
 
 /// Between a moment and the delay that TLM annotates for it.
 inline sc_core::sc_time delay_until(Time time) { return to_sc(time - sim_now()); }
@@ -50,6 +51,9 @@ class Agenda {
   /// From now on the timers run from a SystemC thread, so that a handler may wait. While it does, the others
   /// are held up. Call it during elaboration.
   void run_from_thread();
+  /// For a simulation in which no other SystemC process keeps time. From now on the agenda goes straight from
+  /// one timer to the next on a clock of its own, and SystemC's catches up at a pause or a new delta cycle.
+  void run_ahead();
   /// Software has run outside the agenda, and may have stored something that a MemoryPoll waits for.
   void note_software_ran();
 
@@ -58,22 +62,25 @@ class Agenda {
   friend class MemoryPoll;
   struct Entry {
     Time due;
-    std::uint64_t rank = 0;
     Timer* timer = nullptr;
 
-    bool precedes(const Entry& other) const { return due != other.due ? due < other.due : rank < other.rank; }
+    bool precedes(const Entry& other) const;
   };
 
   Agenda();
   void schedule(Timer& timer, Time due);
   void remove(Timer& timer);
-  void place(std::size_t position, const Entry& entry);
-  void sift_up(std::size_t position, const Entry& entry);
+  void place(std::size_t position, Entry entry);
+  void sift_up(std::size_t position, Entry entry);
   void run_due();
+  void wake_at_next_timer();
+  bool skip_to(Timer& timer, Time due);
 
   std::vector<Entry> heap_;
   std::vector<MemoryPoll*> polls_;
   sc_core::sc_event event_;
+  sc_core::sc_time own_clock_;
+  Time lead_limit_;  ///< How far its own clock may go; 0 while it follows SystemC's.
   std::uint64_t timers_made_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t pause_at_ = 0;
@@ -98,6 +105,9 @@ class Timer {
   void cancel() {
     if (due_ != Time::never()) agenda_.remove(*this);
   }
+  /// For its own handler, in place of `run_at` and a return: if nothing else would happen before then, the
+  /// clock moves on, and the handler may go on at once.
+  bool skip_to(Time time) { return agenda_.skip_to(*this, time); }
 
  private:
   friend class Agenda;
@@ -110,6 +120,20 @@ class Timer {
   std::size_t position_ = 0;  ///< In the agenda's heap, while it is set.
   bool may_store_;            ///< Its handler may change what a MemoryPoll reads.
 };
+
+inline bool Agenda::Entry::precedes(const Entry& other) const {
+  return due < other.due || (due == other.due && timer->rank_ < other.timer->rank_);
+}
+
+inline bool Agenda::skip_to(Timer& timer, Time due) {
+  const bool is_next =
+      timer.due_ == Time::never() && (heap_.empty() || Entry{due, &timer}.precedes(heap_.front()));
+  const bool may_go_on = due < lead_limit_ && !interrupted_ && steps_ + 1 != pause_at_ && polls_.empty();
+  if (!is_next || !may_go_on || due < sim_now()) return false;
+  own_clock_ = to_sc(due);
+  ++steps_;
+  return true;
+}
 
 /// Hardware that reads host memory at intervals. While nothing else happens it could find nothing new, so it
 /// rests then, and does not keep the simulation going.

@@ -89,11 +89,17 @@ class Channel {
 
   /// `packet` is how long one packet of payload takes; on average half of one is left.
   Time book_control(Time now, Time ready, Time duration, Time packet) {
-    const Time start = control_.book_ahead(now, ready, duration);
-    all_.book(now, duration);
-    const bool meets_payload = start > payload_begin_ && start < payload_end_;
+    const Time start = slip_in(now, ready, duration);
+    const bool meets_payload = start < payload_end_ && start > payload_begin_;
     if (!meets_payload) return start;
-    return std::min(payload_end_, start + packet / 2);
+    return std::min(payload_end_, start + Time{packet.ps >> 1});
+  }
+  /// The same where payload can make way at any moment.
+  Time slip_in(Time now, Time ready, Time duration) {
+    const Time start = std::max(ready, control_free_);
+    control_free_ = std::max(now, control_free_) + duration;
+    all_.book(now, duration);
+    return start;
   }
 
   void hold_until(Time time) { all_.hold_until(time); }
@@ -101,7 +107,7 @@ class Channel {
 
  private:
   SerialUnit all_;
-  SerialUnit control_;
+  Time control_free_;  ///< Control traffic is booked ahead, as in `SerialUnit::book_ahead`.
   /// The latest stretch of bursts that follow each other without a gap.
   Time payload_begin_;
   Time payload_end_;

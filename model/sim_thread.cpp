@@ -89,8 +89,7 @@ void SimThread::suspend() {
 
 void wait_until(Time time) {
   if (SimThread::running() == nullptr) return sc_core::wait(delay_until(time));
-  SimThread::running()->resume_at(time);
-  SimThread::suspend();
+  SimThread::suspend_until(time);
 }
 
 }  // namespace hcasim

@@ -24,6 +24,12 @@ class SimThread {
   static SimThread* running() { return running_thread; }
   /// Blocks the running thread until it is resumed.
   static void suspend();
+  /// The same, until `time` at the latest.
+  static void suspend_until(Time time) {
+    if (running_thread->timer_.skip_to(time)) return;
+    running_thread->resume_at(time);
+    suspend();
+  }
 
  private:
   struct Coroutine;

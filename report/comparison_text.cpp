@@ -106,6 +106,11 @@ std::string hit_rates_sentence(const RunResult& result) {
                      rate(Counter::mtt_hits, Counter::mtt_misses));
 }
 
+constexpr const char* exposure_legend =
+    "  excess: the most memory outside an I/O's buffer that the peer could reach with that I/O's keys.\n"
+    "  linger: how long those keys went on working after the I/O had returned.\n"
+    "  writable: whether the peer could write to what was exposed in either way.\n";
+
 std::string safety_table(std::span<const RunResult> results) {
   const std::vector<ExposureColumn> columns = exposure_columns(results);
   TextTable table("l" + std::string(columns.size(), 'r'));
@@ -118,7 +123,7 @@ std::string safety_table(std::span<const RunResult> results) {
     table.add(row);
   }
   const std::string scope = exposure_scope(results);
-  return table.text() + (scope.empty() ? "" : wrapped("  " + scope, "    "));
+  return table.text() + exposure_legend + (scope.empty() ? "" : wrapped("  " + scope, "    "));
 }
 
 std::string laid_out(const FigureTable& figures) {
@@ -204,6 +209,12 @@ std::string counters_table(const RunResult& result) {
 std::string comparison_text(const Comparison& comparison, std::span<const Verdict> verdicts,
                             const std::string& further_sections) {
   std::string text = heading(comparison);
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    text +=
+        verdicts.size() > 1 ? fmt::format("\nVerdict on {}\n", comparison.configs[i].name) : "\nVerdict\n";
+    for (const std::string& sentence : verdict_sentences(verdicts[i]))
+      text += wrapped("  " + sentence, "    ");
+  }
   for (const NamedConfig& named : comparison.configs) {
     const std::span<const RunResult> results = results_on(comparison, named.name);
     text += fmt::format("\nSpeed on {}\n{}\nCost and exposure on {}\n{}", named.name,
@@ -215,14 +226,7 @@ std::string comparison_text(const Comparison& comparison, std::span<const Verdic
     for (const RunResult& result : results) reasons.add({shown_mode(result), explain(result)});
     text += reasons.text("  ");
   }
-  text += further_sections + notes_text(comparison);
-  for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    text +=
-        verdicts.size() > 1 ? fmt::format("\nVerdict on {}\n", comparison.configs[i].name) : "\nVerdict\n";
-    for (const std::string& sentence : verdict_sentences(verdicts[i]))
-      text += wrapped("  " + sentence, "    ");
-  }
-  return text;
+  return text + further_sections + notes_text(comparison);
 }
 
 std::string run_text(const Comparison& comparison) {

@@ -100,7 +100,7 @@ void MttTable::write_directly(Entries entries) {
     const std::uint64_t count =
         std::min(entries.count, (mtt_segment_size - address.value % mtt_segment_size) / mtt_entry_size);
     entries.take(count, segment);
-    memory_.write(address, ConstBytes(segment).first(count * mtt_entry_size), mtt_entry_size);
+    memory_.write_words(address, ConstBytes(segment).first(count * mtt_entry_size));
   }
 }
 

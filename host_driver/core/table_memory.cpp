@@ -79,17 +79,22 @@ void TableMemory::drop_all() {
   }
 }
 
-void TableMemory::write(CardAddress address, ConstBytes data, std::size_t width) {
+void TableMemory::write(CardAddress address, ConstBytes data) {
   if (!commands_.is_open()) return;
-  if (in_icm_) {
-    platform_.spend(store_cost_ * (data.size() / width));
-    platform_.store_timed(host_address(address), data);
-    platform_.probe().count(Counter::table_writes, data.size() / width);
-    return;
-  }
-  for (std::size_t offset = 0; offset < data.size(); offset += width) {
-    platform_.mmio_write(Bar::ddr, (address.value + offset) & bar_mask_, data.subspan(offset, width));
-  }
+  if (in_icm_) return store_to_icm(address, data, 1);
+  platform_.mmio_write(Bar::ddr, address.value & bar_mask_, data);
+}
+
+void TableMemory::write_words(CardAddress address, ConstBytes words) {
+  if (!commands_.is_open()) return;
+  if (in_icm_) return store_to_icm(address, words, words.size() / sizeof(std::uint64_t));
+  platform_.mmio_write_words(Bar::ddr, address.value & bar_mask_, words);
+}
+
+[[gnu::noinline]] void TableMemory::store_to_icm(CardAddress address, ConstBytes data, std::size_t stores) {
+  platform_.spend(store_cost_ * stores);
+  platform_.store_timed(host_address(address), data);
+  platform_.probe().count(Counter::table_writes, stores);
 }
 
 std::uint64_t TableMemory::mapped_chunks() const {

@@ -19,9 +19,10 @@ class TableMemory {
   /// Unmaps what is still held, after CLOSE_HCA.
   void drop_all();
 
-  /// The CPU writes `data`, `width` bytes at a time, to memory that is held. It spans no 64-byte boundary.
-  void write(CardAddress address, ConstBytes data, std::size_t width);
-  void write(CardAddress address, ConstBytes data) { write(address, data, data.size()); }
+  /// The CPU writes to memory that is held, with one store or one for each 64-bit word. Neither spans a
+  /// 64-byte boundary.
+  void write(CardAddress address, ConstBytes data);
+  void write_words(CardAddress address, ConstBytes words);
 
   /// Mem-free only.
   BusAddress host_address(CardAddress address) const {
@@ -35,6 +36,7 @@ class TableMemory {
     std::uint32_t users = 0;
   };
 
+  void store_to_icm(CardAddress address, ConstBytes data, std::size_t stores);
   Errno hold_chunk(std::uint64_t number);
   void drop_chunk(std::uint64_t number);
   void unmap(std::uint64_t number);

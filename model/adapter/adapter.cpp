@@ -10,6 +10,7 @@
 #include "model/adapter/commands/doorbells.hpp"
 #include "model/adapter/commands/write_buffer.hpp"
 #include "model/adapter/transport/receiver.hpp"
+#include "model/fabric/write_train.hpp"
 #include "model/sim_thread.hpp"
 
 namespace hcasim {
@@ -65,7 +66,7 @@ struct Adapter::Blocks {
   }
 
   /// False if nothing is there.
-  bool accept(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
+  [[gnu::always_inline]] bool accept(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
     if (!write_buffer) [[likely]] {
       return post(bar, offset, data, arrival);
     }
@@ -74,7 +75,31 @@ struct Adapter::Blocks {
     return true;
   }
 
-  bool post(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
+  [[gnu::noinline]] bool accept_train(Bar bar, std::uint64_t offset, ConstBytes words,
+                                      const WriteTrain& train) {
+    constexpr std::size_t size = WriteTrain::word_size;
+    for (std::size_t i = 0; i < words.size() / size; ++i) {
+      if (!accept(bar, offset + i * size, words.subspan(i * size, size), train.arrivals[i])) return false;
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] tlm::tlm_response_status accept_in_pieces(Bar bar, std::uint64_t offset,
+                                                              const tlm::tlm_generic_payload& payload,
+                                                              Time arrival) {
+    const std::vector<BarPiece> pieces = pieces_of(payload);
+    for (const BarPiece& piece : pieces) {
+      if (is_whole_write(bar, offset + piece.offset, piece.data.size())) continue;
+      return payload.get_byte_enable_ptr() != nullptr ? tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE
+                                                      : tlm::TLM_BURST_ERROR_RESPONSE;
+    }
+    for (const BarPiece& piece : pieces) {
+      if (!accept(bar, offset + piece.offset, piece.data, arrival)) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
+    }
+    return tlm::TLM_OK_RESPONSE;
+  }
+
+  [[gnu::always_inline]] bool post(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
     posted.note_arrival(arrival);
     if (bar == Bar::ddr) {
       probe.count(Counter::table_writes);
@@ -149,7 +174,20 @@ Adapter::~Adapter() = default;
 
 void Adapter::assign_lid(Lid lid) { blocks_->agent.port(1).info.lid = lid; }
 
+// Nearly every access is a plain write of one doorbell.
 void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  constexpr std::size_t size = sizeof(PostedWrites::Data);
+  const std::uint64_t offset = payload.get_address() - address_of(Bar::uar, 0);
+  const bool is_doorbell = offset < uar_bar_size && offset % size == 0 && payload.is_write() &&
+                           payload.get_data_length() == size && is_one_piece(payload);
+  if (!is_doorbell || blocks_->write_buffer) return access_in_general(payload, delay);
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  blocks_->posted.note_arrival(time_after(delay));
+  blocks_->doorbells.post_one(offset, bytes_of(payload).first<size>());
+}
+
+[[gnu::noinline]] void Adapter::access_in_general(tlm::tlm_generic_payload& payload,
+                                                  sc_core::sc_time& delay) {
   const std::uint64_t number = payload.get_address() / bar_spacing;
   const std::uint64_t offset = payload.get_address() % bar_spacing;
   tlm::tlm_response_status status = tlm::TLM_OK_RESPONSE;
@@ -165,22 +203,13 @@ void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay)
 
 inline tlm::tlm_response_status Adapter::write(Bar bar, std::uint64_t offset,
                                                const tlm::tlm_generic_payload& payload, Time arrival) {
-  if (is_one_piece(payload)) [[likely]] {
-    if (!is_whole_write(bar, offset, payload.get_data_length())) return tlm::TLM_BURST_ERROR_RESPONSE;
-    return blocks_->accept(bar, offset, bytes_of(payload), arrival) ? tlm::TLM_OK_RESPONSE
-                                                                    : tlm::TLM_ADDRESS_ERROR_RESPONSE;
-  }
-  const std::vector<BarPiece> pieces = pieces_of(payload);
-  for (const BarPiece& piece : pieces) {
-    if (is_whole_write(bar, offset + piece.offset, piece.data.size())) continue;
-    return payload.get_byte_enable_ptr() != nullptr ? tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE
-                                                    : tlm::TLM_BURST_ERROR_RESPONSE;
-  }
-  for (const BarPiece& piece : pieces) {
-    if (!blocks_->accept(bar, offset + piece.offset, piece.data, arrival))
-      return tlm::TLM_ADDRESS_ERROR_RESPONSE;
-  }
-  return tlm::TLM_OK_RESPONSE;
+  if (!is_one_piece(payload)) [[unlikely]]
+    return blocks_->accept_in_pieces(bar, offset, payload, arrival);
+  if (!is_whole_write(bar, offset, payload.get_data_length())) return tlm::TLM_BURST_ERROR_RESPONSE;
+  const WriteTrain* train = WriteTrain::of(payload);
+  const bool accepted = train != nullptr ? blocks_->accept_train(bar, offset, bytes_of(payload), *train)
+                                         : blocks_->accept(bar, offset, bytes_of(payload), arrival);
+  return accepted ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE;
 }
 
 // A read does not pass earlier writes. However fast the bus, its answer takes a cycle, so time passes for

@@ -51,6 +51,7 @@ class Adapter : public sc_core::sc_module {
   struct Blocks;
 
   void access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void access_in_general(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   tlm::tlm_response_status write(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,
                                  Time arrival);
   tlm::tlm_response_status read(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,

@@ -23,29 +23,29 @@ CacheStatistics::CacheStatistics(const CacheParams& params, std::uint32_t lines,
   counts.misses_by_size.resize(sizes.size());
 }
 
-CacheStatistics::Owner& CacheStatistics::owner_of(std::uint32_t number) {
+inline CacheStatistics::Owner& CacheStatistics::owner_of(std::uint32_t number) {
   if (number >= owners_.size()) owners_.resize(number + 1);
   return owners_[number];
 }
 
-void CacheStatistics::move_to_top(const CacheTag& tag) {
-  newest_ = tag;
-  same_size_.use(identity_of(tag), tag.owner);
-  if (!all_sizes_) return;
-  const std::size_t missed = all_sizes_->use(identity_of(tag), tag.owner);
+[[gnu::noinline]] void CacheStatistics::add_to_curve(std::uint64_t line, std::uint32_t owner) {
+  Place place{line};
+  const std::size_t missed = all_sizes_->use(place, owner);
   for (std::size_t size = 0; size < missed; ++size) ++counts_.misses_by_size[size];
 }
 
-void CacheStatistics::note_fill(const CacheTag& tag) {
+CacheStatistics::Place CacheStatistics::note_fill(const CacheTag& tag) {
   last_fills_[tag.address] = {tag.key, ++step_};
   Owner& owner = owner_of(tag.owner);
   if (!std::exchange(owner.has_filled, true)) owner.first_key = tag.key;
-  note_use(tag);
+  Place place{identity_of(tag)};
+  note_use(place, tag.owner);
+  return place;
 }
 
 // A miss that no size of cache would have avoided is put down to the revocation or the wipe, even if the line
 // had been evicted before.
-MissCause CacheStatistics::cause_of_miss(const CacheTag& tag) {
+inline MissCause CacheStatistics::cause_of_miss(const CacheTag& tag) {
   const Owner& owner = owner_of(tag.owner);
   const Fill* last = last_fills_.find(tag.address);
   if (last == nullptr || last->key != tag.key)
@@ -68,14 +68,12 @@ void CacheStatistics::note_miss(const CacheTag& tag, Traffic traffic, Time durat
 
 void CacheStatistics::note_revocation(std::uint32_t owner) {
   owner_of(owner).revoked = step_;
-  newest_.reset();
   same_size_.remove_lines_of(owner);
   if (all_sizes_) all_sizes_->remove_lines_of(owner);
 }
 
 void CacheStatistics::note_wipe() {
   wiped_ = step_;
-  newest_.reset();
   same_size_.clear();
   if (all_sizes_) all_sizes_->clear();
 }

@@ -25,11 +25,14 @@ class CacheStatistics {
   CacheStatistics(const CacheParams& params, std::uint32_t lines, std::uint32_t line_entries,
                   CacheCounts& counts);
 
-  /// A line that the cache holds, or has just fetched, is used.
-  void note_use(const CacheTag& tag) {
-    if (newest_ != tag) move_to_top(tag);
+  /// The cache keeps what `note_fill` returns with the line, for its later uses.
+  using Place = LruStack::Place;
+  Place note_fill(const CacheTag& tag);
+  void note_use(Place& place, std::uint32_t owner) {
+    same_size_.use(place, owner);
+    if (all_sizes_) [[unlikely]]
+      add_to_curve(place.line, owner);
   }
-  void note_fill(const CacheTag& tag);
   /// Before the fill, if there is one.
   void note_miss(const CacheTag& tag, Traffic traffic, Time duration);
   /// Lookups as hardware makes them, the misses that have been noted among them. Returns the hits. A miss
@@ -55,13 +58,12 @@ class CacheStatistics {
     std::uint64_t revoked = 0;  ///< The step at which it last was.
   };
 
-  void move_to_top(const CacheTag& tag);
+  void add_to_curve(std::uint64_t line, std::uint32_t owner);
   MissCause cause_of_miss(const CacheTag& tag);
   Owner& owner_of(std::uint32_t number);
 
   CacheCounts& counts_;
   std::uint64_t unmatched_misses_ = 0;
-  std::optional<CacheTag> newest_;  ///< The top of both stacks.
   LruStack same_size_;
   std::optional<LruStack> all_sizes_;
   FlatMap<Fill> last_fills_;  ///< By address.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <boost/intrusive/list.hpp>
 #include <cstdint>
+#include <deque>
 #include <vector>
 
 #include "base/flat_map.hpp"
@@ -11,48 +13,58 @@ namespace hcasim {
 /// cache holds the levels down to its size. A line that is removed leaves a gap in its level, which the next
 /// line to sink that far fills, so every size behaves as it would by itself.
 class LruStack {
+  struct Node;
+
  public:
+  /// A line, and where it was when it was last used, which usually saves looking for it.
+  struct Place {
+    std::uint64_t line = 0;
+    Node* node = nullptr;
+  };
+
   /// `sizes` are in lines, and rise.
   explicit LruStack(const std::vector<std::uint32_t>& sizes);
 
   bool holds(std::uint64_t line) { return nodes_by_line_.find(line) != nullptr; }
   /// Uses a line. Returns how many of the sizes, from the smallest on, did not hold it.
-  std::size_t use(std::uint64_t line, std::uint32_t owner);
+  std::size_t use(Place& place, std::uint32_t owner) {
+    Node* node = place.node;
+    if (node == nullptr || node->line != place.line || node->level != 0) return find_and_use(place, owner);
+    node->in_level.unlink();
+    levels_.front().lines.push_front(*node);
+    return 0;
+  }
   void remove_lines_of(std::uint32_t owner);
   void clear();
 
  private:
-  using Link = std::uint32_t;
-  static constexpr Link none = ~Link{0};
-
-  struct Neighbours {
-    Link previous = none;
-    Link next = none;
-  };
+  using Hook = boost::intrusive::list_member_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
   struct Node {
     std::uint64_t line = 0;
-    std::uint32_t owner = 0;
     std::uint32_t level = 0;
-    Neighbours in_level;
-    Neighbours of_owner;
+    Hook in_level;
+    Hook of_owner;
   };
-  /// From its most to its least recently used line.
+  template <Hook Node::* hook>
+  using List = boost::intrusive::list<Node, boost::intrusive::member_hook<Node, Hook, hook>,
+                                      boost::intrusive::constant_time_size<false>>;
   struct Level {
     std::uint32_t room = 0;
-    Link first = none;
-    Link last = none;
+    List<&Node::in_level> lines;  ///< From the most to the least recently used.
   };
+  static constexpr std::uint32_t no_level = ~std::uint32_t{0};
 
-  Link add(std::uint64_t line, std::uint32_t owner);
-  void discard(Link node);
-  void enter(Link node, std::uint32_t level);
-  void leave(Link node);
+  std::size_t find_and_use(Place& place, std::uint32_t owner);
+  Node& add(std::uint64_t line, std::uint32_t owner);
+  void discard(Node& node);
+  void enter(Node& node, std::uint32_t level);
+  void leave(Node& node);
 
+  std::deque<Node> nodes_;
+  std::vector<Node*> free_nodes_;
   std::vector<Level> levels_;
-  std::vector<Node> nodes_;
-  std::vector<Link> free_nodes_;
-  std::vector<Link> first_of_owner_;
-  FlatMap<Link> nodes_by_line_;
+  std::vector<List<&Node::of_owner>> lines_by_owner_;
+  FlatMap<Node*> nodes_by_line_;
 };
 
 }  // namespace hcasim

@@ -24,17 +24,19 @@ class TagCache {
   /// Its user says how long each miss took, and how many lookups hardware would have made.
   CacheStatistics& statistics() { return statistics_; }
 
-  Line find(const CacheTag& tag) {
-    const Line first = first_of_set(tag);
-    if (first >= tags_.size()) return no_line;
-    for (Line line = first; line < first + ways_; ++line) {
-      Entry& entry = tags_[line];
-      if (entry.tag.key != tag.key || entry.tag.address != tag.address || !is_valid(entry)) continue;
-      if (replacement_ == Replacement::lru) entry.used = ++clock_;
-      statistics_.note_use(tag);
-      return line;
+  [[gnu::always_inline]] Line find(const CacheTag& tag) {
+    if (tag.owner >= owners_.size()) return no_line;
+    // Most lookups are for the line that the same owner used last.
+    Owner& owner = owners_[tag.owner];
+    if (!holds(owner.last_used, tag, owner)) {
+      const Line line = search_set(tag);
+      if (line == no_line) return no_line;
+      owner.last_used = line;
     }
-    return no_line;
+    Entry& entry = tags_[owner.last_used];
+    entry.used = ++clock_;
+    statistics_.note_use(entry.place, tag.owner);
+    return owner.last_used;
   }
   /// Takes a line for a tag that `find` missed.
   Line fill(const CacheTag& tag);
@@ -50,11 +52,13 @@ class TagCache {
     CacheTag tag;
     std::uint64_t filled = 0;
     std::uint64_t used = 0;
+    CacheStatistics::Place place;
   };
   struct Owner {
     std::uint64_t cleaned = 0;
     std::uint64_t counted = 0;  ///< `lines` is out of date if the last wipe is later than this.
     std::uint32_t lines = 0;
+    Line last_used = 0;
   };
 
   /// Higher address bits are folded in, or regions that are aligned alike would share a few sets.
@@ -66,8 +70,14 @@ class TagCache {
   bool is_valid(const Entry& entry) const {
     return entry.filled > wiped_ && entry.filled > owners_[entry.tag.owner].cleaned;
   }
+  bool holds(Line line, const CacheTag& tag, const Owner& owner) const {
+    const Entry& entry = tags_[line];
+    return entry.tag == tag && entry.filled > wiped_ && entry.filled > owner.cleaned;
+  }
+  Line search_set(const CacheTag& tag) const;
   Line victim(Line first);
-  std::uint32_t& lines_of(std::uint32_t owner);
+  /// With its count of lines brought up to date.
+  Owner& recounted(std::uint32_t owner);
 
   std::uint32_t line_entries_;
   std::uint32_t ways_;

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "model/fabric/write_train.hpp"
+
 namespace hcasim {
 namespace {
 
@@ -63,7 +65,7 @@ Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const
 }
 
 // Posted writes come in trains, which would be half of a timeline if each were a span.
-void Bus::report_control(Control what, Time begin, Time end) {
+[[gnu::noinline]] void Bus::report_control(Control what, Time begin, Time end) {
   static constexpr auto names =
       std::to_array<std::string_view>({"MMIO writes", "MMIO read", "DMA write", "DMA read"});
   const bool posted = what == Control::mmio_write;
@@ -86,8 +88,9 @@ void Bus::report_control(Control what, Time begin, Time end) {
   return start + transit.duration;
 }
 
-Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
+[[gnu::noinline]] Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
   const auto transit_of = [&](std::uint32_t bytes) {
+    if (burst.offset == 0) return burst.to_host ? control_write(bytes) : control_read(bytes);
     return burst.to_host ? write_transit(burst.offset, bytes) : read_transit(burst.offset, bytes);
   };
   const Transit transit = transit_of(length);
@@ -112,7 +115,7 @@ Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
 }
 
 // A walk of the page table holds up its own DMA. Others wait only if the walks fall behind.
-Time Bus::translate_burst(DmaExtension& burst, Time ready, Time done) {
+[[gnu::noinline]] Time Bus::translate_burst(DmaExtension& burst, Time ready, Time done) {
   const Iommu::Outcome outcome =
       iommu_->translate(burst.ranges, params_.max_payload, Traffic::payload, ready);
   const Time wait = std::max(outcome.first_page - burst.started, Time{});
@@ -121,6 +124,12 @@ Time Bus::translate_burst(DmaExtension& burst, Time ready, Time done) {
   burst.first_packet += wait;
   burst.released = std::max(burst.released, outcome.last_page - params_.iotlb.miss);
   return std::max(done + wait, outcome.last_page + latency);
+}
+
+[[gnu::noinline]] std::optional<Time> Bus::translate_control(Extent range, Time ready) {
+  const Iommu::Outcome outcome = iommu_->translate({&range, 1}, params_.max_payload, Traffic::ring, ready);
+  if (!outcome.allowed) return std::nullopt;
+  return outcome.last_page - ready;
 }
 
 void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
@@ -137,12 +146,10 @@ void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) 
   if (role == DmaExtension::Role::control) {
     Time done = payload.is_write() ? book_control(Control::dma_write, up_, control_write(length), ready)
                                    : book_control(Control::dma_read, down_, control_read(length), ready);
-    if (iommu_) {
-      const Extent range{{payload.get_address()}, length};
-      const Iommu::Outcome outcome =
-          iommu_->translate({&range, 1}, params_.max_payload, Traffic::ring, ready);
-      if (!outcome.allowed) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
-      done += outcome.last_page - ready;
+    if (iommu_) [[unlikely]] {
+      const std::optional<Time> wait = translate_control({{payload.get_address()}, length}, ready);
+      if (!wait) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+      done += *wait;
     }
     delay = to_sc(done - now);
   }
@@ -151,8 +158,28 @@ void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) 
 
 void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   if (!payload.is_write()) return carry_mmio_read(payload, delay);
-  const Transit transit = control_write(payload.get_data_length());
-  delay = delay_until(book_control(Control::mmio_write, down_, transit, time_after(delay)));
+  if (payload.get_data_length() > WriteTrain::word_size || probe_.recording())
+    return carry_long_write(payload, delay);
+  const Transit transit = short_writes_[payload.get_data_length()];
+  const Time now = sim_now();
+  delay = to_sc(down_.book_control(now, now + from_sc(delay), transit.occupancy, packet_time_) +
+                transit.duration - now);
+  to_adapter->b_transport(payload, delay);
+}
+
+[[gnu::noinline]] void Bus::carry_long_write(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  Time issued = time_after(delay);
+  if (WriteTrain* train = WriteTrain::of(payload)) {
+    for (Time& arrival :
+         std::span(train->arrivals).first(payload.get_data_length() / WriteTrain::word_size)) {
+      arrival = book_control(Control::mmio_write, down_, control_write(WriteTrain::word_size), issued);
+      issued += train->spacing;
+    }
+    delay = delay_until(train->arrivals.front());
+  } else {
+    delay = delay_until(
+        book_control(Control::mmio_write, down_, control_write(payload.get_data_length()), issued));
+  }
   to_adapter->b_transport(payload, delay);
 }
 

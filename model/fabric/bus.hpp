@@ -4,6 +4,7 @@
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include <array>
+#include <optional>
 
 #include "base/probe.hpp"
 #include "model/fabric/bus_params.hpp"
@@ -41,10 +42,14 @@ class Bus : public sc_core::sc_module {
   enum class Control : std::uint8_t { mmio_write, mmio_read, dma_write, dma_read };
 
   void carry_mmio_read(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  /// Also any write that a timeline must show.
+  void carry_long_write(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   Time book_burst(DmaExtension& burst, std::uint32_t length, Time ready);
   Time translate_burst(DmaExtension& burst, Time ready, Time done);
+  /// How long the IOMMU holds the access up; nothing if it forbids it.
+  std::optional<Time> translate_control(Extent range, Time ready);
   Time book_control(Control what, Channel& channel, Transit transit, Time ready);
   void report_control(Control what, Time begin, Time end);
 

@@ -94,8 +94,10 @@ void Cpu::settle() {
   Context& self = *current_;
   if (self.core != nullptr) self.clock += std::exchange(self.core->stolen, {});
   if (self.clock <= sim_now()) return;
-  self.coroutine->resume_at(self.clock);
-  block(self);
+  current_ = nullptr;
+  SimThread::suspend_until(self.clock);
+  self.last_resumed = sim_now();
+  current_ = &self;
 }
 
 // A copy stands still for as long as DMA or another core holds the memory bus, and during that delay they may
@@ -247,6 +249,14 @@ void Cpu::notice_write(Extent written, Time at) {
     if (written.address < thread->watched.end() && thread->watched.address < written.end())
       end_spin(*thread, at);
   }
+}
+
+void Cpu::mmio_write_words(std::uint64_t address, ConstBytes words) {
+  train_.spacing = params_.mmio_write;
+  payload_.set_extension(&train_);
+  mmio_write(address, words);
+  payload_.clear_extension(&train_);
+  spend(train_.spacing * (words.size() / WriteTrain::word_size - 1));
 }
 
 void Cpu::mmio_read(std::uint64_t address, Bytes into) {

@@ -13,6 +13,7 @@
 #include "base/probe.hpp"
 #include "model/fabric/dma_extension.hpp"
 #include "model/fabric/interrupt_target.hpp"
+#include "model/fabric/write_train.hpp"
 #include "model/host/host_params.hpp"
 #include "model/host/memory_bus.hpp"
 #include "model/sim_thread.hpp"
@@ -60,6 +61,8 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
     sc_core::sc_time delay = delay_until(current_->clock);
     mmio->b_transport(payload_, delay);
   }
+  /// As an `mmio_write` of each 64-bit word in turn. There are no more than a WriteTrain holds.
+  void mmio_write_words(std::uint64_t address, ConstBytes words);
   void mmio_read(std::uint64_t address, Bytes into);
 
   /// Of all cores together, polling included.
@@ -128,6 +131,7 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   Time working_;
   Time polling_;
   tlm::tlm_generic_payload payload_;
+  WriteTrain train_;
   std::exception_ptr failure_;
 };
 

@@ -86,6 +86,7 @@ std::vector<ResourceUse> Cluster::resources(std::uint32_t number) const {
 void Cluster::run(const std::function<void()>& director) {
   constexpr std::uint64_t steps_between_checks = 100'000;
   Agenda& agenda = Agenda::get();
+  agenda.run_ahead();
   bool finished = false;
   std::exception_ptr failure;
   const auto direct = [&] {
@@ -104,7 +105,7 @@ void Cluster::run(const std::function<void()>& director) {
     check_progress();
     if (agenda.next() >= max_simulated_time) throw SimulationError(run_too_long);
     agenda.pause_at_step(agenda.steps() + steps_between_checks);
-    sc_core::sc_start(delay_until(max_simulated_time), sc_core::SC_EXIT_ON_STARVATION);
+    sc_core::sc_start(to_sc(max_simulated_time) - sc_core::sc_time_stamp(), sc_core::SC_EXIT_ON_STARVATION);
     for (const Node& node : nodes_) {
       if (node.cpu.failure()) std::rethrow_exception(node.cpu.failure());
     }

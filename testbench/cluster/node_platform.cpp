@@ -16,6 +16,12 @@ void NodePlatform::mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) {
   cpu_.mmio_write(Adapter::address_of(bar, offset), data);
 }
 
+void NodePlatform::mmio_write_words(Bar bar, std::uint64_t offset, ConstBytes words) {
+  if (on_mmio_write) [[unlikely]]
+    return Platform::mmio_write_words(bar, offset, words);
+  cpu_.mmio_write_words(Adapter::address_of(bar, offset), words);
+}
+
 std::uint32_t NodePlatform::mmio_read32(Bar bar, std::uint64_t offset) {
   std::array<std::byte, 4> word = be32(~std::uint32_t{0});  // What a read of nothing gives.
   cpu_.mmio_read(Adapter::address_of(bar, offset), word);

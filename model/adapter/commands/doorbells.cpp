@@ -4,20 +4,27 @@
 
 namespace hcasim {
 
-void Doorbells::post(std::uint64_t offset, ConstBytes data) {
+[[gnu::noinline]] void Doorbells::post(std::uint64_t offset, ConstBytes data) {
   constexpr std::size_t size = sizeof(PostedWrites::Data);
-  if (offset % size != 0 || data.size() % size != 0) return;
   if (offset % page_size == doorbell_with_wqe_offset && !data.empty()) return post_with_wqe(offset, data);
   for (std::size_t done = 0; done < data.size(); done += size) {
-    PostedWrites::Write write{Bar::uar, static_cast<std::uint32_t>(offset + done)};
-    std::memcpy(write.data.data(), &data[done], size);
-    probe_.count(Counter::doorbells);
-    if (const std::optional<Timing> timing = post_doorbell(write.offset, write.data))
-      posted_.push(write, *timing);
+    // A longer write that began before that place starts nothing there.
+    if ((offset + done) % page_size != doorbell_with_wqe_offset)
+      post_one(offset + done, data.subspan(done).first<size>());
   }
 }
 
-void Doorbells::post_with_wqe(std::uint64_t offset, ConstBytes data) {
+void Doorbells::post_one(std::uint64_t offset, std::span<const std::byte, sizeof(PostedWrites::Data)> data) {
+  if (offset % page_size == doorbell_with_wqe_offset) return post_with_wqe(offset, data);
+  probe_.count(Counter::doorbells);
+  const std::optional<Timing> timing = post_doorbell(offset, data);
+  if (!timing) return;
+  PostedWrites::Write write{Bar::uar, static_cast<std::uint32_t>(offset)};
+  std::memcpy(write.data.data(), data.data(), data.size());
+  posted_.push(write, *timing);
+}
+
+[[gnu::noinline]] void Doorbells::post_with_wqe(std::uint64_t offset, ConstBytes data) {
   PostedWrites::Write write{Bar::uar, static_cast<std::uint32_t>(offset)};
   std::memcpy(write.data.data(), data.data(), SendDoorbell::size);
   wqes_.push().assign(data.begin() + SendDoorbell::size, data.end());
@@ -32,8 +39,6 @@ inline std::optional<Doorbells::Timing> Doorbells::post_doorbell(std::uint64_t o
       const HardwareQp* qp = qps_.find(decode<ReceiveDoorbell>(data).qpn);
       return qp != nullptr && qp->context.state != QpState::rts ? Timing::on_time : Timing::lazy;
     }
-    case doorbell_with_wqe_offset:  // Reached by a longer write that began before it.
-      return std::nullopt;
     case TavorCqDoorbell::offset:
       return post_to_cq(data);
     case EqDoorbell::offset:

@@ -16,6 +16,7 @@ class Doorbells {
 
   /// A write has set out from the host.
   void post(std::uint64_t offset, ConstBytes data);
+  void post_one(std::uint64_t offset, std::span<const std::byte, sizeof(PostedWrites::Data)> data);
   /// It has arrived.
   void apply(std::uint32_t offset, ConstBytes data);
 

@@ -6,39 +6,44 @@
 
 namespace hcasim {
 
-bool HostAccess::translate_ring(RingRegion ring, Need need, VirtualAddress address, std::size_t length,
-                                Time& time) {
-  ring_ranges_.clear();
-  const auto bytes = static_cast<std::uint32_t>(length);
-  const Translation found =
-      tpt_.translate({ring.lkey, ring.pd, need, address, bytes, bytes}, {}, time, ring_ranges_);
-  time = found.done;
-  return found.fault == Fault::none;
+// Entries are aligned to their size, so only a ring that software has placed oddly needs a second turn.
+inline bool HostAccess::for_each_page(RingRegion ring, Need need, VirtualAddress address, std::size_t length,
+                                      Time& time, auto transfer) {
+  for (std::uint32_t done = 0; done < length;) {
+    const auto rest = static_cast<std::uint32_t>(length - done);
+    const auto part = std::min(rest, static_cast<std::uint32_t>(page_size - (address + done).page_offset()));
+    const std::optional<BusAddress> found =
+        tpt_.translate_ring_entry({ring.lkey, ring.pd, need, address + done, part, rest}, time);
+    if (!found || !transfer(*found, done, part)) return false;
+    done += part;
+  }
+  return true;
 }
 
 bool HostAccess::read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time) {
-  if (!translate_ring(ring, Need::local_read, address, into.size(), time)) return false;
-  for (const Extent& range : ring_ranges_) {
-    if (!dma_.read(range.address, into.first(range.length), time)) return false;
-    into = into.subspan(range.length);
-  }
-  return true;
+  return for_each_page(ring, Need::local_read, address, into.size(), time,
+                       [&](BusAddress found, std::uint32_t offset, std::uint32_t length) {
+                         return dma_.read(found, into.subspan(offset, length), time);
+                       });
 }
 
 bool HostAccess::write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time) {
-  if (!translate_ring(ring, Need::local_write, address, data.size(), time)) return false;
-  for (const Extent& range : ring_ranges_) {
-    if (!dma_.write(range.address, data.first(range.length), time)) return false;
-    data = data.subspan(range.length);
-  }
-  return true;
+  return for_each_page(ring, Need::local_write, address, data.size(), time,
+                       [&](BusAddress found, std::uint32_t offset, std::uint32_t length) {
+                         return dma_.write(found, data.subspan(offset, length), time);
+                       });
+}
+
+bool HostAccess::may_read(RingRegion ring, VirtualAddress address, std::uint32_t length, Time& time) {
+  return tpt_.translate_ring_entry({ring.lkey, ring.pd, Need::local_read, address, length, length}, time)
+      .has_value();
 }
 
 Translation HostAccess::translate(Transfer& transfer, Time start) {
   transfer.ranges.clear();
   Translation all{.first_page = start, .done = start};
   Packetization packets{static_cast<unsigned>(std::countr_zero(transfer.mtu)), transfer.offset,
-                        std::exchange(transfer.translated, true), Traffic::payload};
+                        std::exchange(transfer.translated, true)};
   for (Transfer::Piece& piece : transfer.pieces) {
     const Translation found = tpt_.translate(piece.access, packets, all.done, transfer.ranges);
     if (found.fault != Fault::none) {

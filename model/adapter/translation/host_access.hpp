@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "model/adapter/transport/transfer.hpp"
 
@@ -20,9 +19,7 @@ class HostAccess {
 
   bool read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time);
   /// Only checks the key, for bytes that are not in host memory.
-  bool may_read(RingRegion ring, VirtualAddress address, std::size_t length, Time& time) {
-    return translate_ring(ring, Need::local_read, address, length, time);
-  }
+  bool may_read(RingRegion ring, VirtualAddress address, std::uint32_t length, Time& time);
   bool write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time);
 
   /// Checks every piece and finds its pages. After a fault, `faulted` is what could not be reached.
@@ -37,12 +34,14 @@ class HostAccess {
   void write_back(Transfer& transfer, Bytes data);
 
  private:
-  bool translate_ring(RingRegion ring, Need need, VirtualAddress address, std::size_t length, Time& time);
+  /// Calls `transfer` with the bus address, offset and length of each part of an entry that has a page to
+  /// itself.
+  bool for_each_page(RingRegion ring, Need need, VirtualAddress address, std::size_t length, Time& time,
+                     auto transfer);
 
   Tpt& tpt_;
   DmaPort& dma_;
   Probe& probe_;
-  std::vector<Extent> ring_ranges_;
   TptAccess faulted_;
 };
 

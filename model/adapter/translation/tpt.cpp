@@ -7,7 +7,7 @@
 namespace hcasim {
 namespace {
 
-bool grants(const Mpt& entry, Need need) {
+inline bool grants(const Mpt& entry, Need need) {
   switch (need) {  // A window is never a local key.
     case Need::local_read:
       return entry.region && entry.local_read;
@@ -21,6 +21,11 @@ bool grants(const Mpt& entry, Need need) {
       break;
   }
   return entry.remote_write;
+}
+
+inline bool allows(const Mpt* entry, const TptAccess& access) {
+  return entry != nullptr && entry->pd == access.pd && grants(*entry, access.need) &&
+         entry->covers(access.address, access.reach);
 }
 
 }  // namespace
@@ -41,7 +46,7 @@ inline Time Tpt::occupy_alongside(std::uint64_t lookups, Time ready) {
   return std::max(ready, unit_.book_payload(sim_now(), duration)) + duration;
 }
 
-inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Traffic traffic, Time time) {
+[[gnu::always_inline]] inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Traffic traffic, Time time) {
   const MptIndex index = index_of(key);
   const CacheTag tag{raw(index), raw(index), key.value};
   time = occupy(params_.lookup, time);
@@ -50,7 +55,7 @@ inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Traffic traffic, Time time
   return {&mpt_lines_[line], time};
 }
 
-[[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(const CacheTag& tag, Traffic traffic, Time begin) {
+[[gnu::noinline]] Tpt::Found<Mpt> Tpt::fetch_mpt(CacheTag tag, Traffic traffic, Time begin) {
   probe_.count(Counter::mpt_misses);
   const Time served = mpt_tags_.miss_starts(begin);
   TimedTables tables(tables_, occupy(params_.mpt_cache.miss, served));
@@ -68,16 +73,25 @@ inline Tpt::Found<Mpt> Tpt::find_mpt(HardwareKey key, Traffic traffic, Time time
   return {&(mpt_lines_[line] = *entry), time};
 }
 
-inline Tpt::Found<MttEntry> Tpt::find_mtt_line(const CacheTag& tag, std::uint32_t needed, Traffic traffic,
-                                               Time time) {
-  const std::size_t entries = mtt_tags_.line_entries();
+inline std::uint64_t Tpt::mtt_number(const Mpt& region, VirtualAddress address) const {
+  const CardAddress first = TimedTables(tables_, {}).mtt_address(region.mtt_address);
+  return first.value / mtt_entry_size + (address.value >> region.shift()) -
+         (region.start.value >> region.shift());
+}
+
+[[gnu::always_inline]] inline Tpt::Found<MttEntry> Tpt::find_mtt_line(const Mpt& region, std::uint64_t number,
+                                                                      Traffic traffic, Time time) {
+  const CacheTag tag{number >> line_shift_, raw(index_of(region.key)), region.key.value};
+  const std::uint32_t needed = number & (mtt_tags_.line_entries() - 1);
   const TagCache::Line line = mtt_tags_.find(tag);
-  if (line != TagCache::no_line && mtt_lines_[line * entries + needed].present())
-    return {&mtt_lines_[line * entries], time};
+  if (line != TagCache::no_line) {
+    const MttEntry* entries = &mtt_lines_[std::size_t{line} << line_shift_];
+    if (entries[needed].present()) return {entries, time};
+  }
   return fetch_mtt_line(tag, needed, line, traffic, time);
 }
 
-[[gnu::noinline]] Tpt::Found<MttEntry> Tpt::fetch_mtt_line(const CacheTag& tag, std::uint32_t needed,
+[[gnu::noinline]] Tpt::Found<MttEntry> Tpt::fetch_mtt_line(CacheTag tag, std::uint32_t needed,
                                                            TagCache::Line line, Traffic traffic, Time begin) {
   const std::size_t entries = mtt_tags_.line_entries();
   probe_.count(Counter::mtt_misses);
@@ -102,38 +116,35 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(const CacheTag& tag, std::uint32_
 [[gnu::always_inline]] inline Translation Tpt::translate_pages(const Mpt& entry, const TptAccess& access,
                                                                Packetization packets, Time time,
                                                                std::vector<Extent>& ranges) {
-  const unsigned shift = entry.shift();
-  const std::uint64_t page_bytes = std::uint64_t{1} << shift;
+  const std::uint64_t page_bytes = std::uint64_t{1} << entry.shift();
   const std::uint32_t line_entries = mtt_tags_.line_entries();
-  const std::uint64_t first =
-      TimedTables(tables_, time).mtt_address(entry.mtt_address).value / mtt_entry_size +
-      (access.address.value >> shift) - (entry.start.value >> shift);
-  const auto find_line = [&](std::uint64_t number, Time ready) {
-    return find_mtt_line({number >> line_shift_, raw(index_of(entry.key)), entry.key.value},
-                         number & (line_entries - 1), packets.traffic, ready);
-  };
-
+  std::uint64_t number = mtt_number(entry, access.address);
+  std::uint64_t offset = access.address.value & (page_bytes - 1);
   Found<MttEntry> line{nullptr, occupy(params_.lookup, time)};
   Time first_page;
   std::uint64_t lookups = 0;
-  std::uint64_t done = 0;
-  for (std::uint64_t number = first; done < access.length; ++number) {
-    const std::uint64_t slot = number & (line_entries - 1);
-    if (number == first || slot == 0 || !line.entry[slot].present()) line = find_line(number, line.at);
+  for (std::uint64_t done = 0; done < access.length;) {
+    line = find_mtt_line(entry, number, Traffic::payload, line.at);
     if (line.entry == nullptr) {
       count_mtt_lookups(lookups + 1);
       return page_missing(entry, access.address + done, line.at);
     }
-    const std::uint64_t offset = (access.address.value + done) & (page_bytes - 1);
-    const Extent range{line.entry[slot].page() + offset, std::min(page_bytes - offset, access.length - done)};
-    if (number == first) {
-      first_page = line.at;
-      ranges.push_back(range);
-    } else {
-      append_extent(ranges, range);
-    }
-    lookups += packets.packets_in(done, range.length);
-    done += range.length;
+    if (done == 0) first_page = line.at;
+    // One search of the cache serves all the pages that follow in the line.
+    const MttEntry* page = line.entry + (number & (line_entries - 1));
+    const MttEntry* const line_end = line.entry + line_entries;
+    do {
+      const Extent range{page->page() + offset, std::min(page_bytes - offset, access.length - done)};
+      if (done == 0) {
+        ranges.push_back(range);
+      } else {
+        append_extent(ranges, range);
+      }
+      lookups += packets.packets_in(done, range.length);
+      done += range.length;
+      offset = 0;
+      ++number;
+    } while (done < access.length && ++page != line_end && page->present());
   }
   if (packets.repeated) return {Fault::none, first_page, line.at};
   count_mtt_lookups(lookups);
@@ -147,9 +158,8 @@ inline Tpt::Found<MttEntry> Tpt::find_mtt_line(const CacheTag& tag, std::uint32_
 
 Translation Tpt::translate(const TptAccess& access, Packetization packets, Time start,
                            std::vector<Extent>& ranges) {
-  const auto [entry, time] = find_mpt(hardware_form(access.key, chip_), packets.traffic, start);
-  const bool allowed = entry != nullptr && entry->pd == access.pd && grants(*entry, access.need) &&
-                       entry->covers(access.address, access.reach);
+  const auto [entry, time] = find_mpt(hardware_form(access.key, chip_), Traffic::payload, start);
+  const bool allowed = allows(entry, access);
   if (!allowed || access.length == 0) [[unlikely]] {
     count_mpt_lookups(1);
     if (!allowed) probe_.count(Counter::protection_faults);
@@ -169,6 +179,29 @@ Translation Tpt::translate(const TptAccess& access, Packetization packets, Time 
   return found;
 }
 
+std::optional<BusAddress> Tpt::translate_ring_entry(const TptAccess& access, Time& time) {
+  const Found<Mpt> region = find_mpt(hardware_form(access.key, chip_), Traffic::ring, time);
+  count_mpt_lookups(1);
+  time = region.at;
+  if (!allows(region.entry, access)) [[unlikely]] {
+    probe_.count(Counter::protection_faults);
+    return std::nullopt;
+  }
+  if (region.entry->physical) return BusAddress{access.address.value};
+
+  const std::uint64_t number = mtt_number(*region.entry, access.address);
+  const Found<MttEntry> line =
+      find_mtt_line(*region.entry, number, Traffic::ring, occupy(params_.lookup, time));
+  count_mtt_lookups(1);
+  time = line.at;
+  if (line.entry == nullptr) [[unlikely]] {
+    page_missing(*region.entry, access.address, time);
+    return std::nullopt;
+  }
+  const std::uint64_t offset = access.address.value & ((std::uint64_t{1} << region.entry->shift()) - 1);
+  return line.entry[number & (mtt_tags_.line_entries() - 1)].page() + offset;
+}
+
 void Tpt::clean(MptIndex index) {
   mpt_tags_.clean(raw(index));
   mtt_tags_.clean(raw(index));
@@ -181,7 +214,7 @@ void Tpt::wipe() {
   report_occupancy();
 }
 
-void Tpt::report_occupancy() {
+inline void Tpt::report_occupancy() {
   probe_.set_level(Gauge::mpt_cache_lines, static_cast<std::int64_t>(mpt_tags_.valid_lines()), sim_now());
   probe_.set_level(Gauge::mtt_cache_lines, static_cast<std::int64_t>(mtt_tags_.valid_lines()), sim_now());
 }

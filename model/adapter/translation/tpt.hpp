@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/probe.hpp"
@@ -29,11 +30,10 @@ struct TptAccess {
 /// How an access is cut into packets. Hardware looks up each packet's key and pages anew, so the lookups that
 /// are counted do not depend on how many packets one simulation step holds.
 struct Packetization {
-  unsigned mtu_shift = 32;   ///< By default the access is one piece, of a ring.
+  unsigned mtu_shift = 32;   ///< By default the access is one piece.
   std::uint32_t offset = 0;  ///< Of the access in its message.
   /// The access is being checked again after a flush, and its packets have been counted already.
   bool repeated = false;
-  Traffic traffic = Traffic::ring;
 
   std::uint64_t packets_in(std::uint64_t skip, std::uint64_t length) const {
     const std::uint64_t first = offset + skip;
@@ -56,9 +56,11 @@ class Tpt {
  public:
   Tpt(const AdapterParams& params, TableStore& tables, Probe& probe);
 
-  /// Appends the ranges that the access reaches. With no `length` it only checks.
+  /// Appends the ranges that an access to payload reaches. With no `length` it only checks.
   Translation translate(const TptAccess& access, Packetization packets, Time start,
                         std::vector<Extent>& ranges);
+  /// The same for an entry of a ring, which lies within one page. It starts at `time`, and moves that on.
+  std::optional<BusAddress> translate_ring_entry(const TptAccess& access, Time& time);
   /// What a packet waits before its DMA if all goes well: an MPT hit for its key, and an MTT hit for its
   /// page.
   Time hit_time() const { return params_.lookup * 2; }
@@ -86,19 +88,19 @@ class Tpt {
     probe_.count(Counter::mtt_hits, mtt_tags_.statistics().count_lookups(lookups));
   }
   Found<Mpt> find_mpt(HardwareKey key, Traffic traffic, Time time);
-  Found<Mpt> fetch_mpt(const CacheTag& tag, Traffic traffic, Time begin);
-  /// The start of the cached line that holds an entry.
-  Found<MttEntry> find_mtt_line(const CacheTag& tag, std::uint32_t needed, Traffic traffic, Time time);
+  Found<Mpt> fetch_mpt(CacheTag tag, Traffic traffic, Time begin);
+  /// The place in the whole MTT of the entry for an address.
+  std::uint64_t mtt_number(const Mpt& region, VirtualAddress address) const;
+  /// The start of the cached line that holds the entry of that number.
+  Found<MttEntry> find_mtt_line(const Mpt& region, std::uint64_t number, Traffic traffic, Time time);
   /// Into `line`, if the tag has one already.
-  Found<MttEntry> fetch_mtt_line(const CacheTag& tag, std::uint32_t needed, TagCache::Line line,
-                                 Traffic traffic, Time begin);
+  Found<MttEntry> fetch_mtt_line(CacheTag tag, std::uint32_t needed, TagCache::Line line, Traffic traffic,
+                                 Time begin);
   Translation translate_pages(const Mpt& entry, const TptAccess& access, Packetization packets, Time time,
                               std::vector<Extent>& ranges);
   Translation page_missing(const Mpt& entry, VirtualAddress address, Time time);
   /// Returns when the unit has spent that long on work that is ready then.
-  Time occupy(Time duration, Time ready) {
-    return unit_.book_control(sim_now(), ready, duration, Time{}) + duration;
-  }
+  Time occupy(Time duration, Time ready) { return unit_.slip_in(sim_now(), ready, duration) + duration; }
   /// The same for lookups that are spread over a burst, between which others slip in.
   Time occupy_alongside(std::uint64_t lookups, Time ready);
   void report_occupancy();
