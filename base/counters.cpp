@@ -11,9 +11,9 @@ std::span<const MetricSpec> counter_specs() {
       {"requests", "count", "Requests sent, after large or fragmented I/Os were split"},
       {"inline_requests", "count", "Requests whose data was copied and sent with the message"},
       {"mpt_hits", "count", "Key lookups that the MPT cache answered"},
-      {"mpt_misses", "count", "Key lookups that went to the table"},
+      {"mpt_misses", "count", "Key lookups that missed the MPT cache"},
       {"mtt_hits", "count", "Page lookups that the MTT cache answered"},
-      {"mtt_misses", "count", "Page lookups that went to the table"},
+      {"mtt_misses", "count", "Page lookups that missed the MTT cache"},
       {"interrupts", "count", "Interrupts taken"},
       {"context_switches", "count", "Times that a sleeping thread was given a core"},
       {"system_calls", "count", "Entries into the kernel from user space"},
@@ -33,16 +33,16 @@ std::span<const MetricSpec> counter_specs() {
       {"pool_flushes", "count", "FMR pool flushes that unmapped something"},
       {"pool_eagain", "count", "FMR pool maps refused for want of a free FMR"},
       {"resource_waits", "count", "Waits for an FMR, window, bounce buffer, table space or queue entry"},
-      {"fallbacks", "count", "Requests that could not use the mode and took another way"},
+      {"fallbacks", "count", "Requests that could not use the mode, and fell back to another method"},
       {"copied_bytes", "bytes", "Payload that the CPU copied"},
-      {"pinned_pages", "count", "Pin operations, a page each"},
+      {"pinned_pages", "count", "Pages pinned; a page counts each time that it is pinned"},
       {"pin_cache_hits", "count", "Buffers that a cached registration covered"},
       {"pin_cache_misses", "count", "Buffers that needed a new registration"},
       {"pin_cache_evictions", "count", "Registrations dropped to make room"},
       {"pin_cache_invalidations", "count", "Registrations dropped or repaired because their pages changed"},
       {"page_faults", "count", "Pages that the kernel gave a process on first touch"},
       {"odp_faults", "count", "Page faults that the adapter raised"},
-      {"odp_invalidations", "count", "Times that pages were taken back from the adapter"},
+      {"odp_invalidations", "count", "Times that on-demand pages were taken back from the adapter"},
       {"cache_growths", "count", "Cached registrations made again, larger, because a buffer overlapped them"},
       {"iommu_faults", "count", "DMAs that the IOMMU refused"},
       {"iotlb_invalidations", "count",
@@ -70,14 +70,14 @@ std::span<const MetricSpec> gauge_specs() {
 std::span<const MetricSpec> phase_specs() {
   static constexpr auto specs = std::to_array<MetricSpec>({
       {"queue", "us", "Waiting for a request slot and a core; between ranks, also for the other rank"},
-      {"client", "us", "The client's own software"},
-      {"register", "us", "Exposing the buffer, or copying out of it"},
+      {"client", "us", "Running the client's own software"},
+      {"register", "us", "Making the buffer reachable for the peer, or copying out of it"},
       {"request", "us",
        "From posting the request until it reaches the server; binds queued ahead of it count here"},
       {"server", "us", "Waiting for a server thread, its software and its own registration"},
       {"transfer", "us", "The server's RDMA; for a read, up to the arrival of the reply behind it"},
-      {"reply", "us", "Until the client's thread runs again with the reply"},
-      {"deregister", "us", "Withdrawing the buffer, or copying into it"},
+      {"reply", "us", "From the end of the transfer until the client's thread runs with the reply"},
+      {"deregister", "us", "Ending the peer's access to the buffer, or copying into it"},
   });
   static_assert(specs.size() == count_of<Phase>);
   return specs;
@@ -90,7 +90,7 @@ std::span<const MetricSpec> command_phase_specs() {
       {"execute", "us", "Firmware at work, mailbox transfers included"},
       {"flush", "us", "Draining DMA and cleaning the caches"},
       {"interrupt", "us", "Writing the EQE, the interrupt and its handler; or the last poll"},
-      {"wake", "us", "Until the caller runs again"},
+      {"wake", "us", "From the end of the interrupt handler until the caller runs again"},
   });
   static_assert(specs.size() == count_of<CommandPhase>);
   return specs;

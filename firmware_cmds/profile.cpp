@@ -78,14 +78,15 @@ ChipTraits read_chip_traits(ParamReader& p) {
 
 /// What no mthca card has.
 void read_later_features(ParamReader& p, DeviceLimits& limits) {
-  limits.fast_register = p.flag("adapter.fast_register", "It has fast-register and invalidate WQEs");
-  limits.on_demand_paging = p.flag("adapter.odp", "Absent pages fault and are retried");
-  limits.lacks_fmrs = !p.flag("adapter.fmr", "Software may write its MPT entries, as FMRs need");
+  limits.fast_register = p.flag("adapter.fast_register", "The card has fast-register and invalidate WQEs");
+  limits.on_demand_paging =
+      p.flag("adapter.odp", "The card has on-demand paging: an absent page faults, and is retried");
+  limits.lacks_fmrs = !p.flag("adapter.fmr", "The CPU may write the card's MPT entries, as FMRs need");
   limits.iwarp = p.choice<bool>("adapter.transport",
                                 "Under iWARP the sink of an RDMA read is one piece, open to remote write",
                                 {"infiniband", "iwarp"});
   limits.max_mtu_code =
-      log2_of(p.size("adapter.max_mtu", "Its largest path MTU", {2 * kib, 4 * kib, true}) / 128);
+      log2_of(p.size("adapter.max_mtu", "The card's largest path MTU", {2 * kib, 4 * kib, true}) / 128);
   limits.max_doorbell_wqe_units = static_cast<std::uint8_t>(
       p.size("adapter.doorbell_wqe",
              "Largest WQE that the CPU writes with its doorbell, which saves the fetch", {0, max_wqe_size}) /
@@ -107,21 +108,22 @@ CardProfile read_card_profile(ParamReader& p) {
       .max_commands = p.count32("firmware.max_commands", "Commands that may be outstanding", {1, 256, true})};
   card.traits = read_chip_traits(p);
   card.pci_device = static_cast<std::uint16_t>(
-      p.as(ParamKind::choice).count("adapter.pci_device", "Its PCI device number", {0, 0xFFFF}));
+      p.as(ParamKind::choice).count("adapter.pci_device", "The card's PCI device ID", {0, 0xFFFF}));
   card.firmware_major = static_cast<std::uint16_t>(
       p.as(ParamKind::choice)
-          .count("adapter.firmware_major", "The version that QUERY_FW reports", {0, 0xFFFF}));
+          .count("adapter.firmware_major", "The major firmware version that QUERY_FW reports", {0, 0xFFFF}));
   card.firmware_minor = static_cast<std::uint16_t>(
-      p.as(ParamKind::choice).count("adapter.firmware_minor", "Its second part", {0, 0xFFFF}));
+      p.as(ParamKind::choice)
+          .count("adapter.firmware_minor", "The minor firmware version that QUERY_FW reports", {0, 0xFFFF}));
   card.limits = common_limits();
   card.limits.ports = static_cast<std::uint8_t>(
-      p.as(ParamKind::choice).count("adapter.ports", "Ports; only the first has a cable", {1, 2}));
+      p.as(ParamKind::choice).count("adapter.ports", "Number of ports; only the first has a cable", {1, 2}));
   card.limits.reserved_pds = static_cast<std::uint8_t>(
       p.as(ParamKind::choice).count("adapter.reserved_pds", "PD numbers that firmware keeps", {0, 15}));
   card.limits.log_max_queue_depth =
-      log2_of(p.count("adapter.max_wqes", "WQEs in one queue", {1024, 65536, true}));
+      log2_of(p.count("adapter.max_wqes", "Most WQEs in one queue", {1024, 65536, true}));
   card.limits.max_sge =
-      static_cast<std::uint8_t>(p.count("adapter.max_sge", "Scatter entries in one WQE", {2, 59}));
+      static_cast<std::uint8_t>(p.count("adapter.max_sge", "Most scatter entries in one WQE", {2, 59}));
   card.limits.log_max_srq_depth = card.limits.log_max_queue_depth;
   card.limits.max_receive_sge = card.limits.max_sge;
   read_later_features(p, card.limits);

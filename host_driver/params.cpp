@@ -8,14 +8,14 @@ namespace {
 DriverCosts read_costs(ParamReader& p) {
   return {
       .system_call = p.time("host.syscall", "Entering and leaving the kernel"),
-      .dma_map = p.time("host.dma_map", "Mapping one piece of a buffer for DMA, and again unmapping it"),
+      .dma_map = p.time("host.dma_map", "Time to map one piece of a buffer for DMA, and also to unmap it"),
       .copy_rate =
           p.rate("host.copy_rate", "Rate at which a core copies payload while nothing else uses memory"),
       .command = p.time("driver.command", "The driver's code around one firmware command"),
       .page_list = p.time("driver.page_list", "Putting one page on a page list"),
       .table_store = p.time("driver.table_store", "One store by the CPU to a table in ICM"),
       .fmr_map = p.time("driver.fmr_map", "The checks and locking of one FMR map"),
-      .pool_call = p.time("driver.pool_call", "Taking an FMR from the pool, and again giving it back"),
+      .pool_call = p.time("driver.pool_call", "Time to take an FMR from the pool, and also to give it back"),
       .post_send = p.time("driver.post_send", "Building one send WQE, without its doorbell"),
       .post_receive = p.time("driver.post_receive", "Building one receive WQE, without its doorbell"),
       .poll = p.time("driver.poll", "Taking one entry from a completion or event queue"),
@@ -62,12 +62,14 @@ IommuCosts read_iommu_costs(ParamReader& p) {
   return {
       .map = p.time("iommu.map", "Giving a buffer an I/O address, and mapping its first page"),
       .unmap = p.time("iommu.unmap", "Unmapping a buffer's first page, and freeing its I/O address"),
-      .per_page = p.time("iommu.per_page", "Mapping each further page, and again unmapping it"),
+      .per_page =
+          p.time("iommu.per_page", "Time to map each page after a buffer's first, and also to unmap it"),
       .invalidate = p.time("iommu.invalidate", "Waiting for the IOTLB to drop entries, one core at a time"),
       .defer = p.time("iommu.defer", "Putting an unmapped buffer on the list for the next wipe"),
       .batch = p.count32("iommu.batch", "Deferred unmaps after which the IOTLB is wiped", {1, 1U << 20}),
       .timeout =
-          p.as(ParamKind::choice).time("iommu.timeout", "How long a deferred unmap waits for that at most"),
+          p.as(ParamKind::choice)
+              .time("iommu.timeout", "Longest time that a deferred unmap waits for the IOTLB to be wiped"),
   };
 }
 
@@ -102,7 +104,7 @@ DriverParams read_driver_params(ParamReader& p) {
       .os = read_os(p),
       .iommu = read_iommu_costs(p),
       .largest_user_page =
-          p.size("driver.largest_user_page", "The largest MTT page size that such merging uses",
+          p.size("driver.largest_user_page", "The largest MTT page size that driver.merge_user_pages uses",
                  {4 * kib, 2 * gib, true}),
       .host_speed = p.as(ParamKind::rate)
                         .number("host.speed",

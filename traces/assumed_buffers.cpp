@@ -7,11 +7,13 @@ namespace hcasim {
 
 BufferParams read_buffer_params(ParamReader& p) {
   return {
-      .footprint = p.size("workload.footprint", "Memory that holds the buffers of I/Os which name none",
-                          {2 * page_size, 64 * gib}),
-      .reuse = p.fraction("workload.reuse", "Share of those I/Os that use one of the hot buffers"),
-      .hot_buffers = p.count32("workload.hot_buffers", "Hot buffers of each size", {1, 1U << 20}),
-      .offset = p.size32("workload.buffer_offset", "Where in its first page such a buffer starts",
+      .footprint =
+          p.size("workload.footprint", "Memory that holds the assumed buffers, for I/Os that name none",
+                 {2 * page_size, 64 * gib}),
+      .reuse = p.fraction("workload.reuse", "Share of the I/Os with assumed buffers that use a hot one"),
+      .hot_buffers =
+          p.count32("workload.hot_buffers", "Number of often reused buffers of each I/O size", {1, 1U << 20}),
+      .offset = p.size32("workload.buffer_offset", "Where in its first page an assumed buffer starts",
                          {0, page_size - 1}),
       .remap_share =
           p.fraction("workload.remap_share",

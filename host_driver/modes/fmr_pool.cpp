@@ -23,8 +23,8 @@ PoolParams read_pool_params(ParamReader& p) {
   return {
       .size = p.count32("fmr_pool.size", "FMRs in the pool", {1, 1U << 17}),
       .watermark =
-          p.count32("fmr_pool.watermark", "Worn-out FMRs that start a flush; an empty pool starts one sooner",
-                    {1, 1U << 17}),
+          p.count32("fmr_pool.watermark",
+                    "Dirty FMRs at which a flush starts; an empty pool starts one sooner", {1, 1U << 17}),
       .cache = p.flag("fmr_pool.cache", "Use an FMR again, with its key, if it still maps the same pages"),
       .on_empty = p.choice<OnEmptyPool>(
           "fmr_pool.on_empty",

@@ -19,7 +19,7 @@ struct FrwrParams {
 FrwrParams read_frwr_params(ParamReader& p) {
   return {.count = p.count32(
               "frwr.count",
-              "Fast-register regions; 0 for one a slot, and enough more for a request in many chunks",
+              "Fast-register regions; 0 for one for each slot, plus enough for a request in many chunks",
               {0, 1U << 17}),
           .remote_invalidate =
               p.flag("frwr.remote_invalidate", "The server's reply invalidates the request's first key"),

@@ -7,7 +7,7 @@ TptParams read_tpt_params(ParamReader& p) {
   TptParams tpt{
       .mpt_cache = read_cache_params(p, "tpt.mpt_cache"),
       .mtt_cache = read_cache_params(p, "tpt.mtt_cache"),
-      .lookup = p.time("tpt.lookup", "Time of each lookup in either cache"),
+      .lookup = p.time("tpt.lookup", "Time of each lookup in the MPT cache or the MTT cache"),
       .sync_stall = p.time("tpt.sync_stall", "How long SYNC_TPT stops all traffic, once DMA has drained"),
       .drains_all =
           p.flag("tpt.hw2sw_drains_all", "HW2SW_MPT waits for all DMA, and not only for its own key's"),
@@ -59,7 +59,8 @@ KeyOperationParams read_key_operation_params(ParamReader& p) {
                                             "Which earlier WQEs a bind waits for even without its fence bit",
                                             {"none", "reads", "all"}),
       .fast_register = p.time("fast_register.execute", "Time of a fast-register WQE, apart from its DMA"),
-      .fast_register_per_entry = p.time("fast_register.per_entry", "Further time for each of its pages"),
+      .fast_register_per_entry =
+          p.time("fast_register.per_entry", "Further time for each page of a fast-register WQE"),
       .invalidate = p.time("fast_register.invalidate", "Time to invalidate a key"),
       .invalidate_fence = p.choice<ImplicitFence>("fast_register.invalidate_fence",
                                                   "Which earlier WQEs a local invalidate waits for",
@@ -79,7 +80,7 @@ AdapterParams read_adapter_params(ParamReader& p) {
       .engines = read_engine_params(p),
       .keys = read_key_operation_params(p),
       .burst = p.as(ParamKind::setting)
-                   .size32("sim.burst", "Payload moved by one simulation step; at least one packet is",
+                   .size32("sim.burst", "Payload that one simulation step moves, but at least one packet",
                            {256, mib, true}),
       .context_cache = read_cache_params(p, "adapter.context_cache"),
       .failed_qp_poll =

@@ -26,7 +26,7 @@ inline CacheParams read_cache_params(ParamReader& p, const std::string& cache) {
   return {
       .entries = p.count32(cache + ".entries", "Table entries that the cache holds", {1, max_cache_entries}),
       .ways = p.count32(cache + ".ways", "Lines in each set", {1, 1024}),
-      .replacement = p.choice<Replacement>(cache + ".replacement", "Which line of a full set goes",
+      .replacement = p.choice<Replacement>(cache + ".replacement", "Which line of a full set is evicted",
                                            {"lru", "fifo", "random"}),
       .miss = p.time(cache + ".miss", "Time of a miss, on top of any fetch from DDR or ICM"),
       .outstanding =

@@ -24,7 +24,7 @@ BusParams read_bus_params(ParamReader& p) {
           p.count32("bus.outstanding_reads", "Read requests that the adapter keeps in flight", {1, 256}),
       .read_latency = p.time("bus.read_latency", "From a DMA read request until its data starts"),
       .write_latency = p.time("bus.write_latency", "One crossing of the bus by a posted write, either way"),
-      .line_time = p.time("bus.line_time", "What memory takes for each further 64 B of one read request",
+      .line_time = p.time("bus.line_time", "Time that memory takes for each further 64 B of one read request",
                           Time::from_us(1000)),
       .transfer_overhead =
           p.time("bus.transfer_overhead", "Bus time of each transfer, apart from its packets"),

@@ -20,7 +20,7 @@ struct LinkParams {
 inline LinkParams read_link_params(ParamReader& p) {
   return {
       .rate = p.rate("link.rate", "Data rate of each direction, after line coding"),
-      .latency = p.time("link.latency", "Ports, cable and one switch, one way"),
+      .latency = p.time("link.latency", "One-way latency of the ports, the cable and one switch"),
       .packet_overhead =
           p.as(ParamKind::cost)
               .size32("link.packet_overhead", "Headers, checksums and idle symbols of each packet", {0, kib}),
@@ -54,9 +54,9 @@ struct SwitchParams {
 inline SwitchParams read_switch_params(ParamReader& p) {
   return {
       .latency =
-          p.time("switch.latency", "What the crossbar adds to link.latency where there are over two nodes"),
+          p.time("switch.latency", "What the switch adds to link.latency where there are over two nodes"),
       .buffer =
-          p.size32("switch.buffer", "What each of its ports can hold before flow control stops the sender",
+          p.size32("switch.buffer", "What each switch port can hold before flow control stops the sender",
                    {0, 64 * mib}),
   };
 }

@@ -22,10 +22,12 @@ inline BenchParams read_bench_params(ParamReader& reader) {
   ParamReader p = reader.as(ParamKind::workload);
   return {
       .peers = p.count32("bench.peers", "Nodes that one node serves in read_rate and write_rate", {1, 1024}),
-      .qps = p.count32("bench.qps", "QPs that they use in all; each has at least one", {1, 8192}),
+      .qps = p.count32("bench.qps", "QPs in all in read_rate and write_rate; each peer has at least one",
+                       {1, 8192}),
       .footprint = p.size("bench.footprint", "Memory that the rate and DMA experiments reach at random",
                           {4 * kib, 256 * gib}),
-      .regions = p.count32("bench.regions", "Regions that the rate experiments split it into", {1, 65536}),
+      .regions = p.count32("bench.regions", "Regions that the rate experiments split bench.footprint into",
+                           {1, 65536}),
       .max_inline =
           p.size32("bench.inline", "Largest message that write_lat and send_lat copy into its WQE", {0, 896}),
       .neighbour =

@@ -93,8 +93,9 @@ BackgroundParams read_background_params(ParamReader& p) {
           "background.depth",
           "RDMA reads that a neighbour keeps in flight from registered client memory; 0 for no neighbour",
           {0, 1024}),
-      .size = p.size32("background.size", "Size of each of those reads", {1, 64 * mib}),
-      .footprint = p.size("background.footprint", "Scattered memory that they go round", {page_size, gib}),
+      .size = p.size32("background.size", "Size of each background RDMA read", {1, 64 * mib}),
+      .footprint = p.size("background.footprint", "Scattered memory that the background reads cycle through",
+                          {page_size, gib}),
   };
   p.require(background.size <= background.footprint, {"background.size", "background.footprint"},
             "the footprint must hold one read");
@@ -112,9 +113,9 @@ ServerParams read_server_params(ParamReader& p) {
                        "The server's adapter and host: same (as the client), a shipped config or a file"),
       .changes = p.text("server.set",
                         "Changes for the server alone: none, or KEY=VALUE with semicolons between several"),
-      .shared_receives =
-          p.count32("server.srq", "Buffers of a receive queue that all connections share; 0 for a queue each",
-                    {0, Srq::max_depth}),
+      .shared_receives = p.count32(
+          "server.srq", "Buffers of the server's shared receive queue; 0 for a queue on each connection",
+          {0, Srq::max_depth}),
       .threads = p.count32("server.threads", "Requests that the server works on at once", {1, 4096}),
       .read_cost = p.time("server.read_cost", "Server CPU time for each read request"),
       .write_cost = p.time("server.write_cost", "Server CPU time for each write request"),

@@ -62,10 +62,10 @@ class OwnFmrsMode : public Mode {
 }  // namespace
 
 std::uint32_t read_fmr_count(ParamReader& p) {
-  return p.count32(
-      "fmr.count",
-      "FMRs of the fmr and fmr_hw2sw modes; 0 for one a slot, and enough more for a request in many chunks",
-      {0, 1U << 17});
+  return p.count32("fmr.count",
+                   "FMRs of the fmr and fmr_hw2sw modes; 0 for one for each slot, plus enough for a request "
+                   "in many chunks",
+                   {0, 1U << 17});
 }
 
 std::uint32_t pages_per_fmr(const ModeSetup& setup) {
