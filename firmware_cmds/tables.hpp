@@ -25,8 +25,9 @@ class Tables {
 
   std::optional<Mpt> read_mpt(MptIndex index) {
     Encoded<Mpt> bytes;
-    if (!read(mpt_address(index), bytes)) return std::nullopt;
-    return decode<Mpt>(bytes);
+    std::optional<Mpt> entry;
+    if (read(mpt_address(index), bytes)) decode_into(entry.emplace(), bytes);
+    return entry;
   }
   bool write_mpt(MptIndex index, const Mpt& entry) { return write(mpt_address(index), encode(entry)); }
 

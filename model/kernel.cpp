@@ -40,10 +40,9 @@ void Agenda::run_from_thread() {
 void Agenda::run_ahead() {
   own_clock_ = *model_clock;
   model_clock = &own_clock_;
-  lead_limit_ = max_simulated_time;
 }
 
-void Agenda::pause() {
+[[gnu::noinline]] void Agenda::pause() {
   end_delta_cycle();
   sc_core::sc_pause();
 }
@@ -54,21 +53,24 @@ inline void Agenda::place(std::size_t position, Entry entry) {
 }
 
 inline void Agenda::sift_up(std::size_t position, Entry entry) {
-  while (position > 0 && entry.precedes(heap_[(position - 1) / 2])) {
-    place(position, heap_[(position - 1) / 2]);
-    position = (position - 1) / 2;
+  for (; entry.precedes(heap_[position / 2]); position /= 2) place(position, heap_[position / 2]);
+  place(position, entry);
+}
+
+inline void Agenda::sift_down(std::size_t position, Entry entry) {
+  for (std::size_t child = 2 * position; child <= last_; child = 2 * position) {
+    if (heap_[child + 1].precedes(heap_[child])) ++child;
+    if (entry.precedes(heap_[child])) break;
+    place(position, heap_[child]);
+    position = child;
   }
   place(position, entry);
 }
 
 void Agenda::schedule(Timer& timer, Time due) {
-  const Entry entry{std::max(due, sim_now()), &timer};
-  std::size_t position = timer.position_;
-  if (std::exchange(timer.due_, entry.due) == Time::never()) {
-    position = heap_.size();
-    heap_.push_back(entry);
-  }
-  sift_up(position, entry);
+  const std::size_t position = timer.due_ == Time::never() ? ++last_ : timer.position_;
+  timer.due_ = std::max(due, sim_now());
+  sift_up(position, {timer.due_, &timer});
   if (!running_) [[unlikely]]
     wake_at_next_timer();
 }
@@ -78,45 +80,49 @@ void Agenda::schedule(Timer& timer, Time due) {
   event_.notify(to_sc(std::max(next(), kernel_now) - kernel_now));
 }
 
+inline void Agenda::remove_first() {
+  heap_[root].timer->due_ = Time::never();
+  const Entry moved = std::exchange(heap_[last_--], {});
+  if (last_ != 0) sift_down(root, moved);
+}
+
 void Agenda::remove(Timer& timer) {
-  timer.due_ = Time::never();
-  const Entry last = heap_.back();
-  heap_.pop_back();
-  if (last.timer == &timer) return;
-  // The gap sinks to a leaf, and the last entry rises from there.
-  std::size_t gap = timer.position_;
-  for (std::size_t child = 2 * gap + 1; child < heap_.size(); child = 2 * gap + 1) {
-    if (child + 1 < heap_.size() && heap_[child + 1].precedes(heap_[child])) ++child;
-    place(gap, heap_[child]);
-    gap = child;
-  }
-  sift_up(gap, last);
+  for (std::size_t position = timer.position_; position != root; position /= 2)
+    place(position, heap_[position / 2]);
+  place(root, {timer.due_, &timer});
+  remove_first();
 }
 
 [[gnu::noinline]] void Agenda::note_software_ran() {
   for (MemoryPoll* poll : polls_) poll->timer_.run_at(sim_now() + poll->interval_);
 }
 
-[[gnu::flatten]] void Agenda::run_due() {
+void Agenda::run_due() {
   running_ = true;
-  interrupted_ = false;
-  while (!interrupted_ && (next() < lead_limit_ || next() <= sim_now())) {
-    Timer& timer = *heap_.front().timer;
-    own_clock_ = to_sc(timer.due_);
-    remove(timer);
+  horizon_ = model_clock == &own_clock_ ? max_simulated_time - Time{1} : sim_now();
+  while (next() <= horizon_) {
+    Timer& timer = *heap_[root].timer;
+    own_clock_ = to_sc(next());
+    remove_first();
     if (!polls_.empty() && timer.may_store_) [[unlikely]]
       note_software_ran();
     timer.handler_();
     if (++steps_ == pause_at_) pause();
   }
   running_ = false;
-  if (!heap_.empty()) wake_at_next_timer();
+  if (last_ != 0) wake_at_next_timer();
 }
 
 Timer::Timer(std::function<void()> handler, Order order)
     : handler_(std::move(handler)), rank_(agenda_.timers_made_++), may_store_(order == Order::as_made) {
   constexpr std::uint64_t beyond_all_others = std::uint64_t{1} << 63;
   if (order == Order::after_the_model) rank_ += beyond_all_others;
+  agenda_.heap_.emplace_back();
+}
+
+Timer::~Timer() {
+  cancel();
+  agenda_.heap_.pop_back();
 }
 
 MemoryPoll::MemoryPoll(Time interval, std::function<void()> read)

@@ -39,11 +39,11 @@ class Agenda {
   static Agenda& get();
 
   /// When the next timer is due; never, if none is set.
-  Time next() const { return heap_.empty() ? Time::never() : heap_.front().due; }
+  Time next() const { return heap_[root].due; }
   /// How many timers have run.
   std::uint64_t steps() const { return steps_; }
   /// The next timer waits for a new delta cycle, so that a signal which was just written has changed by then.
-  void end_delta_cycle() { interrupted_ = true; }
+  void end_delta_cycle() { horizon_ = before_all; }
   /// Makes `sc_start` return before the next timer runs.
   void pause();
   /// The same, once that many timers have run.
@@ -61,32 +61,38 @@ class Agenda {
   friend class Timer;
   friend class MemoryPoll;
   struct Entry {
-    Time due;
+    Time due = Time::never();
     Timer* timer = nullptr;
 
     bool precedes(const Entry& other) const;
   };
+
+  static constexpr Time before_all{-1};
+  static constexpr std::size_t root = 1;
 
   Agenda();
   void schedule(Timer& timer, Time due);
   void remove(Timer& timer);
   void place(std::size_t position, Entry entry);
   void sift_up(std::size_t position, Entry entry);
+  void sift_down(std::size_t position, Entry entry);
+  void remove_first();
   void run_due();
   void wake_at_next_timer();
   bool skip_to(Timer& timer, Time due);
 
-  std::vector<Entry> heap_;
+  /// Has room for every timer. An entry before all others and one after them spare the loops a check.
+  std::vector<Entry> heap_{{before_all}, {}};
+  std::size_t last_ = 0;
   std::vector<MemoryPoll*> polls_;
   sc_core::sc_event event_;
   sc_core::sc_time own_clock_;
-  Time lead_limit_;  ///< How far its own clock may go; 0 while it follows SystemC's.
+  Time horizon_ = before_all;  ///< The timers up to this time run before the kernel has its turn again.
   std::uint64_t timers_made_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t pause_at_ = 0;
   bool in_thread_ = false;
   bool running_ = false;
-  bool interrupted_ = false;
 };
 
 /// Runs its handler at the earliest time asked for. The handler looks at what is due, and asks again.
@@ -97,7 +103,7 @@ class Timer {
   explicit Timer(std::function<void()> handler, Order order = Order::as_made);
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
-  ~Timer() { cancel(); }
+  ~Timer();
 
   void run_at(Time time) {
     if (time < due_) agenda_.schedule(*this, time);
@@ -126,10 +132,9 @@ inline bool Agenda::Entry::precedes(const Entry& other) const {
 }
 
 inline bool Agenda::skip_to(Timer& timer, Time due) {
-  const bool is_next =
-      timer.due_ == Time::never() && (heap_.empty() || Entry{due, &timer}.precedes(heap_.front()));
-  const bool may_go_on = due < lead_limit_ && !interrupted_ && steps_ + 1 != pause_at_ && polls_.empty();
-  if (!is_next || !may_go_on || due < sim_now()) return false;
+  const bool is_next = Entry{due, &timer}.precedes(heap_[root]) && timer.due_ == Time::never();
+  if (!is_next || due > horizon_ || due < sim_now() || steps_ + 1 == pause_at_ || !polls_.empty())
+    return false;
   own_clock_ = to_sc(due);
   ++steps_;
   return true;

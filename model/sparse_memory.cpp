@@ -4,10 +4,28 @@
 
 namespace hcasim {
 
-SparseMemory::SparseMemory(std::uint64_t size)
-    : size_(size), leaves_(ceil_div(size, page_size * leaf_pages)) {}
+// An access of no bytes may be at the very end, so that address has a leaf too.
+SparseMemory::SparseMemory(std::uint64_t size) : size_(size), leaves_(size / page_size / leaf_pages + 1) {}
 
-[[gnu::noinline]] void SparseMemory::sort_in(Time due, std::uint64_t address, ConstBytes data) {
+void SparseMemory::keep_in(Bytes storage) {
+  *this = SparseMemory(storage.size());
+  storage_ = storage.data();
+}
+
+[[gnu::noinline]] void SparseMemory::catch_up_and_read(Time now, std::uint64_t address, Bytes into) {
+  apply_due(now);
+  const std::byte* bytes = direct(address, into.size());
+  if (bytes == nullptr) return gather(address, into);
+  short_copy(into.data(), {bytes, into.size()});
+}
+
+[[gnu::noinline]] void SparseMemory::catch_up_and_write(Time now, std::uint64_t address, ConstBytes data) {
+  apply_due(now);
+  copy_in(address, data);
+}
+
+[[gnu::noinline]] void SparseMemory::sort_in(Time now, Time due, std::uint64_t address, ConstBytes data) {
+  apply_due(now);
   for (std::size_t done = 0; done < data.size(); done += timed_bytes) {
     append(due, address + done, data.subspan(done, std::min(data.size() - done, timed_bytes)));
     for (std::size_t i = pending_.size() - 1; i > 0 && pending_[i - 1].due > due; --i)
@@ -33,6 +51,7 @@ Time SparseMemory::next_write_to(Time now, std::uint64_t address, std::uint64_t 
 }
 
 [[gnu::noinline]] void SparseMemory::gather(std::uint64_t address, Bytes into) const {
+  if (storage_ != nullptr) return short_copy(into.data(), {storage_ + address, into.size()});
   while (!into.empty()) {
     const std::uint64_t offset = address % page_size;
     const Bytes part = into.first(std::min(into.size(), page_size - offset));
@@ -49,6 +68,7 @@ Time SparseMemory::next_write_to(Time now, std::uint64_t address, std::uint64_t 
 }
 
 [[gnu::noinline]] void SparseMemory::scatter(std::uint64_t address, ConstBytes data) {
+  if (storage_ != nullptr) return short_copy(storage_ + address, data);
   while (!data.empty()) {
     const std::uint64_t offset = address % page_size;
     const ConstBytes part = data.first(std::min(data.size(), page_size - offset));

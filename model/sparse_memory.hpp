@@ -31,22 +31,25 @@ class SparseMemory {
 
   std::uint64_t size() const { return size_; }
   bool contains(std::uint64_t address, std::uint64_t length) const {
-    return address <= size_ && length <= size_ - address;
+    return address + length >= address && address + length <= size_;
   }
 
-  void read(Time now, std::uint64_t address, Bytes into) {
-    apply_due(now);
-    copy_out(address, into);
+  [[gnu::always_inline]] void read(Time now, std::uint64_t address, Bytes into) {
+    const std::byte* bytes = direct(address, into.size());
+    if (bytes == nullptr || next_due_ <= now) [[unlikely]]
+      return catch_up_and_read(now, address, into);
+    short_copy(into.data(), {bytes, into.size()});
   }
-  void write(Time now, std::uint64_t address, ConstBytes data) {
-    apply_due(now);
-    copy_in(address, data);
+  [[gnu::always_inline]] void write(Time now, std::uint64_t address, ConstBytes data) {
+    std::byte* bytes = direct(address, data.size());
+    if (bytes == nullptr || next_due_ <= now) [[unlikely]]
+      return catch_up_and_write(now, address, data);
+    short_copy(bytes, data);
   }
-  void write_at(Time now, Time due, std::uint64_t address, ConstBytes data) {
-    apply_due(now);
+  [[gnu::always_inline]] void write_at(Time now, Time due, std::uint64_t address, ConstBytes data) {
     // Nearly every such write is short, and lands after all that are on their way.
-    if (data.size() > timed_bytes || due < last_due_) [[unlikely]]
-      return sort_in(due, address, data);
+    if (data.size() > timed_bytes || due < last_due_ || next_due_ <= now) [[unlikely]]
+      return sort_in(now, due, address, data);
     append(due, address, data);
   }
   /// When the next write to a range will land; never, if none is on its way.
@@ -55,10 +58,7 @@ class SparseMemory {
   /// Whole pages read as zero again.
   void clear(Time now, std::uint64_t address, std::uint64_t length);
   /// From now on the bytes from address 0 are these, such as a guest's RAM, and there are no others.
-  void keep_in(Bytes storage) {
-    storage_ = storage.data();
-    size_ = storage.size();
-  }
+  void keep_in(Bytes storage);
   /// A null `backing` gives the page its own bytes back.
   void set_backing(std::uint64_t address, PageBacking* backing, std::uint64_t place);
 
@@ -83,7 +83,9 @@ class SparseMemory {
     if (next_due_ <= now) apply_pending(now);
   }
   void apply_pending(Time now);
-  void append(Time due, std::uint64_t address, ConstBytes data) {
+  void catch_up_and_read(Time now, std::uint64_t address, Bytes into);
+  void catch_up_and_write(Time now, std::uint64_t address, ConstBytes data);
+  [[gnu::always_inline]] void append(Time due, std::uint64_t address, ConstBytes data) {
     next_due_ = std::min(next_due_, due);
     last_due_ = std::max(last_due_, due);
     TimedWrite& write = pending_.push();
@@ -92,22 +94,16 @@ class SparseMemory {
     write.length = data.size();
     short_copy(write.data.data(), data);
   }
-  void sort_in(Time due, std::uint64_t address, ConstBytes data);
+  void sort_in(Time now, Time due, std::uint64_t address, ConstBytes data);
   Page* find_page(std::uint64_t address) const {
     const Leaf* leaf = leaves_[address / page_size / leaf_pages].get();
     return leaf != nullptr ? (*leaf)[address / page_size % leaf_pages].get() : nullptr;
   }
   /// Where the bytes are, if they lie in one page that this memory holds itself.
   std::byte* direct(std::uint64_t address, std::size_t length) const {
-    if (storage_ != nullptr) [[unlikely]]
-      return storage_ + address;
     const std::uint64_t offset = address % page_size;
-    Page* page = length != 0 && offset + length <= page_size ? find_page(address) : nullptr;
+    Page* page = offset + length <= page_size ? find_page(address) : nullptr;
     return page != nullptr ? page->data() + offset : nullptr;
-  }
-  void copy_out(std::uint64_t address, Bytes into) const {
-    const std::byte* bytes = direct(address, into.size());
-    bytes != nullptr ? short_copy(into.data(), {bytes, into.size()}) : gather(address, into);
   }
   void copy_in(std::uint64_t address, ConstBytes data) {
     std::byte* bytes = direct(address, data.size());

@@ -135,10 +135,15 @@ Encoded<Structure> encode(const Structure& structure, auto... variant) {
 
 /// `bytes` must hold at least `Structure::size`.
 template <typename Structure>
-[[gnu::flatten]] Structure decode(ConstBytes bytes, auto... variant) {
-  Structure structure;
+[[gnu::flatten]] void decode_into(Structure& structure, ConstBytes bytes, auto... variant) {
   layout_detail::Decoder decoder{{}, bytes};
   Structure::layout(decoder, structure, variant...);
+}
+
+template <typename Structure>
+[[gnu::flatten]] Structure decode(ConstBytes bytes, auto... variant) {
+  Structure structure;
+  decode_into(structure, bytes, variant...);
   return structure;
 }
 

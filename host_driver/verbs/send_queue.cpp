@@ -156,12 +156,14 @@ Errno SendQueue::add(const SendRequest& request, std::uint64_t id, bool signalle
                  .address = link.address,
                  .posted_before = static_cast<std::uint16_t>(head_)};
   }
-  posted_[shape_.slot_of(head_)] = {id, request.opcode, note_grants(request), link.has_doorbell};
+  const bool concerns_keys = request.opcode >= WqeOpcode::bind || request.invalidates_sink;
+  posted_[shape_.slot_of(head_)] = {id, request.opcode, concerns_keys ? note_grants(request) : GrantMark{},
+                                    link.has_doorbell};
   store(wqe.bytes(), link);
   return Errno::ok;
 }
 
-GrantMark SendQueue::note_grants(const SendRequest& request) {
+inline GrantMark SendQueue::note_grants(const SendRequest& request) {
   GrantLedger& grants = driver_.mpt().grants();
   const bool ends_keys = request.opcode == WqeOpcode::bind || request.opcode == WqeOpcode::local_invalidate;
   const bool gives_key = request.opcode == WqeOpcode::bind || request.opcode == WqeOpcode::fast_register;

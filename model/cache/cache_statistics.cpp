@@ -24,7 +24,8 @@ CacheStatistics::CacheStatistics(const CacheParams& params, std::uint32_t lines,
 }
 
 inline CacheStatistics::Owner& CacheStatistics::owner_of(std::uint32_t number) {
-  if (number >= owners_.size()) owners_.resize(number + 1);
+  if (number >= owners_.size()) [[unlikely]]
+    owners_.resize(number + 1);
   return owners_[number];
 }
 
@@ -39,7 +40,8 @@ CacheStatistics::Place CacheStatistics::note_fill(const CacheTag& tag) {
   Owner& owner = owner_of(tag.owner);
   if (!std::exchange(owner.has_filled, true)) owner.first_key = tag.key;
   Place place{identity_of(tag)};
-  note_use(place, tag.owner);
+  same_size_.use(place, tag.owner);
+  if (all_sizes_) add_to_curve(place.line, tag.owner);
   return place;
 }
 

@@ -15,8 +15,6 @@ struct CacheTag {
   /// The MPT index or the queue that it belongs to. An owner's lines are revoked together.
   std::uint32_t owner = 0;
   std::uint32_t key = 0;  ///< Which of its owner's keys fetched it.
-
-  bool operator==(const CacheTag&) const = default;
 };
 
 /// Counts a cache's lookups and finds why each miss happened. It changes nothing that the cache does.
@@ -28,8 +26,8 @@ class CacheStatistics {
   /// The cache keeps what `note_fill` returns with the line, for its later uses.
   using Place = LruStack::Place;
   Place note_fill(const CacheTag& tag);
-  void note_use(Place& place, std::uint32_t owner) {
-    same_size_.use(place, owner);
+  [[gnu::always_inline]] void note_use(Place& place, std::uint32_t owner) {
+    same_size_.use_again(place, owner);
     if (all_sizes_) [[unlikely]]
       add_to_curve(place.line, owner);
   }
@@ -39,10 +37,13 @@ class CacheStatistics {
   /// that a repeated check finds is of a lookup that counted as a hit before, and is set off against the next
   /// hit.
   std::uint64_t count_lookups(std::uint64_t lookups) {
-    const std::uint64_t missed = std::min(lookups, unmatched_misses_);
-    unmatched_misses_ -= missed;
-    counts_.hits += lookups - missed;
-    return lookups - missed;
+    if (unmatched_misses_ != 0) [[unlikely]] {
+      const std::uint64_t missed = std::min(lookups, unmatched_misses_);
+      unmatched_misses_ -= missed;
+      lookups -= missed;
+    }
+    counts_.hits += lookups;
+    return lookups;
   }
   void note_revocation(std::uint32_t owner);
   void note_wipe();

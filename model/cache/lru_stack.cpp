@@ -37,7 +37,7 @@ inline void LruStack::discard(Node& node) {
   free_nodes_.push_back(&node);
 }
 
-std::size_t LruStack::find_and_use(Place& place, std::uint32_t owner) {
+std::size_t LruStack::use(Place& place, std::uint32_t owner) {
   Node*& known = nodes_by_line_[place.line];
   const std::size_t missed = known != nullptr ? known->level : levels_.size();
   if (known != nullptr) {
@@ -57,21 +57,14 @@ std::size_t LruStack::find_and_use(Place& place, std::uint32_t owner) {
   return missed;
 }
 
-void LruStack::remove_lines_of(std::uint32_t owner) {
-  while (owner < lines_by_owner_.size() && !lines_by_owner_[owner].empty()) {
-    Node& node = lines_by_owner_[owner].front();
-    leave(node);
-    discard(node);
-  }
+void LruStack::remove(Node& node) {
+  leave(node);
+  discard(node);
 }
 
 void LruStack::clear() {
   for (Level& level : levels_) {
-    while (!level.lines.empty()) {
-      Node& node = level.lines.front();
-      leave(node);
-      discard(node);
-    }
+    while (!level.lines.empty()) remove(level.lines.front());
   }
 }
 

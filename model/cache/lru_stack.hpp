@@ -27,14 +27,21 @@ class LruStack {
 
   bool holds(std::uint64_t line) { return nodes_by_line_.find(line) != nullptr; }
   /// Uses a line. Returns how many of the sizes, from the smallest on, did not hold it.
-  std::size_t use(Place& place, std::uint32_t owner) {
-    Node* node = place.node;
-    if (node == nullptr || node->line != place.line || node->level != 0) return find_and_use(place, owner);
-    node->in_level.unlink();
-    levels_.front().lines.push_front(*node);
-    return 0;
+  std::size_t use(Place& place, std::uint32_t owner);
+  /// The same for a place that `use` has filled in.
+  [[gnu::always_inline]] void use_again(Place& place, std::uint32_t owner) {
+    Node& node = *place.node;
+    if (node.line == place.line && node.level == 0) [[likely]] {
+      List<&Node::in_level>& top = levels_.front().lines;
+      top.splice(top.begin(), top, top.iterator_to(node));
+    } else {
+      use(place, owner);
+    }
   }
-  void remove_lines_of(std::uint32_t owner);
+  void remove_lines_of(std::uint32_t owner) {
+    while (owner < lines_by_owner_.size() && !lines_by_owner_[owner].empty())
+      remove(lines_by_owner_[owner].front());
+  }
   void clear();
 
  private:
@@ -54,8 +61,8 @@ class LruStack {
   };
   static constexpr std::uint32_t no_level = ~std::uint32_t{0};
 
-  std::size_t find_and_use(Place& place, std::uint32_t owner);
   Node& add(std::uint64_t line, std::uint32_t owner);
+  void remove(Node& node);
   void discard(Node& node);
   void enter(Node& node, std::uint32_t level);
   void leave(Node& node);

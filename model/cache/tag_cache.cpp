@@ -37,7 +37,7 @@ TagCache::Line TagCache::search_set(const CacheTag& tag) const {
 inline TagCache::Line TagCache::victim(Line first) {
   const std::uint64_t Entry::* age = replacement_ == Replacement::lru ? &Entry::used : &Entry::filled;
   const Entry* oldest = &tags_[first];
-  for (const Entry& entry : std::span(tags_).subspan(first, ways_)) {
+  for (const Entry& entry : std::span(&tags_[first], ways_)) {
     if (!is_valid(entry)) return static_cast<Line>(&entry - tags_.data());
     if (entry.*age < oldest->*age) oldest = &entry;
   }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/container/vector.hpp>
 #include <cstdint>
-#include <vector>
 
 #include "base/random.hpp"
 #include "model/cache/cache_statistics.hpp"
@@ -72,7 +72,8 @@ class TagCache {
   }
   bool holds(Line line, const CacheTag& tag, const Owner& owner) const {
     const Entry& entry = tags_[line];
-    return entry.tag == tag && entry.filled > wiped_ && entry.filled > owner.cleaned;
+    return entry.tag.address == tag.address && entry.tag.key == tag.key && entry.filled > wiped_ &&
+           entry.filled > owner.cleaned;
   }
   Line search_set(const CacheTag& tag) const;
   Line victim(Line first);
@@ -85,8 +86,9 @@ class TagCache {
   unsigned set_bits_;
   Replacement replacement_;
   Random random_;
-  std::vector<Entry> tags_;  ///< Both grow as they are used, so that a huge cache costs nothing up front.
-  std::vector<Owner> owners_;
+  /// Both grow as they are used, so that a huge cache costs nothing up front.
+  boost::container::vector<Entry> tags_;
+  boost::container::vector<Owner> owners_;
   std::uint64_t clock_ = 0;
   std::uint64_t wiped_ = 0;
   std::uint64_t valid_lines_ = 0;

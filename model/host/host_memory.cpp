@@ -13,19 +13,21 @@ void HostMemory::serve(tlm::tlm_generic_payload& payload, sc_core::sc_time& dela
     payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
     return;
   }
-  const Time now = sim_now();
-  if (payload.is_read()) {
-    bytes.read(now, address, bytes_of(payload));
-  } else if (payload.is_write()) {
-    const Time due = now + from_sc(delay);
-    if (due == now) {
-      bytes.write(now, address, bytes_of(payload));
-    } else {
-      bytes.write_at(now, due, address, bytes_of(payload));
-    }
-    if (on_dma_write) on_dma_write({{address}, payload.get_data_length()}, due);
-  }
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (payload.is_read()) {
+    bytes.read(sim_now(), address, bytes_of(payload));
+  } else if (payload.is_write()) {
+    write(address, bytes_of(payload), time_after(delay));
+  }
+}
+
+[[gnu::noinline]] void HostMemory::write(std::uint64_t address, ConstBytes data, Time due) {
+  if (due == sim_now()) {
+    bytes.write(due, address, data);
+  } else {
+    bytes.write_at(sim_now(), due, address, data);
+  }
+  if (on_dma_write) on_dma_write({{address}, data.size()}, due);
 }
 
 }  // namespace hcasim

@@ -22,6 +22,7 @@ class HostMemory : public sc_core::sc_module {
 
  private:
   void serve(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void write(std::uint64_t address, ConstBytes data, Time due);
 };
 
 }  // namespace hcasim

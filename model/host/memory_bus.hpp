@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
+#include "base/fifo.hpp"
 #include "base/units.hpp"
 
 namespace hcasim {
@@ -29,8 +29,7 @@ class MemoryBus {
 
   Rate rate_;
   Time booked_;
-  std::vector<Flow> recent_;  ///< All that have not ended, and some that have.
-  std::size_t tidy_at_ = 0;
+  Fifo<Flow> recent_;  ///< All that have not ended, and some that have.
 };
 
 }  // namespace hcasim

@@ -5,7 +5,7 @@
 
 namespace hcasim {
 
-std::uint64_t NodePlatform::checked(BusAddress address, std::uint64_t length) const {
+inline std::uint64_t NodePlatform::checked(BusAddress address, std::uint64_t length) const {
   invariant(memory_.contains(address.value, length), "software reached outside host memory");
   return address.value;
 }

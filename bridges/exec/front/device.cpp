@@ -129,6 +129,7 @@ HCASIM_VERB ibv_context* ibv_open_device(ibv_device* device) {
   std::vector files{events->reader.get(), events->writer.get(), life->reader.get(), memory.get()};
   if (unmapped) files.push_back(unmapped.get());
 
+  // NOLINTNEXTLINE(modernize-make-unique): its context cannot be moved, so it must be built in place.
   std::unique_ptr<OpenDevice> own(new OpenDevice{{device, life->writer.release()}, index_of(device)});
   ibv_context* context = own->library.context();
   if (context == nullptr) return nullptr;

@@ -18,7 +18,6 @@ bool is_within(std::uint64_t offset, std::uint64_t first, std::uint64_t size) {
 }  // namespace
 
 void ControlRegisters::post(std::uint64_t offset, ConstBytes data) {
-  if (offset % word_size != 0 || data.size() % word_size != 0) return;
   for (std::size_t done = 0; done < data.size(); done += word_size)
     post_word(offset + done, load_be32(data, done));
 }

@@ -85,8 +85,8 @@ void FetchedWqe::insert_inline(std::uint32_t offset, std::uint32_t count,
 
 Syndrome FetchedWqe::parse(ConstBytes bytes, const CardProfile& card, Transport transport) {
   const DeviceLimits& limits = card.limits;
-  next = decode<WqeLink>(bytes);
-  control = decode<WqeControl>(bytes.subspan(WqeLink::size));
+  decode_into(next, bytes);
+  decode_into(control, bytes.subspan(WqeLink::size));
   segments.clear();
   inline_data.clear();
   inline_runs.clear();

@@ -77,7 +77,7 @@ bool HardwareSq::fetch(Time ready, ConstBytes written) {
 }
 
 /// Also fetches the address vector, if the WQE does not hold it.
-Syndrome HardwareSq::check_datagram(FetchedWqe& wqe) {
+[[gnu::noinline]] Syndrome HardwareSq::check_datagram(FetchedWqe& wqe) {
   if (wqe.length > qp_.mtu()) return Syndrome::local_length;
   if (qp_.context.kind() == Transport::raw) return Syndrome::none;
   DatagramSegment& datagram = wqe.datagram;
@@ -118,8 +118,7 @@ void HardwareSq::step() {
     qp_.context.state = QpState::drained;
     if (announces_drained_) qp_.tell_host(EventType::send_queue_drained);
   }
-  while (waiting() < params_.engines.wqe_prefetch && fetch(sim_now())) {
-  }
+  while (!batches_.empty() && waiting() < params_.engines.wqe_prefetch) fetch(sim_now());
 
   watch_completions();
 }
@@ -164,7 +163,7 @@ ImplicitFence HardwareSq::implicit_fence(const FetchedWqe& wqe) const {
   return wqe.control.strong_order ? ImplicitFence::reads : ImplicitFence::none;
 }
 
-bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
+inline bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
   const ImplicitFence implicit = implicit_fence(wqe);
   const bool after_reads = wqe.self.fence || implicit != ImplicitFence::none;
   const bool fenced =
@@ -181,7 +180,7 @@ bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
 }
 
 /// Returns whether the WQE after this one may be looked at straight away.
-bool HardwareSq::start_next() {
+inline bool HardwareSq::start_next() {
   if (started_ == wqes_.size() && !fetch(sim_now())) return false;
   FetchedWqe& wqe = wqes_[started_];
   // One key change that follows another is booked at once, which saves an event.
@@ -213,33 +212,35 @@ bool HardwareSq::start_next() {
 
 // Execute, drain DMA to a packet boundary, clean the caches, and wait out the flush. Nothing behind it
 // starts.
-bool HardwareSq::change_key(FetchedWqe& wqe) {
+inline bool HardwareSq::change_key(FetchedWqe& wqe) {
   const Time now = sim_now();
-  const Time began = std::exchange(key_step_began_, now);
-  switch (key_step_) {
-    case KeyStep::none:
-      key_step_ = KeyStep::executing;
-      key_step_began_ = std::max(now, resume_at_);
-      resume_at_ = key_unit_.book(wqe, key_step_began_);
-      break;
-    case KeyStep::executing:
-      held_ += now - began;
-      probe_.span(track_, KeyUnit::name_of(wqe), began, now);
-      key_step_ = KeyStep::draining;
-      resume_at_ = key_unit_.drained_at(qp_.context, wqe);
-      break;
-    case KeyStep::draining:
-      key_step_ = KeyStep::flushing;
-      resume_at_ = key_unit_.carry_out(qp_.context, wqe);
-      held_ += resume_at_ - began;
-      held_until_ = resume_at_;
-      probe_.span(track_, "DMA flush", began, resume_at_);
-      break;
-    case KeyStep::flushing:
-      break;
+  const auto must_wait = [&] {
+    if (resume_at_ > now) timer_.run_at(resume_at_);
+    return resume_at_ > now;
+  };
+  if (key_step_ == KeyStep::none) {
+    key_step_ = KeyStep::executing;
+    key_step_began_ = std::max(now, resume_at_);
+    resume_at_ = key_unit_.book(wqe, key_step_began_);
+    if (must_wait()) return false;
+  }
+  if (key_step_ == KeyStep::executing) {
+    const Time began = std::exchange(key_step_began_, now);
+    held_ += now - began;
+    if (probe_.recording()) probe_.span(track_, KeyUnit::name_of(wqe), began, now);
+    key_step_ = KeyStep::draining;
+    resume_at_ = key_unit_.drained_at(qp_.context, wqe);
+    if (must_wait()) return false;
+  }
+  if (key_step_ == KeyStep::draining) {
+    key_step_ = KeyStep::flushing;
+    resume_at_ = key_unit_.carry_out(qp_.context, wqe);
+    held_ += resume_at_ - key_step_began_;
+    held_until_ = resume_at_;
+    probe_.span(track_, "DMA flush", key_step_began_, resume_at_);
   }
   // The tables have changed, so all that is left is to wait: the next WQE is fetched meanwhile.
-  if (key_step_ == KeyStep::flushing && qp_.awaits_answers()) {
+  if (qp_.awaits_answers()) {
     key_step_ = KeyStep::none;
     wqe.done = resume_at_;
     stopped_ = wqe.syndrome != Syndrome::none;

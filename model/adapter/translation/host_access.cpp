@@ -5,38 +5,35 @@
 #include <utility>
 
 namespace hcasim {
+namespace {
 
-// Entries are aligned to their size, so only a ring that software has placed oddly needs a second turn.
-inline bool HostAccess::for_each_page(RingRegion ring, Need need, VirtualAddress address, std::size_t length,
-                                      Time& time, auto transfer) {
-  for (std::uint32_t done = 0; done < length;) {
-    const auto rest = static_cast<std::uint32_t>(length - done);
-    const auto part = std::min(rest, static_cast<std::uint32_t>(page_size - (address + done).page_offset()));
-    const std::optional<BusAddress> found =
-        tpt_.translate_ring_entry({ring.lkey, ring.pd, need, address + done, part, rest}, time);
-    if (!found || !transfer(*found, done, part)) return false;
-    done += part;
-  }
-  return true;
+/// Cuts the ranges down to their first `length` bytes, of which they have more.
+std::span<Extent> shorten(std::span<Extent> ranges, std::uint64_t length) {
+  std::size_t last = 0;
+  for (; ranges[last].length < length; ++last) length -= ranges[last].length;
+  ranges[last].length = length;
+  return ranges.first(last + 1);
 }
 
+}  // namespace
+
+// Entries are aligned to their size, so only a ring that software has placed oddly has one in two pages.
 bool HostAccess::read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time) {
-  return for_each_page(ring, Need::local_read, address, into.size(), time,
-                       [&](BusAddress found, std::uint32_t offset, std::uint32_t length) {
-                         return dma_.read(found, into.subspan(offset, length), time);
-                       });
+  const std::size_t room = page_size - address.page_offset();
+  if (into.size() > room) [[unlikely]]
+    return read_ring(ring, address, into.first(room), time) &&
+           read_ring(ring, address + room, into.subspan(room), time);
+  const std::optional<BusAddress> found = translate_ring(ring, Need::local_read, address, into.size(), time);
+  return found && dma_.read(*found, into, time);
 }
 
 bool HostAccess::write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time) {
-  return for_each_page(ring, Need::local_write, address, data.size(), time,
-                       [&](BusAddress found, std::uint32_t offset, std::uint32_t length) {
-                         return dma_.write(found, data.subspan(offset, length), time);
-                       });
-}
-
-bool HostAccess::may_read(RingRegion ring, VirtualAddress address, std::uint32_t length, Time& time) {
-  return tpt_.translate_ring_entry({ring.lkey, ring.pd, Need::local_read, address, length, length}, time)
-      .has_value();
+  const std::size_t room = page_size - address.page_offset();
+  if (data.size() > room) [[unlikely]]
+    return write_ring(ring, address, data.first(room), time) &&
+           write_ring(ring, address + room, data.subspan(room), time);
+  const std::optional<BusAddress> found = translate_ring(ring, Need::local_write, address, data.size(), time);
+  return found && dma_.write(*found, data, time);
 }
 
 Translation HostAccess::translate(Transfer& transfer, Time start) {
@@ -69,29 +66,35 @@ bool HostAccess::uses(const Transfer& transfer, MptIndex index) const {
 }
 
 void HostAccess::move(Transfer& transfer, std::uint32_t length, Bytes data) {
-  std::size_t next = 0;
+  Extent* const all = transfer.ranges.data();
+  std::size_t first = 0;
   for (const Transfer::Piece& piece : transfer.pieces) {
+    if (length == 0) return;
+    std::span<Extent> ranges(all + std::exchange(first, piece.ranges_end), all + piece.ranges_end);
+    if (length < piece.access.length) [[unlikely]]
+      ranges = shorten(ranges, length);
+    length -= std::min(length, piece.access.length);
+
     const Need need = piece.access.need;
     const bool write = need == Need::local_write || need == Need::remote_write;
-    const std::size_t first = next;
-    for (; next < piece.ranges_end && length > 0; ++next) {
-      Extent& range = transfer.ranges[next];
-      range.length = std::min<std::uint64_t>(range.length, length);
-      length -= static_cast<std::uint32_t>(range.length);
-      if (data.empty()) continue;
-      // Where no memory answers, a write is lost and a read returns all ones, as after a master abort.
-      const Bytes part = data.first(std::min<std::size_t>(range.length, data.size()));
-      if (write) {
-        dma_.write_booked(range.address, part);
-      } else if (!dma_.read_booked(range.address, part)) {
-        std::fill(part.begin(), part.end(), std::byte{0xFF});
-      }
-      data = data.subspan(part.size());
-    }
-    if (next == first) return;
-    probe_.touch({piece.access.key, std::span(transfer.ranges).subspan(first, next - first), write,
-                  need >= Need::remote_read, sim_now()});
+    if (!data.empty()) data = move_bytes(ranges, write, data);
+    probe_.touch({piece.access.key, ranges, write, need >= Need::remote_read, sim_now()});
   }
+}
+
+// Where no memory answers, a write is lost and a read returns all ones, as after a master abort.
+Bytes HostAccess::move_bytes(std::span<const Extent> ranges, bool write, Bytes data) {
+  for (const Extent& range : ranges) {
+    const Bytes part = data.first(std::min<std::size_t>(range.length, data.size()));
+    if (write) {
+      dma_.write_booked(range.address, part);
+    } else if (!dma_.read_booked(range.address, part)) {
+      std::fill(part.begin(), part.end(), std::byte{0xFF});
+    }
+    data = data.subspan(part.size());
+    if (data.empty()) break;
+  }
+  return data;
 }
 
 void HostAccess::write_back(Transfer& transfer, Bytes data) {

@@ -19,7 +19,9 @@ class HostAccess {
 
   bool read_ring(RingRegion ring, VirtualAddress address, Bytes into, Time& time);
   /// Only checks the key, for bytes that are not in host memory.
-  bool may_read(RingRegion ring, VirtualAddress address, std::uint32_t length, Time& time);
+  bool may_read(RingRegion ring, VirtualAddress address, std::size_t length, Time& time) {
+    return translate_ring(ring, Need::local_read, address, length, time).has_value();
+  }
   bool write_ring(RingRegion ring, VirtualAddress address, ConstBytes data, Time& time);
 
   /// Checks every piece and finds its pages. After a fault, `faulted` is what could not be reached.
@@ -34,10 +36,13 @@ class HostAccess {
   void write_back(Transfer& transfer, Bytes data);
 
  private:
-  /// Calls `transfer` with the bus address, offset and length of each part of an entry that has a page to
-  /// itself.
-  bool for_each_page(RingRegion ring, Need need, VirtualAddress address, std::size_t length, Time& time,
-                     auto transfer);
+  std::optional<BusAddress> translate_ring(RingRegion ring, Need need, VirtualAddress address,
+                                           std::size_t length, Time& time) {
+    const auto bytes = static_cast<std::uint32_t>(length);
+    return tpt_.translate_ring_entry({ring.lkey, ring.pd, need, address, bytes, bytes}, time);
+  }
+  /// Returns the data that is left.
+  Bytes move_bytes(std::span<const Extent> ranges, bool write, Bytes data);
 
   Tpt& tpt_;
   DmaPort& dma_;

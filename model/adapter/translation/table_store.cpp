@@ -10,7 +10,7 @@ TableStore::TableStore(const AdapterParams& params, DmaPort& dma)
       dma_(dma),
       ddr_(in_icm_ ? 0 : params.card.ddr_size) {}
 
-Time TableStore::book_ddr(std::size_t length, Time ready) {
+inline Time TableStore::book_ddr(std::size_t length, Time ready) {
   const Time transfer = params_.ddr_rate.time_for(length);
   return ddr_port_.book_ahead(sim_now(), ready, transfer) + params_.ddr_latency + transfer;
 }
@@ -20,18 +20,23 @@ Time TableStore::book(bool write, std::uint32_t length, Time ready) {
   return dma_.book(write, {{}, length}, 0, length, ready).done;
 }
 
-std::optional<std::uint64_t> TableStore::access_ddr(CardAddress address, std::size_t length, Time& time) {
-  if (!ddr_.contains(address - ddr_base, length)) return std::nullopt;
-  time = book_ddr(length, time);
-  return address - ddr_base;
+bool TableStore::read(CardAddress address, Bytes into, Time& time) {
+  if (in_icm_) return read_icm(address, into, time);
+  if (!ddr_.contains(address - ddr_base, into.size())) return false;
+  time = book_ddr(into.size(), time);
+  ddr_.read(sim_now(), address - ddr_base, into);
+  return true;
 }
 
-bool TableStore::read(CardAddress address, Bytes into, Time& time) {
-  if (!in_icm_) {
-    const std::optional<std::uint64_t> offset = access_ddr(address, into.size(), time);
-    if (offset) ddr_.read(sim_now(), *offset, into);
-    return offset.has_value();
-  }
+bool TableStore::write(CardAddress address, ConstBytes data, Time& time) {
+  if (in_icm_) return write_icm(address, data, time);
+  if (!ddr_.contains(address - ddr_base, data.size())) return false;
+  time = book_ddr(data.size(), time);
+  ddr_.write(sim_now(), address - ddr_base, data);
+  return true;
+}
+
+[[gnu::noinline]] bool TableStore::read_icm(CardAddress address, Bytes into, Time& time) {
   while (!into.empty()) {
     const Extent piece = host_piece(address, into.size());
     if (piece.length == 0 || !dma_.read(piece.address, into.first(piece.length), time)) return false;
@@ -41,12 +46,7 @@ bool TableStore::read(CardAddress address, Bytes into, Time& time) {
   return true;
 }
 
-bool TableStore::write(CardAddress address, ConstBytes data, Time& time) {
-  if (!in_icm_) {
-    const std::optional<std::uint64_t> offset = access_ddr(address, data.size(), time);
-    if (offset) ddr_.write(sim_now(), *offset, data);
-    return offset.has_value();
-  }
+[[gnu::noinline]] bool TableStore::write_icm(CardAddress address, ConstBytes data, Time& time) {
   if (!is_mapped(address, data.size())) return false;
   while (!data.empty()) {
     // A read never passes an earlier write on the bus, so the adapter sees its own at once.

@@ -51,8 +51,8 @@ class TableStore {
  private:
   Time book(bool write, std::uint32_t length, Time ready);
   Time book_ddr(std::size_t length, Time ready);
-  /// Books an access, and gives its offset in the DDR.
-  std::optional<std::uint64_t> access_ddr(CardAddress address, std::size_t length, Time& time);
+  bool read_icm(CardAddress address, Bytes into, Time& time);
+  bool write_icm(CardAddress address, ConstBytes data, Time& time);
   /// The host memory behind the start of an ICM range; of length 0 if it is not mapped.
   Extent host_piece(CardAddress address, std::uint64_t length) const;
   bool is_mapped(CardAddress address, std::uint64_t length) const;

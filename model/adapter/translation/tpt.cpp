@@ -118,34 +118,38 @@ inline std::uint64_t Tpt::mtt_number(const Mpt& region, VirtualAddress address) 
                                                                std::vector<Extent>& ranges) {
   const std::uint64_t page_bytes = std::uint64_t{1} << entry.shift();
   const std::uint32_t line_entries = mtt_tags_.line_entries();
-  std::uint64_t number = mtt_number(entry, access.address);
-  std::uint64_t offset = access.address.value & (page_bytes - 1);
+  const std::uint64_t first = mtt_number(entry, access.address);
+  const std::uint64_t offset = access.address.value & (page_bytes - 1);
+  const std::uint64_t end = first + ((offset + access.length - 1) >> entry.shift()) + 1;
+  // A packet looks up each page that it touches. Pages are whole numbers of packets long, so either every
+  // edge between two pages cuts a packet in two, or none does.
+  const auto lookups_for = [&](std::uint64_t pages, std::uint64_t bytes) {
+    return packets.packets_in(bytes) + (packets.starts_at(page_bytes - offset) ? 0 : pages - 1);
+  };
+
   Found<MttEntry> line{nullptr, occupy(params_.lookup, time)};
   Time first_page;
-  std::uint64_t lookups = 0;
-  for (std::uint64_t done = 0; done < access.length;) {
+  for (std::uint64_t number = first; number < end;) {
     line = find_mtt_line(entry, number, Traffic::payload, line.at);
-    if (line.entry == nullptr) {
-      count_mtt_lookups(lookups + 1);
+    if (line.entry == nullptr) [[unlikely]] {
+      const std::uint64_t done = number == first ? 0 : (number - first) * page_bytes - offset;
+      count_mtt_lookups(done == 0 ? 1 : lookups_for(number - first, done) + 1);
       return page_missing(entry, access.address + done, line.at);
     }
-    if (done == 0) first_page = line.at;
     // One search of the cache serves all the pages that follow in the line.
+    const std::uint64_t line_end = std::min(end, (number | (line_entries - 1)) + 1);
     const MttEntry* page = line.entry + (number & (line_entries - 1));
-    const MttEntry* const line_end = line.entry + line_entries;
-    do {
-      const Extent range{page->page() + offset, std::min(page_bytes - offset, access.length - done)};
-      if (done == 0) {
-        ranges.push_back(range);
-      } else {
-        append_extent(ranges, range);
-      }
-      lookups += packets.packets_in(done, range.length);
-      done += range.length;
-      offset = 0;
+    if (number == first) {
+      first_page = line.at;
+      ranges.push_back({page->page() + offset, page_bytes - offset});
       ++number;
-    } while (done < access.length && ++page != line_end && page->present());
+      ++page;
+    }
+    for (; number < line_end && page->present(); ++number, ++page)
+      append_extent(ranges, {page->page(), page_bytes});
   }
+  ranges.back().length -= (end - first) * page_bytes - offset - access.length;
+  const std::uint64_t lookups = lookups_for(end - first, access.length);
   if (packets.repeated) return {Fault::none, first_page, line.at};
   count_mtt_lookups(lookups);
   return {Fault::none, first_page, line.at, occupy_alongside(lookups - 1, first_page)};
@@ -173,7 +177,7 @@ Translation Tpt::translate(const TptAccess& access, Packetization packets, Time 
     found = translate_pages(*entry, access, packets, time, ranges);
   }
   if (packets.repeated) return found;
-  const std::uint64_t lookups = found.fault == Fault::none ? packets.packets_in(0, access.length) : 1;
+  const std::uint64_t lookups = found.fault == Fault::none ? packets.packets_in(access.length) : 1;
   count_mpt_lookups(lookups);
   found.last_lookup = std::max(found.last_lookup, occupy_alongside(lookups - 1, time));
   return found;

@@ -30,14 +30,18 @@ struct TptAccess {
 /// How an access is cut into packets. Hardware looks up each packet's key and pages anew, so the lookups that
 /// are counted do not depend on how many packets one simulation step holds.
 struct Packetization {
-  unsigned mtu_shift = 32;   ///< By default the access is one piece.
+  unsigned mtu_shift = 0;
   std::uint32_t offset = 0;  ///< Of the access in its message.
   /// The access is being checked again after a flush, and its packets have been counted already.
   bool repeated = false;
 
-  std::uint64_t packets_in(std::uint64_t skip, std::uint64_t length) const {
-    const std::uint64_t first = offset + skip;
-    return ((first + length - 1) >> mtu_shift) - (first >> mtu_shift) + 1;
+  /// How many packets the access's first bytes belong to.
+  std::uint64_t packets_in(std::uint64_t length) const {
+    return ((offset + length - 1) >> mtu_shift) - (offset >> mtu_shift) + 1;
+  }
+  /// Whether a packet starts that far into the access.
+  bool starts_at(std::uint64_t place) const {
+    return ((offset + place) >> mtu_shift << mtu_shift) == offset + place;
   }
 };
 

@@ -47,8 +47,11 @@ void Sender::line_up(const Turn& turn) {
   const auto must_wait = [&](const Turn& other) {
     return other.qp != turn.qp && (other.follows_a_turn || other.has_several_packets());
   };
-  turns_.insert(turn.within_quantum ? std::find_if(turns_.begin(), turns_.end(), must_wait) : turns_.end(),
-                turn);
+  if (turn.within_quantum) {
+    turns_.insert(std::find_if(turns_.begin(), turns_.end(), must_wait), turn);
+  } else {
+    turns_.push_back(turn);
+  }
 }
 
 void Sender::defer(Turn turn, Time until) {
@@ -69,11 +72,16 @@ void Sender::resume_due_turns() {
   }
 }
 
-void Sender::prepare_ahead(Turn turn) {
-  if (spare_.empty()) spare_.push_back(&prepared_.emplace_back());
-  if (!prepare(turn, *spare_.back())) return line_up(turn);
-  turn.prepared = spare_.back();
+Sender::Outbound* Sender::take_spare() {
+  if (spare_.empty()) return &bursts_.emplace_back();
+  Outbound* burst = spare_.back();
   spare_.pop_back();
+  return burst;
+}
+
+void Sender::prepare_ahead(Turn turn) {
+  if (!prepare(turn, *current_)) return line_up(turn);
+  turn.prepared = std::exchange(current_, take_spare());
   defer(turn, turn.prepared->found.done);
 }
 
@@ -93,17 +101,14 @@ void Sender::run() {
 void Sender::take(const Turn& turn) {
   HardwareQp& qp = *turn.qp;
   qp.queued[static_cast<std::size_t>(turn.role)] = false;
-  if (turn.prepared != nullptr) {
-    std::swap(current_, *turn.prepared);
-    spare_.push_back(turn.prepared);
-  }
+  if (turn.prepared != nullptr) spare_.push_back(std::exchange(current_, turn.prepared));
 
-  const bool has_burst =
-      (turn.prepared != nullptr && is_still_wanted(turn, current_)) || prepare(turn, current_);
+  Outbound& burst = *current_;
+  const bool has_burst = (turn.prepared != nullptr && is_still_wanted(turn, burst)) || prepare(turn, burst);
   if (has_burst && turn.role == Role::requester) {
-    send_request(current_);
+    send_request(burst);
   } else if (has_burst) {
-    send_response(current_);
+    send_response(burst);
   } else if (turn.role == Role::responder && !qp.responses.empty()) {
     qp.refuse(qp.responses.front().sequence, qp.responses.front().nak);
   }
@@ -123,7 +128,7 @@ Time Sender::busy() const {
 Time Sender::drained_at(const Flush& flush) const {
   Time drained = sim_now();
   for (std::size_t i = 0; i < in_flight_.size(); ++i) {
-    const Outbound& burst = in_flight_[i];
+    const Outbound& burst = *in_flight_[i];
     if (burst.transfer.end > sim_now() && flush.drains(burst.transfer, burst.packet.source, host_)) {
       drained = std::max(drained, burst.transfer.next_boundary(sim_now()));
     }
@@ -137,7 +142,7 @@ void Sender::recheck(const Flush& flush) {
   const Time now = sim_now();
   FlushDelay delay(flush, shared_engines_);
   for (std::size_t i = 0; i < in_flight_.size(); ++i) {
-    Outbound& burst = in_flight_[i];
+    Outbound& burst = *in_flight_[i];
     Transfer& transfer = burst.transfer;
     if (transfer.end <= now || burst.epoch != burst.qp->epoch || !flush.revokes(transfer, host_)) continue;
     transfer.drop_front(transfer.bytes_done(now), now);
@@ -157,15 +162,19 @@ void Sender::recheck(const Flush& flush) {
     }
   }
 
+  if (!shared_engines_.empty()) recheck_prepared(flush, delay);
+  occupy_until(std::max(free_at_, now) + delay.total());
+}
+
+void Sender::recheck_prepared(const Flush& flush, FlushDelay& delay) {
   for (const std::deque<Turn>* waiting : {&turns_, &deferred_}) {
     for (const Turn& turn : *waiting) {
       Outbound* burst = turn.prepared;
       if (burst == nullptr || burst->transfer.length == 0 || !flush.revokes(burst->transfer, host_)) continue;
-      translate(*burst, now);
-      delay.add_translation(burst->found.done - now);
+      translate(*burst, sim_now());
+      delay.add_translation(burst->found.done - sim_now());
     }
   }
-  occupy_until(std::max(free_at_, now) + delay.total());
 }
 
 }  // namespace hcasim

@@ -60,7 +60,9 @@ class Sender final : public DmaEngine {
   void line_up(const Turn& turn);
   void prepare_ahead(Turn turn);
   void take(const Turn& turn);
+  Outbound* take_spare();
   void occupy_until(Time time);
+  void recheck_prepared(const Flush& flush, FlushDelay& delay);
 
   // sender_bursts.cpp: one burst.
   /// Both return false if the QP has no burst to send in that role.
@@ -98,10 +100,10 @@ class Sender final : public DmaEngine {
   /// In the order of `not_before`: turns that wait for a page, for their WQE or for their lookups.
   std::deque<Turn> deferred_;
   const HardwareQp* within_quantum_ = nullptr;  ///< Set while its burst is sent, if it may go on after that.
-  Outbound current_;
-  std::deque<Outbound> prepared_;  ///< Each belongs to a turn, or is spare.
+  std::deque<Outbound> bursts_;  ///< Each is the current one, belongs to a turn, is in flight or is spare.
   std::vector<Outbound*> spare_;
-  Fifo<Outbound> in_flight_;
+  Outbound* current_ = &bursts_.emplace_back();
+  Fifo<Outbound*> in_flight_;
   Transfer scatter_check_;
   std::vector<std::byte> data_;
   bool running_ = false;

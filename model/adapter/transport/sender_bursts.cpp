@@ -10,13 +10,13 @@
 namespace hcasim {
 namespace {
 
-Packet request_header(const HardwareQp& qp, const FetchedWqe& wqe, std::uint32_t offset) {
+void fill_request_header(Packet& packet, const HardwareQp& qp, const FetchedWqe& wqe) {
   using enum WqeOpcode;
   const WqeOpcode opcode = wqe.self.opcode;
   PacketKind kind = wqe.is_read() ? PacketKind::read_request : PacketKind::send;
   if (opcode == rdma_write || opcode == rdma_write_immediate) kind = PacketKind::write;
 
-  Packet packet = qp.packet(kind, wqe.sequence);
+  packet = qp.packet(kind, wqe.sequence);
   packet.has_immediate = opcode == send_immediate || opcode == rdma_write_immediate;
   packet.invalidate = opcode == send_invalidate;
   packet.solicited = wqe.control.solicited;
@@ -24,9 +24,8 @@ Packet request_header(const HardwareQp& qp, const FetchedWqe& wqe, std::uint32_t
   packet.rkey = wqe.remote.rkey;
   packet.address = wqe.remote.address;
   packet.message_length = wqe.length;
-  packet.offset = offset;
+  packet.offset = qp.send_queue.bytes_sent();
   if (is_atomic(opcode)) packet.atomic = opcode;
-  return packet;
 }
 
 }  // namespace
@@ -46,7 +45,8 @@ std::uint32_t Sender::bytes_to_move(const Packet& packet) const {
 
 Time Sender::describe_request(const FetchedWqe& wqe, Outbound& burst) const {
   const HardwareQp& qp = *burst.qp;
-  Packet& packet = burst.packet = request_header(qp, wqe, qp.send_queue.bytes_sent());
+  Packet& packet = burst.packet;
+  fill_request_header(packet, qp, wqe);
   if (!wqe.is_read() && wqe.segments.empty()) {
     packet.length = wqe.length;
   } else if (!wqe.is_read()) {
@@ -148,7 +148,7 @@ void Sender::send_request(Outbound& burst) {
 
 void Sender::send_response(Outbound& burst) {
   HardwareQp& qp = *burst.qp;
-  const Packet packet = burst.packet;
+  const Packet& packet = burst.packet;
   const Fault fault = burst.found.fault;
   const Time start = std::max(burst.start, sim_now());
   if (packet.length != 0) {
@@ -167,12 +167,12 @@ void Sender::send_response(Outbound& burst) {
   if (!qp.responses.empty()) request(qp, Role::responder);
 }
 
-/// Takes the content of `prepared` for the bursts in flight.
-void Sender::send_payload(Outbound& prepared) {
-  if (prepared.found.fault != Fault::none) return occupy_until(prepared.found.done);
-  while (!in_flight_.empty() && in_flight_.front().transfer.end <= sim_now()) in_flight_.pop();
-  Outbound& burst = in_flight_.push();
-  std::swap(burst, prepared);
+/// The burst, which is the current one, joins those in flight.
+void Sender::send_payload(Outbound& burst) {
+  if (burst.found.fault != Fault::none) return occupy_until(burst.found.done);
+  for (; !in_flight_.empty() && in_flight_.front()->transfer.end <= sim_now(); in_flight_.pop())
+    spare_.push_back(in_flight_.front());
+  in_flight_.push(std::exchange(current_, take_spare()));
   Packet& packet = burst.packet;
   Transfer& transfer = burst.transfer;
   const Translation& found = burst.found;
