@@ -80,17 +80,26 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view text) {
-  buffer_ += text;
-  if (buffer_.size() >= 64 * kib) flush();
+  constexpr std::size_t most_buffered = 64 * kib;
+  if (buffer_.size() + text.size() < most_buffered) {
+    buffer_ += text;
+  } else {
+    flush();
+    write_through(text);
+  }
 }
 
 void OutputFile::flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
+  write_through(buffer_);
+  buffer_.clear();
+}
+
+void OutputFile::write_through(std::string_view rest) {
+  while (!rest.empty()) {
     const ssize_t written = ::write(descriptor_, rest.data(), rest.size());
     if (written < 0 && errno != EINTR) fail();
     if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
   }
-  buffer_.clear();
 }
 
 void OutputFile::commit() {

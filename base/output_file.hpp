@@ -24,6 +24,7 @@ class OutputFile {
   const std::string& path() const { return path_; }
 
  private:
+  void write_through(std::string_view rest);
   [[noreturn]] void fail() const;
 
   std::string path_;

@@ -23,7 +23,7 @@ enum class GrantId : std::uint32_t {};
 /// Something that took time. Resources book ahead, so spans come roughly in order, and may overlap.
 struct Span {
   TrackId track{};
-  std::string_view name;
+  std::string_view name;  ///< Stays valid and unchanged for the whole run.
   Time begin;
   Time end;
   IoId io = IoId::none;

@@ -30,12 +30,6 @@ class Platform {
   /// A posted write of one register, or of a doorbell and its WQE. Writes reach the adapter in the order of
   /// the calls.
   virtual void mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) = 0;
-  /// A posted write for each of up to eight 64-bit words, at consecutive offsets.
-  virtual void mmio_write_words(Bar bar, std::uint64_t offset, ConstBytes words) {
-    constexpr std::size_t size = sizeof(std::uint64_t);
-    for (std::size_t done = 0; done < words.size(); done += size)
-      mmio_write(bar, offset + done, words.subspan(done, size));
-  }
   /// Waits for earlier writes and for the answer, as busy time. Yields.
   virtual std::uint32_t mmio_read32(Bar bar, std::uint64_t offset) = 0;
 

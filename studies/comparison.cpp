@@ -14,13 +14,11 @@
 namespace hcasim {
 namespace {
 
-Config config_for(const ComparisonRequest& request, const std::string& name, std::span<const Override> own) {
-  ConfigRequest wanted{.adapter = name,
-                       .workload = request.workload,
-                       .overrides = request.overrides,
-                       .workload_origin = request.workload_origin};
-  wanted.overrides.insert(wanted.overrides.end(), own.begin(), own.end());
-  Config config = load_config(wanted);
+Config config_for(const ComparisonRequest& request, const std::string& name) {
+  Config config = load_config({.adapter = name,
+                               .workload = request.workload,
+                               .overrides = request.overrides,
+                               .workload_origin = request.workload_origin});
   if (!request.trace) return config;
 
   const TraceSummary& summary = request.trace->summary;
@@ -169,22 +167,19 @@ Comparison plan_comparison(const ComparisonRequest& request) {
                         .preset = request.workload};
   const bool all = request.modes.empty();
   for (const std::string& name : request.configs) {
-    const Config common = config_for(request, name, {});
+    const Config common = config_for(request, name);
     const std::optional<RecordedWorkload> trace = trace_for(request, common);
     if (comparison.configs.empty()) comparison.trace = trace;
     comparison.configs.push_back({name, common});
 
     for (const ModeVariant& variant : all ? every_mode(request) : request.modes) {
-      Job job{.config = common,
+      Job job{.config = variant.overrides.empty() ? common : with_overrides(common, variant.overrides),
               .mode = variant.mode,
               .label = variant.label,
               .config_name = name,
               .trace = trace,
               .verify = request.verify};
-      if (!variant.overrides.empty()) {
-        job.config = config_for(request, name, variant.overrides);
-        job.trace = trace_for(request, job.config);
-      }
+      if (!variant.overrides.empty()) job.trace = trace_for(request, job.config);
       const std::optional<std::string> why = why_mode_does_not_apply(job);
       const bool others_may_have_it = (request.among_other_cards || request.configs.size() > 1) &&
                                       why == why_card_lacks_mode(job.config, job.mode);

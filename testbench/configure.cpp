@@ -91,6 +91,13 @@ Config load_config(const ConfigRequest& request) {
   return config;
 }
 
+Config with_overrides(Config config, std::span<const Override> overrides) {
+  for (const Override& change : overrides) config.assign(change.assignment, change.origin);
+  ParamReader reader(config);
+  read_every_parameter(reader);
+  return config;
+}
+
 void validate_config(const Config& config) {
   ParamReader reader(config);
   read_every_parameter(reader);

@@ -34,4 +34,7 @@ Config load_config(const ConfigRequest& request);
 /// Checks the rules that tie parameters together. `load_config` has done so; call it after changing values.
 void validate_config(const Config& config);
 
+/// A config from `load_config` with further overrides, without its files being read again.
+Config with_overrides(Config config, std::span<const Override> overrides);
+
 }  // namespace hcasim

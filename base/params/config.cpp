@@ -10,8 +10,12 @@
 namespace hcasim {
 namespace {
 
+[[noreturn]] void throw_not_a_number(const ParamSpec& spec) {
+  throw InputError({}, fmt::format("{} is not a number", spec.name));
+}
+
 Dimension dimension_of(const ParamSpec& spec) {
-  if (!spec.dimension) throw InputError({}, fmt::format("{} is not a number", spec.name));
+  if (!spec.dimension) throw_not_a_number(spec);
   return *spec.dimension;
 }
 
@@ -23,20 +27,26 @@ std::string_view name_of(Basis basis) {
 }
 
 Config::Config(std::shared_ptr<const Schema> schema)
-    : schema_(std::move(schema)), settings_(schema_->specs().size()) {}
+    : schema_(std::move(schema)), values_(schema_->specs().size()) {}
 
 const ParamSpec& Config::spec(std::string_view name) const {
   return schema_->specs()[schema_->index_of(name, {})];
 }
 
-const Setting& Config::setting(std::string_view name) const {
-  const std::optional<Setting>& found = settings_[schema_->index_of(name, {})];
+const Config::Value& Config::value_of(std::string_view name) const {
+  const std::shared_ptr<Value>& found = values_[schema_->index_of(name, {})];
   if (!found) throw InputError({}, fmt::format("no config gives a value for {}", name));
   return *found;
 }
 
-double Config::cycle_ps() const {
-  return 1e12 / parse_quantity(text("adapter.clock"), Dimension::frequency, {}).value;
+const Setting& Config::setting(std::string_view name) const { return value_of(name).setting; }
+
+double Config::cycle_ps() const { return 1e12 / number("adapter.clock"); }
+
+double Config::number(std::string_view name) const {
+  const std::optional<Quantity>& quantity = value_of(name).quantity;
+  if (!quantity) throw_not_a_number(spec(name));
+  return quantity->in_cycles ? quantity->value * cycle_ps() : quantity->value;
 }
 
 double Config::number_from(std::string_view name, std::string_view value) const {
@@ -47,25 +57,27 @@ double Config::number_from(std::string_view name, std::string_view value) const 
 void Config::put(std::string_view pattern, const Setting& setting) {
   for (const std::size_t index : schema_->matching(pattern, setting.origin)) {
     const ParamSpec& declared = schema_->specs()[index];
-    std::optional<Setting>& stored = settings_[index];
+    std::shared_ptr<Value>& stored = values_[index];
     Setting next = setting;
     next.text = declared.validated(setting.text, setting.origin);
     if (next.range) {
       next.range = {declared.validated(next.range->low, setting.origin),
                     declared.validated(next.range->high, setting.origin)};
     } else if (stored) {
-      next.range = stored->range;
+      next.range = stored->setting.range;
     }
-    stored = std::move(next);
-    if (!declared.part_folder.empty()) put_part(declared.part_folder + stored->text);
+    if (stored.use_count() != 1) stored = std::make_shared<Value>();
+    if (declared.dimension) stored->quantity = parse_quantity(next.text, *declared.dimension, {});
+    stored->setting = std::move(next);
+    if (!declared.part_folder.empty()) put_part(declared.part_folder + stored->setting.text);
   }
 }
 
 void Config::put_part(const std::string& name) {
   const std::vector<ConfigFile> chain = read_config_chain(name, ConfigKind::adapter, {});
   for (const ConfigFile::Entry& entry : chain.back().entries) {
-    const std::optional<Setting>& present = settings_[schema_->index_of(entry.pattern, {})];
-    if (!present || !present->chosen_by_user) put(entry.pattern, entry.setting);
+    const std::shared_ptr<Value>& present = values_[schema_->index_of(entry.pattern, {})];
+    if (!present || !present->setting.chosen_by_user) put(entry.pattern, entry.setting);
   }
 }
 

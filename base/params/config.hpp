@@ -42,7 +42,7 @@ class Config {
   const std::string& text(std::string_view name) const { return setting(name).text; }
 
   /// A numeric parameter in its base unit, with cycles turned into picoseconds by `adapter.clock`.
-  double number(std::string_view name) const { return number_from(name, text(name)); }
+  double number(std::string_view name) const;
   /// What `value` (the end of a range, say) would come to for that parameter.
   double number_from(std::string_view name, std::string_view value) const;
 
@@ -57,11 +57,18 @@ class Config {
   void set_number(std::string_view name, double value);
 
  private:
+  struct Value {
+    Setting setting;
+    std::optional<Quantity> quantity;  ///< If the parameter is a number.
+  };
+
+  const Value& value_of(std::string_view name) const;
   double cycle_ps() const;
   void put_part(const std::string& name);
 
   std::shared_ptr<const Schema> schema_;
-  std::vector<std::optional<Setting>> settings_;
+  /// Copies of a config share the values that neither has changed, since a study makes thousands.
+  std::vector<std::shared_ptr<Value>> values_;
 };
 
 }  // namespace hcasim

@@ -61,14 +61,16 @@ std::string ParamSpec::validated(std::string_view value, const Location& where) 
 }
 
 void Schema::add(ParamSpec spec) {
-  if (!find(spec.name)) specs_.push_back(std::move(spec));
+  if (find(spec.name)) return;
+  indices_[spec.name] = indices_[lower_case(spec.name)] = specs_.size();
+  specs_.push_back(std::move(spec));
 }
 
 std::optional<std::size_t> Schema::find(std::string_view name) const {
-  for (std::size_t i = 0; i < specs_.size(); ++i) {
-    if (specs_[i].name.size() == name.size() && equal_ignoring_case(specs_[i].name, name)) return i;
-  }
-  return std::nullopt;
+  auto found = indices_.find(name);
+  if (found == indices_.end()) found = indices_.find(lower_case(name));
+  if (found == indices_.end()) return std::nullopt;
+  return found->second;
 }
 
 std::size_t Schema::index_of(std::string_view name, const Location& where) const {

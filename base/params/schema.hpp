@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "base/params/reader.hpp"
@@ -50,7 +51,13 @@ class Schema {
   std::vector<std::size_t> matching(std::string_view pattern, const Location& where) const;
 
  private:
+  struct NameHash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
   std::vector<ParamSpec> specs_;
+  /// By each name as declared, and in lower case.
+  std::unordered_map<std::string, std::size_t, NameHash, std::equal_to<>> indices_;
 };
 
 /// The parameters that some `read_..._params` functions declare.

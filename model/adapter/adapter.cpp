@@ -10,7 +10,6 @@
 #include "model/adapter/commands/doorbells.hpp"
 #include "model/adapter/commands/write_buffer.hpp"
 #include "model/adapter/transport/receiver.hpp"
-#include "model/fabric/write_train.hpp"
 #include "model/sim_thread.hpp"
 
 namespace hcasim {
@@ -39,7 +38,7 @@ bool is_whole_write(Bar bar, std::uint64_t offset, std::size_t length) {
 }  // namespace
 
 /// The adapter's wiring. Each block is given the earlier ones that it uses.
-struct Adapter::Blocks {
+struct Adapter::Blocks final : PostedWriteTarget {
   Blocks(Adapter& adapter, AdapterParams settings, Probe& reports, DmaRules rules)
       : params(std::move(settings)),
         probe(reports),
@@ -65,6 +64,18 @@ struct Adapter::Blocks {
     }
   }
 
+  void post_write(std::uint64_t address, ConstBytes data, Time arrival) override {
+    const auto bar = static_cast<Bar>(address / bar_spacing);
+    const std::uint64_t offset = address % bar_spacing;
+    if (is_in_a_bar(address, data.size()) && is_whole_write(bar, offset, data.size()))
+      accept(bar, offset, data, arrival);
+  }
+
+  bool is_in_a_bar(std::uint64_t address, std::size_t length) const {
+    const std::uint64_t number = address / bar_spacing;
+    return number < bar_sizes.size() && address % bar_spacing + length <= bar_sizes[number];
+  }
+
   /// False if nothing is there.
   [[gnu::always_inline]] bool accept(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
     if (!write_buffer) [[likely]] {
@@ -73,30 +84,6 @@ struct Adapter::Blocks {
     if (bar == Bar::ddr && params.card.ddr_hidden) return false;
     write_buffer->push(bar, offset, data, arrival);
     return true;
-  }
-
-  [[gnu::noinline]] bool accept_train(Bar bar, std::uint64_t offset, ConstBytes words,
-                                      const WriteTrain& train) {
-    constexpr std::size_t size = WriteTrain::word_size;
-    for (std::size_t i = 0; i < words.size() / size; ++i) {
-      if (!accept(bar, offset + i * size, words.subspan(i * size, size), train.arrivals[i])) return false;
-    }
-    return true;
-  }
-
-  [[gnu::noinline]] tlm::tlm_response_status accept_in_pieces(Bar bar, std::uint64_t offset,
-                                                              const tlm::tlm_generic_payload& payload,
-                                                              Time arrival) {
-    const std::vector<BarPiece> pieces = pieces_of(payload);
-    for (const BarPiece& piece : pieces) {
-      if (is_whole_write(bar, offset + piece.offset, piece.data.size())) continue;
-      return payload.get_byte_enable_ptr() != nullptr ? tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE
-                                                      : tlm::TLM_BURST_ERROR_RESPONSE;
-    }
-    for (const BarPiece& piece : pieces) {
-      if (!accept(bar, offset + piece.offset, piece.data, arrival)) return tlm::TLM_ADDRESS_ERROR_RESPONSE;
-    }
-    return tlm::TLM_OK_RESPONSE;
   }
 
   [[gnu::always_inline]] bool post(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
@@ -174,26 +161,15 @@ Adapter::~Adapter() = default;
 
 void Adapter::assign_lid(Lid lid) { blocks_->agent.port(1).info.lid = lid; }
 
-// Nearly every access is a plain write of one doorbell.
-void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  constexpr std::size_t size = sizeof(PostedWrites::Data);
-  const std::uint64_t offset = payload.get_address() - address_of(Bar::uar, 0);
-  const bool is_doorbell = offset < uar_bar_size && offset % size == 0 && payload.is_write() &&
-                           payload.get_data_length() == size && is_one_piece(payload);
-  if (!is_doorbell || blocks_->write_buffer) return access_in_general(payload, delay);
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
-  blocks_->posted.note_arrival(time_after(delay));
-  blocks_->doorbells.post_one(offset, bytes_of(payload).first<size>());
-}
+PostedWriteTarget& Adapter::posted_writes() { return *blocks_; }
 
-[[gnu::noinline]] void Adapter::access_in_general(tlm::tlm_generic_payload& payload,
-                                                  sc_core::sc_time& delay) {
+void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const std::uint64_t number = payload.get_address() / bar_spacing;
   const std::uint64_t offset = payload.get_address() % bar_spacing;
   tlm::tlm_response_status status = tlm::TLM_OK_RESPONSE;
-  if (number >= blocks_->bar_sizes.size() || offset + beat_length(payload) > blocks_->bar_sizes[number]) {
+  if (!blocks_->is_in_a_bar(payload.get_address(), beat_length(payload))) {
     status = tlm::TLM_ADDRESS_ERROR_RESPONSE;
-  } else if (payload.is_write()) [[likely]] {
+  } else if (payload.is_write()) {
     status = write(static_cast<Bar>(number), offset, payload, time_after(delay));
   } else if (payload.is_read()) {
     status = read(static_cast<Bar>(number), offset, payload, delay);
@@ -201,22 +177,27 @@ void Adapter::access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay)
   payload.set_response_status(status);
 }
 
-inline tlm::tlm_response_status Adapter::write(Bar bar, std::uint64_t offset,
-                                               const tlm::tlm_generic_payload& payload, Time arrival) {
-  if (!is_one_piece(payload)) [[unlikely]]
-    return blocks_->accept_in_pieces(bar, offset, payload, arrival);
-  if (!is_whole_write(bar, offset, payload.get_data_length())) return tlm::TLM_BURST_ERROR_RESPONSE;
-  const WriteTrain* train = WriteTrain::of(payload);
-  const bool accepted = train != nullptr ? blocks_->accept_train(bar, offset, bytes_of(payload), *train)
-                                         : blocks_->accept(bar, offset, bytes_of(payload), arrival);
-  return accepted ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE;
+[[gnu::noinline]] tlm::tlm_response_status Adapter::write(Bar bar, std::uint64_t offset,
+                                                          const tlm::tlm_generic_payload& payload,
+                                                          Time arrival) {
+  const std::vector<BarPiece> pieces =
+      is_one_piece(payload) ? std::vector<BarPiece>{{0, bytes_of(payload)}} : pieces_of(payload);
+  for (const BarPiece& piece : pieces) {
+    if (is_whole_write(bar, offset + piece.offset, piece.data.size())) continue;
+    return payload.get_byte_enable_ptr() != nullptr ? tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE
+                                                    : tlm::TLM_BURST_ERROR_RESPONSE;
+  }
+  for (const BarPiece& piece : pieces) {
+    if (!blocks_->accept(bar, offset + piece.offset, piece.data, arrival))
+      return tlm::TLM_ADDRESS_ERROR_RESPONSE;
+  }
+  return tlm::TLM_OK_RESPONSE;
 }
 
 // A read does not pass earlier writes. However fast the bus, its answer takes a cycle, so time passes for
 // software that polls a register.
-[[gnu::noinline]] tlm::tlm_response_status Adapter::read(Bar bar, std::uint64_t offset,
-                                                         const tlm::tlm_generic_payload& payload,
-                                                         sc_core::sc_time& delay) {
+tlm::tlm_response_status Adapter::read(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,
+                                       sc_core::sc_time& delay) {
   Blocks& blocks = *blocks_;
   const Time last_write =
       blocks.write_buffer ? blocks.write_buffer->last_arrival() : blocks.posted.last_arrival();

@@ -12,6 +12,7 @@
 #include "model/fabric/dma_extension.hpp"
 #include "model/fabric/interrupt_target.hpp"
 #include "model/fabric/packet.hpp"
+#include "model/fabric/posted_write_target.hpp"
 #include "model/resource.hpp"
 
 namespace hcasim {
@@ -42,6 +43,9 @@ class Adapter : public sc_core::sc_module {
   Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe, DmaRules rules);
   ~Adapter() override;
 
+  /// Optional: a quicker way for writes to the addresses of `bars`.
+  PostedWriteTarget& posted_writes();
+
   /// Does what a subnet manager would. An adapter on a plain cable needs no LID.
   void assign_lid(Lid lid);
 
@@ -51,7 +55,6 @@ class Adapter : public sc_core::sc_module {
   struct Blocks;
 
   void access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  void access_in_general(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   tlm::tlm_response_status write(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,
                                  Time arrival);
   tlm::tlm_response_status read(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,

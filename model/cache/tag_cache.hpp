@@ -16,6 +16,12 @@ class TagCache {
   using Line = std::uint32_t;
   static constexpr Line no_line = ~Line{0};
 
+  /// One stay of a tag in a line.
+  struct Stay {
+    Line line = no_line;
+    std::uint64_t filled = 0;
+  };
+
   TagCache(const CacheParams& params, Random random, CacheCounts& counts);
 
   /// Table entries in a line: as configured, or fewer in a cache too small for that.
@@ -33,10 +39,19 @@ class TagCache {
       if (line == no_line) return no_line;
       owner.last_used = line;
     }
-    Entry& entry = tags_[owner.last_used];
+    const Line line = owner.last_used;
+    use(line);
+    return line;
+  }
+  /// For a user who remembers where a tag is: while its stay lasts, `use` does what `find` would.
+  Stay stay_in(Line line) const { return {line, tags_[line].filled}; }
+  bool lasts(const Stay& stay) const {
+    return tags_[stay.line].filled == stay.filled && is_valid(tags_[stay.line]);
+  }
+  [[gnu::always_inline]] void use(Line line) {
+    Entry& entry = tags_[line];
     entry.used = ++clock_;
-    statistics_.note_use(entry.place, tag.owner);
-    return owner.last_used;
+    statistics_.note_use(entry.place, entry.tag.owner);
   }
   /// Takes a line for a tag that `find` missed.
   Line fill(const CacheTag& tag);

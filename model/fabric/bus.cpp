@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "model/fabric/write_train.hpp"
-
 namespace hcasim {
 namespace {
 
@@ -126,68 +124,58 @@ Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const
   return std::max(done + wait, outcome.last_page + latency);
 }
 
-[[gnu::noinline]] std::optional<Time> Bus::translate_control(Extent range, Time ready) {
-  const Iommu::Outcome outcome = iommu_->translate({&range, 1}, params_.max_payload, Traffic::ring, ready);
-  if (!outcome.allowed) return std::nullopt;
-  return outcome.last_page - ready;
-}
-
 void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   auto* extension = payload.get_extension<DmaExtension>();
   const DmaExtension::Role role = extension != nullptr ? extension->role : DmaExtension::Role::control;
-  const Time now = sim_now();
-  const Time ready = now + from_sc(delay);
   const std::uint32_t length = payload.get_data_length();
   if (role == DmaExtension::Role::payload) {
-    delay = to_sc(book_burst(*extension, length, ready) - now);
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    delay = delay_until(book_burst(*extension, length, time_after(delay)));
     return;
   }
   if (role == DmaExtension::Role::control) {
-    Time done = payload.is_write() ? book_control(Control::dma_write, up_, control_write(length), ready)
-                                   : book_control(Control::dma_read, down_, control_read(length), ready);
-    if (iommu_) [[unlikely]] {
-      const std::optional<Time> wait = translate_control({{payload.get_address()}, length}, ready);
-      if (!wait) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
-      done += *wait;
-    }
-    delay = to_sc(done - now);
+    if (length >= tabulated || iommu_ || probe_.recording()) [[unlikely]]
+      return carry_control(payload, delay);
+    Channel& channel = payload.is_write() ? up_ : down_;
+    const Transit transit = payload.is_write() ? short_writes_[length] : short_reads_[length];
+    const Time start = channel.book_control(sim_now(), time_after(delay), transit.occupancy, packet_time_);
+    delay = delay_until(start + transit.duration);
   }
   to_memory->b_transport(payload, delay);
 }
 
-void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  if (!payload.is_write()) return carry_mmio_read(payload, delay);
-  if (payload.get_data_length() > WriteTrain::word_size || probe_.recording())
-    return carry_long_write(payload, delay);
-  const Transit transit = short_writes_[payload.get_data_length()];
-  const Time now = sim_now();
-  delay = to_sc(down_.book_control(now, now + from_sc(delay), transit.occupancy, packet_time_) +
-                transit.duration - now);
-  to_adapter->b_transport(payload, delay);
-}
-
-[[gnu::noinline]] void Bus::carry_long_write(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  Time issued = time_after(delay);
-  if (WriteTrain* train = WriteTrain::of(payload)) {
-    for (Time& arrival :
-         std::span(train->arrivals).first(payload.get_data_length() / WriteTrain::word_size)) {
-      arrival = book_control(Control::mmio_write, down_, control_write(WriteTrain::word_size), issued);
-      issued += train->spacing;
-    }
-    delay = delay_until(train->arrivals.front());
-  } else {
-    delay = delay_until(
-        book_control(Control::mmio_write, down_, control_write(payload.get_data_length()), issued));
+/// For all but the short transfers that nothing watches or translates.
+[[gnu::noinline]] void Bus::carry_control(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  const Time ready = time_after(delay);
+  const std::uint32_t length = payload.get_data_length();
+  Time done = payload.is_write() ? book_control(Control::dma_write, up_, control_write(length), ready)
+                                 : book_control(Control::dma_read, down_, control_read(length), ready);
+  if (iommu_) {
+    const Extent range{{payload.get_address()}, length};
+    const Iommu::Outcome outcome = iommu_->translate({&range, 1}, params_.max_payload, Traffic::ring, ready);
+    if (!outcome.allowed) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    done += outcome.last_page - ready;
   }
+  delay = delay_until(done);
+  to_memory->b_transport(payload, delay);
+}
+
+void Bus::post_any_write(std::uint64_t address, ConstBytes data, Time issued) {
+  const Time arrival = book_control(Control::mmio_write, down_,
+                                    control_write(static_cast<std::uint32_t>(data.size())), issued);
+  if (write_target_ != nullptr) return write_target_->post_write(address, data, arrival);
+  tlm::tlm_generic_payload payload;
+  prepare(payload, tlm::TLM_WRITE_COMMAND, address, data.data(), data.size());
+  sc_core::sc_time delay = delay_until(arrival);
   to_adapter->b_transport(payload, delay);
 }
 
-[[gnu::noinline]] void Bus::carry_mmio_read(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  const Control what = payload.is_write() ? Control::mmio_write : Control::mmio_read;
   const Transit transit = control_write(payload.get_data_length());
-  delay = delay_until(book_control(Control::mmio_read, down_, transit, time_after(delay)));
+  delay = delay_until(book_control(what, down_, transit, time_after(delay)));
   to_adapter->b_transport(payload, delay);
-  delay = delay_until(book_control(Control::mmio_read, up_, transit, time_after(delay)));
+  if (what == Control::mmio_read) delay = delay_until(book_control(what, up_, transit, time_after(delay)));
 }
 
 }  // namespace hcasim

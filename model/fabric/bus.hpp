@@ -4,12 +4,12 @@
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include <array>
-#include <optional>
 
 #include "base/probe.hpp"
 #include "model/fabric/bus_params.hpp"
 #include "model/fabric/dma_extension.hpp"
 #include "model/fabric/iommu.hpp"
+#include "model/fabric/posted_write_target.hpp"
 #include "model/host/memory_bus.hpp"
 #include "model/kernel.hpp"
 #include "model/resource.hpp"
@@ -26,6 +26,17 @@ class Bus : public sc_core::sc_module {
 
   Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus& memory_bus, Probe& probe);
 
+  /// A write that leaves the CPU at `issued`. It is timed as one through `from_cpu` is.
+  void post_write(std::uint64_t address, ConstBytes data, Time issued) {
+    if (data.size() >= tabulated || write_target_ == nullptr || probe_.recording()) [[unlikely]]
+      return post_any_write(address, data, issued);
+    const Transit transit = short_writes_[data.size()];
+    const Time start = down_.book_control(sim_now(), issued, transit.occupancy, packet_time_);
+    write_target_->post_write(address, data, start + transit.duration);
+  }
+  /// From now on those writes end there, and not at `to_adapter`.
+  void post_writes_to(PostedWriteTarget& target) { write_target_ = &target; }
+
   IommuMode iommu_mode() const { return params_.iommu; }
   /// Only if it is on.
   Iommu& iommu() { return *iommu_; }
@@ -41,15 +52,12 @@ class Bus : public sc_core::sc_module {
 
   enum class Control : std::uint8_t { mmio_write, mmio_read, dma_write, dma_read };
 
-  void carry_mmio_read(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  /// Also any write that a timeline must show.
-  void carry_long_write(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void post_any_write(std::uint64_t address, ConstBytes data, Time issued);
   void carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void carry_control(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   Time book_burst(DmaExtension& burst, std::uint32_t length, Time ready);
   Time translate_burst(DmaExtension& burst, Time ready, Time done);
-  /// How long the IOMMU holds the access up; nothing if it forbids it.
-  std::optional<Time> translate_control(Extent range, Time ready);
   Time book_control(Control what, Channel& channel, Transit transit, Time ready);
   void report_control(Control what, Time begin, Time end);
 
@@ -71,6 +79,7 @@ class Bus : public sc_core::sc_module {
   BusParams params_;
   std::array<Transit, tabulated> short_writes_;
   std::array<Transit, tabulated> short_reads_;
+  PostedWriteTarget* write_target_ = nullptr;
   MemoryBus& memory_bus_;
   Probe& probe_;
   Channel down_;

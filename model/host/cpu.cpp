@@ -251,14 +251,6 @@ void Cpu::notice_write(Extent written, Time at) {
   }
 }
 
-void Cpu::mmio_write_words(std::uint64_t address, ConstBytes words) {
-  train_.spacing = params_.mmio_write;
-  payload_.set_extension(&train_);
-  mmio_write(address, words);
-  payload_.clear_extension(&train_);
-  spend(train_.spacing * (words.size() / WriteTrain::word_size - 1));
-}
-
 void Cpu::mmio_read(std::uint64_t address, Bytes into) {
   Context& self = *std::exchange(current_, nullptr);
   prepare(self.read, tlm::TLM_READ_COMMAND, address, into.data(), into.size());

@@ -13,7 +13,6 @@
 #include "base/probe.hpp"
 #include "model/fabric/dma_extension.hpp"
 #include "model/fabric/interrupt_target.hpp"
-#include "model/fabric/write_train.hpp"
 #include "model/host/host_params.hpp"
 #include "model/host/memory_bus.hpp"
 #include "model/sim_thread.hpp"
@@ -55,14 +54,11 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   void sleep_for(Time duration);
   /// Polls until `watched` is written, `wake` is called or `until` has come.
   void spin(Extent watched, Time until, const char* waiting_for);
-  void mmio_write(std::uint64_t address, ConstBytes data) {
+  /// Spends the time of a posted write, and returns when it leaves for the bus.
+  Time issue_posted_write() {
     spend(params_.mmio_write);
-    prepare(payload_, tlm::TLM_WRITE_COMMAND, address, data.data(), data.size());
-    sc_core::sc_time delay = delay_until(current_->clock);
-    mmio->b_transport(payload_, delay);
+    return current_->clock;
   }
-  /// As an `mmio_write` of each 64-bit word in turn. There are no more than a WriteTrain holds.
-  void mmio_write_words(std::uint64_t address, ConstBytes words);
   void mmio_read(std::uint64_t address, Bytes into);
 
   /// Of all cores together, polling included.
@@ -130,8 +126,6 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
   TrackId interrupt_track_;
   Time working_;
   Time polling_;
-  tlm::tlm_generic_payload payload_;
-  WriteTrain train_;
   std::exception_ptr failure_;
 };
 

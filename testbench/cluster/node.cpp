@@ -18,6 +18,7 @@ Node::Node(const sc_core::sc_module_name& name, const NodeParams& params, Lid ow
       cores_(params.host.cores) {
   cpu.mmio(bus.from_cpu);
   bus.to_adapter(adapter.bars);
+  bus.post_writes_to(adapter.posted_writes());
   adapter.dma(bus.from_adapter);
   bus.to_memory(memory.dma);
   adapter.interrupt(interrupt_line);

@@ -12,14 +12,13 @@ inline std::uint64_t NodePlatform::checked(BusAddress address, std::uint64_t len
 
 void NodePlatform::mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) {
   if (on_mmio_write) [[unlikely]]
-    on_mmio_write(bar, offset, data);
-  cpu_.mmio_write(Adapter::address_of(bar, offset), data);
+    return watch_and_write(bar, offset, data);
+  bus_.post_write(Adapter::address_of(bar, offset), data, cpu_.issue_posted_write());
 }
 
-void NodePlatform::mmio_write_words(Bar bar, std::uint64_t offset, ConstBytes words) {
-  if (on_mmio_write) [[unlikely]]
-    return Platform::mmio_write_words(bar, offset, words);
-  cpu_.mmio_write_words(Adapter::address_of(bar, offset), words);
+[[gnu::noinline]] void NodePlatform::watch_and_write(Bar bar, std::uint64_t offset, ConstBytes data) {
+  on_mmio_write(bar, offset, data);
+  bus_.post_write(Adapter::address_of(bar, offset), data, cpu_.issue_posted_write());
 }
 
 std::uint32_t NodePlatform::mmio_read32(Bar bar, std::uint64_t offset) {

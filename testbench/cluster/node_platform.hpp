@@ -23,7 +23,6 @@ class NodePlatform final : public Platform {
   Probe& probe() override { return probe_; }
 
   void mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) override;
-  void mmio_write_words(Bar bar, std::uint64_t offset, ConstBytes words) override;
   std::uint32_t mmio_read32(Bar bar, std::uint64_t offset) override;
 
   void load(BusAddress address, Bytes into) override;
@@ -56,6 +55,7 @@ class NodePlatform final : public Platform {
   void on_interrupt(std::function<void()> handler) override { cpu_.on_interrupt(std::move(handler)); }
 
  private:
+  void watch_and_write(Bar bar, std::uint64_t offset, ConstBytes data);
   std::uint64_t checked(BusAddress address, std::uint64_t length) const;
 
   Cpu& cpu_;

@@ -7,7 +7,8 @@
 namespace hcasim::test {
 namespace {
 
-/// A node whose interrupt comes either way, on which eight threads give commands that complete by event.
+/// A node whose interrupt and posted writes go by signal and socket, or by plain calls, on which eight
+/// threads give commands that complete by event.
 class CommandingHost : public sc_core::sc_module {
  public:
   CommandingHost(const sc_core::sc_module_name& name, const NodeParams& params, bool by_signal)
@@ -24,7 +25,10 @@ class CommandingHost : public sc_core::sc_module {
     bus_.to_memory(memory_.dma);
     adapter_.link_out(adapter_.link_in);
     adapter_.interrupt(line_);
-    if (!by_signal) adapter_.interrupt_edges(cpu_);
+    if (!by_signal) {
+      adapter_.interrupt_edges(cpu_);
+      bus_.post_writes_to(adapter_.posted_writes());
+    }
     sc_core::sc_spawn([this] {
       while (true) {
         sc_core::wait(line_.posedge_event());

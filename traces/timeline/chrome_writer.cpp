@@ -13,7 +13,7 @@
 namespace hcasim {
 namespace {
 
-constexpr int microsecond_decimals = 3;
+constexpr int microsecond_groups = 1;  // Of three decimals.
 
 std::string json_string(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -66,7 +66,7 @@ class ChromeWriter final : public TimelineWriter {
       if (first < &phases.back() && (starts || ends || arrives)) {
         out.text(starts ? R"({"ph":"s")" : ends ? R"({"ph":"f","bp":"e")" : R"({"ph":"t")");
         out.text(R"(,"cat":"io","name":"I/O","id":)").number(flows_).text(*thread);
-        out.fixed<microsecond_decimals>(phase.begin).text("},\n");
+        out.fixed<microsecond_groups>(phase.begin).text("},\n");
       }
       sink_.end(out);
     }
@@ -75,7 +75,7 @@ class ChromeWriter final : public TimelineWriter {
   void level(std::uint32_t node, Gauge gauge, Tick at, std::int64_t level) override {
     TextCursor out = sink_.begin();
     out.text(R"({"ph":"C","name":")").text(gauges_[static_cast<std::size_t>(gauge)].name);
-    out.text(R"(","pid":)").number(node + 1).text(R"(,"ts":)").fixed<microsecond_decimals>(at);
+    out.text(R"(","pid":)").number(node + 1).text(R"(,"ts":)").fixed<microsecond_groups>(at);
     sink_.end(out.text(R"(,"args":{"level":)").number(level).text("}},\n"));
   }
 
@@ -104,6 +104,12 @@ class ChromeWriter final : public TimelineWriter {
   };
 
   const SliceName& name_of(const Slice& slice) {
+    if (names_.size() <= slice.name) [[unlikely]]
+      add_names_up_to(slice);
+    return names_[slice.name];
+  }
+
+  [[gnu::noinline]] void add_names_up_to(const Slice& slice) {
     while (names_.size() <= slice.name) {
       const std::string& name = legend_.names[names_.size()];
       const auto phases = phase_specs();
@@ -112,7 +118,6 @@ class ChromeWriter final : public TimelineWriter {
       names_.push_back(
           {R"({"ph":"X","name":)" + json_string(name), static_cast<Phase>(found - phases.begin())});
     }
-    return names_[slice.name];
   }
 
   /// Its index among the nodes, of which it is the last.
@@ -122,7 +127,7 @@ class ChromeWriter final : public TimelineWriter {
   }
 
   /// The thread that the slice goes on; null if there is no room.
-  const std::string* place(const Slice& slice, bool on_server) {
+  [[gnu::always_inline]] const std::string* place(const Slice& slice, bool on_server) {
     const std::size_t index = 2 * std::size_t{slice.track} + (on_server ? 1 : 0);
     if (rows_.size() <= index) rows_.resize(index + 1);
     Row& row = rows_[index];
@@ -131,8 +136,13 @@ class ChromeWriter final : public TimelineWriter {
       ++omitted_;
       return nullptr;
     }
-    if (lane == row.threads.size()) row.threads.push_back(declare_thread(slice.track, on_server, lane));
+    if (lane == row.threads.size()) [[unlikely]]
+      add_thread(row, slice.track, on_server);
     return &row.threads[lane];
+  }
+
+  [[gnu::noinline]] void add_thread(Row& row, std::uint32_t track, bool on_server) {
+    row.threads.push_back(declare_thread(track, on_server, row.threads.size()));
   }
 
   std::string declare_thread(std::uint32_t track, bool on_server, std::size_t lane) {
@@ -153,11 +163,11 @@ class ChromeWriter final : public TimelineWriter {
     return thread + R"(,"ts":)";
   }
 
-  TextCursor begin_slice(const Slice& slice, const std::string& thread) {
+  [[gnu::always_inline]] TextCursor begin_slice(const Slice& slice, const std::string& thread) {
     const std::string& opening = name_of(slice).opening;
     TextCursor out = sink_.begin(opening.size());
-    out.text(opening).text(thread).fixed<microsecond_decimals>(slice.begin);
-    return out.text(R"(,"dur":)").fixed<microsecond_decimals>(slice.end - slice.begin);
+    out.text(opening).text(thread).fixed<microsecond_groups>(slice.begin);
+    return out.text(R"(,"dur":)").fixed<microsecond_groups>(slice.end - slice.begin);
   }
 
   TextSink& sink_;

@@ -16,7 +16,7 @@ std::string csv_field(std::string_view text) {
 
 /// To the picosecond, so that the phases add up exactly.
 void put_microseconds(TextCursor& out, Time time) {
-  out.text(time.ps < 0 ? ",-" : ",").fixed<6>(std::abs(time.ps));
+  out.text(time.ps < 0 ? ",-" : ",").fixed<2>(std::abs(time.ps));
 }
 
 class CsvTimelineWriter final : public TimelineWriter {

@@ -2,15 +2,23 @@
 
 namespace hcasim {
 
-bool Lanes::Lane::take(Interval wanted) {
-  constexpr std::ptrdiff_t remembered = 128;
+inline bool Lanes::Lane::take(Interval wanted) {
+  // Most slices begin after all that came before them.
+  const bool comes_last = !recent.empty() && recent.back().end <= wanted.begin;
+  if (!comes_last || recent.size() == recent.capacity() || recent.size() + 1 == 2 * remembered)
+    return insert(wanted);
+  recent.push_back(wanted);
+  return true;
+}
+
+[[gnu::noinline]] bool Lanes::Lane::insert(Interval wanted) {
   if (wanted.begin < forgotten_until) return false;
   auto after = recent.end();
   for (; after != recent.begin() && std::prev(after)->end > wanted.begin; --after) {
     if (std::prev(after)->begin < wanted.end) return false;
   }
-  after == recent.end() ? void(recent.emplace_back() = wanted) : void(recent.insert(after, Interval(wanted)));
-  if (std::ssize(recent) == 2 * remembered) {
+  recent.insert(after, wanted);
+  if (recent.size() == 2 * remembered) {
     forgotten_until = recent[remembered - 1].end;
     recent.erase(recent.begin(), recent.begin() + remembered);
   }

@@ -23,10 +23,13 @@ class Lanes {
     Tick end = 0;
   };
   struct Lane {
+    static constexpr std::size_t remembered = 128;
+
     std::vector<Interval> recent;  ///< In order and apart.
     Tick forgotten_until = 0;
 
     bool take(Interval wanted);
+    bool insert(Interval wanted);
   };
 
   std::vector<Lane> lanes_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
-
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,29 +24,54 @@ class TextCursor {
     at_ += piece.size();
     return *this;
   }
-  template <int Base = 10>
-  [[gnu::flatten]] TextCursor& number(std::integral auto value) {
+  [[gnu::always_inline]] TextCursor& number(std::integral auto value) {
+    const auto whole = static_cast<std::uint64_t>(value);
+    if (whole < thousand) return leading_group(whole);
+    if (whole < thousand * thousand) return leading_group(whole / thousand).group(whole % thousand);
+    if (whole >= thousand * thousand * thousand) return in_base(value, 10);  // Or negative.
+    const auto rest = static_cast<std::uint32_t>(whole);
+    return leading_group(rest / thousand / thousand).group(rest / thousand % thousand).group(rest % thousand);
+  }
+  TextCursor& in_base(std::integral auto value, int base) {
     constexpr int longest = 65;
-    at_ = std::to_chars(at_, at_ + longest, value, Base).ptr;
+    at_ = std::to_chars(at_, at_ + longest, value, base).ptr;
     return *this;
   }
-  /// `value`, which is not negative, divided by ten to the power of `Decimals`.
-  template <int Decimals>
-  TextCursor& fixed(std::int64_t value) {
-    std::uint64_t unit = 1;
-    for (int i = 0; i < Decimals; ++i) unit *= 10;
+  /// `value`, which is not negative, divided by 1,000 to the power of `Groups`.
+  template <int Groups>
+  [[gnu::always_inline]] TextCursor& fixed(std::int64_t value) {
     const auto whole = static_cast<std::uint64_t>(value);
-    number(whole / unit);
-    *at_ = '.';
-    auto fraction = static_cast<std::uint32_t>(whole % unit);
-    for (int i = Decimals; i > 0; --i, fraction /= 10) at_[i] = static_cast<char>('0' + fraction % 10);
-    at_ += Decimals + 1;
-    return *this;
+    if constexpr (Groups == 0) {
+      return number(whole).text(".");
+    } else {
+      return fixed<Groups - 1>(static_cast<std::int64_t>(whole / thousand)).group(whole % thousand);
+    }
   }
 
   char* position() const { return at_; }
 
  private:
+  static constexpr std::uint32_t thousand = 1000;
+  /// "000" to "999", each in four bytes so that it moves in one piece, and padding after the last.
+  static constexpr std::array<char, std::size_t{4} * (thousand + 1)> groups = [] {
+    std::array<char, std::size_t{4} * (thousand + 1)> digits{};
+    for (std::size_t n = 0; n < thousand; ++n) {
+      digits[4 * n] = static_cast<char>('0' + n / 100);
+      digits[4 * n + 1] = static_cast<char>('0' + n / 10 % 10);
+      digits[4 * n + 2] = static_cast<char>('0' + n % 10);
+    }
+    return digits;
+  }();
+
+  [[gnu::always_inline]] TextCursor& group(std::size_t value, std::size_t skipped = 0) {
+    std::memcpy(at_, &groups[4 * value + skipped], 4);
+    at_ += 3 - skipped;
+    return *this;
+  }
+  [[gnu::always_inline]] TextCursor& leading_group(std::size_t value) {
+    return group(value, (value < 100 ? 1 : 0) + (value < 10 ? 1 : 0));
+  }
+
   char* at_;
 };
 

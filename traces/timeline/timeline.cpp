@@ -197,30 +197,37 @@ void Timeline::finish(Time end) {
 }
 
 Tick Timeline::tick_of(Time time) const {
-  constexpr std::int64_t ps_per_tick = 1000;
-  return std::clamp(time - zero_, window_.from, window_.to).ps / ps_per_tick;
+  constexpr std::uint64_t ps_per_tick = 1000;
+  const Time inside = std::min(std::max(time - zero_, window_.from), window_.to);
+  return static_cast<Tick>(static_cast<std::uint64_t>(inside.ps) / ps_per_tick);
 }
 
 bool Timeline::in_window(Time begin, Time end) const {
   return begin - zero_ < window_.to && (end - zero_ > window_.from || begin - zero_ >= window_.from);
 }
 
-std::uint32_t Timeline::name_index(std::string_view name) {
+inline std::uint32_t Timeline::name_index(std::string_view name) {
   RecentName& recent = recent_names_[std::hash<const char*>{}(name.data()) % recent_names_.size()];
-  if (recent.text.data() != nullptr && recent.text == name) return recent.index;
-  const auto [entry, is_new] = name_indices_.emplace(name, static_cast<std::uint32_t>(legend_.names.size()));
-  if (is_new) legend_.names.emplace_back(name);
-  recent = {entry->first, entry->second};
+  if (recent.text.data() != name.data() || recent.text.size() != name.size() || name.empty()) [[unlikely]]
+    recent = {name, look_up_name(name)};
   return recent.index;
 }
 
-void Timeline::add_span(std::uint32_t track, const Span& span) {
-  Slice slice{track, name_index(span.name), tick_of(span.begin), tick_of(std::max(span.begin, span.end)),
-              span.bytes};
-  if (span.io == IoId::none) {
-    tell_writers([&](TimelineWriter& writer) { writer.slice(slice); });
-    return;
-  }
+[[gnu::noinline]] std::uint32_t Timeline::look_up_name(std::string_view name) {
+  const auto [entry, is_new] = name_indices_.emplace(name, static_cast<std::uint32_t>(legend_.names.size()));
+  if (is_new) legend_.names.emplace_back(name);
+  return entry->second;
+}
+
+[[gnu::always_inline]] inline void Timeline::add_span(std::uint32_t track, const Span& span) {
+  const Slice slice{track, name_index(span.name), tick_of(span.begin),
+                    tick_of(std::max(span.begin, span.end)), span.bytes};
+  if (span.io != IoId::none) return add_phase(slice, span);
+  tell_writers([&](TimelineWriter& writer) { writer.slice(slice); });
+}
+
+[[gnu::noinline]] void Timeline::add_phase(Slice slice, const Span& span) {
+  const std::uint32_t track = slice.track;
   if (span.io != request_io_ || (!request_phases_.empty() && request_phases_.back().track != track))
     end_request();
   request_io_ = span.io;

@@ -55,7 +55,7 @@ class Timeline {
  private:
   class NodeListener;
 
-  /// The last name seen at an address. Names are nearly always literals, so this saves the search.
+  /// The last name seen at an address, which saves the search.
   struct RecentName {
     std::string_view text;
     std::uint32_t index = 0;
@@ -67,7 +67,9 @@ class Timeline {
   Tick tick_of(Time time) const;
   bool in_window(Time begin, Time end) const;
   std::uint32_t name_index(std::string_view name);
+  std::uint32_t look_up_name(std::string_view name);
   void add_span(std::uint32_t track, const Span& span);
+  void add_phase(Slice slice, const Span& span);
   void end_request();
 
   TimelineWindow window_;
@@ -78,7 +80,7 @@ class Timeline {
   std::vector<std::unique_ptr<TimelineWriter>> writers_;
   std::vector<std::unique_ptr<NodeListener>> nodes_;
   std::map<std::string, std::uint32_t, std::less<>> name_indices_;
-  std::array<RecentName, 509> recent_names_{};
+  std::array<RecentName, 1024> recent_names_{};
   std::vector<Tick> request_ends_;  ///< By track.
   IoId request_io_ = IoId::none;
   std::vector<Slice> request_phases_;

@@ -76,7 +76,8 @@ class VcdWriter final : public TimelineWriter {
   };
 
   std::size_t use(std::size_t signal) {
-    if (signals_.size() <= signal) signals_.resize(signal + 1);
+    if (signals_.size() <= signal) [[unlikely]]
+      signals_.resize(signal + 1);
     signals_[signal].used = true;
     return signal;
   }
@@ -134,6 +135,8 @@ class VcdWriter final : public TimelineWriter {
     }
     if (change.value() > 0) {
       signal.open.push_back(change.value());
+    } else if (signal.open.size() == 1) {
+      signal.open.clear();
     } else {
       signal.open.erase(std::find(signal.open.begin(), signal.open.end(), -change.value()));
     }
@@ -156,7 +159,7 @@ class VcdWriter final : public TimelineWriter {
         if (!signal.shown || (*signal.shown != 0) != busy) out.text(busy ? "1" : "0").text(signal.busy_code);
         out.text(name);
       } else {
-        out.text("b").number<2>(static_cast<std::uint64_t>(signal.value)).text(" ");
+        out.text("b").in_base(static_cast<std::uint64_t>(signal.value), 2).text(" ");
       }
       sink_.end(out.text(signal.code));
       signal.shown = signal.value;

@@ -17,12 +17,12 @@ bool is_within(std::uint64_t offset, std::uint64_t first, std::uint64_t size) {
 
 }  // namespace
 
-void ControlRegisters::post(std::uint64_t offset, ConstBytes data) {
+[[gnu::noinline]] void ControlRegisters::post(std::uint64_t offset, ConstBytes data) {
   for (std::size_t done = 0; done < data.size(); done += word_size)
     post_word(offset + done, load_be32(data, done));
 }
 
-void ControlRegisters::post_word(std::uint64_t offset, std::uint32_t word) {
+[[gnu::always_inline]] inline void ControlRegisters::post_word(std::uint64_t offset, std::uint32_t word) {
   using Timing = PostedWrites::Timing;
   // A consumer index says only what software has already done, so it can be believed before it arrives.
   if (chip_.has_records() && offset % consumer_index_size == 0 &&

@@ -4,7 +4,7 @@
 
 namespace hcasim {
 
-[[gnu::noinline]] void Doorbells::post(std::uint64_t offset, ConstBytes data) {
+[[gnu::noinline]] void Doorbells::post_long(std::uint64_t offset, ConstBytes data) {
   constexpr std::size_t size = sizeof(PostedWrites::Data);
   if (offset % page_size == doorbell_with_wqe_offset && !data.empty()) return post_with_wqe(offset, data);
   for (std::size_t done = 0; done < data.size(); done += size) {
@@ -14,7 +14,8 @@ namespace hcasim {
   }
 }
 
-void Doorbells::post_one(std::uint64_t offset, std::span<const std::byte, sizeof(PostedWrites::Data)> data) {
+[[gnu::noinline]] void Doorbells::post_one(std::uint64_t offset,
+                                           std::span<const std::byte, sizeof(PostedWrites::Data)> data) {
   if (offset % page_size == doorbell_with_wqe_offset) return post_with_wqe(offset, data);
   probe_.count(Counter::doorbells);
   const std::optional<Timing> timing = post_doorbell(offset, data);

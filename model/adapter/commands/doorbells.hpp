@@ -15,8 +15,10 @@ class Doorbells {
       : chip_(chip), posted_(posted), qps_(qps), completions_(completions), events_(events), probe_(probe) {}
 
   /// A write has set out from the host.
-  void post(std::uint64_t offset, ConstBytes data);
-  void post_one(std::uint64_t offset, std::span<const std::byte, sizeof(PostedWrites::Data)> data);
+  void post(std::uint64_t offset, ConstBytes data) {
+    if (data.size() != sizeof(PostedWrites::Data)) return post_long(offset, data);
+    post_one(offset, data.first<sizeof(PostedWrites::Data)>());
+  }
   /// It has arrived.
   void apply(std::uint32_t offset, ConstBytes data);
 
@@ -28,6 +30,8 @@ class Doorbells {
   std::optional<Timing> post_doorbell(std::uint64_t offset, ConstBytes data);
   std::optional<Timing> post_to_cq(ConstBytes data);
   std::optional<Timing> post_to_eq(ConstBytes data);
+  void post_one(std::uint64_t offset, std::span<const std::byte, sizeof(PostedWrites::Data)> data);
+  void post_long(std::uint64_t offset, ConstBytes data);
   void post_with_wqe(std::uint64_t offset, ConstBytes data);
   void ring_send(std::uint32_t uar, ConstBytes data, ConstBytes wqe);
   void arm_cq(ConstBytes data);

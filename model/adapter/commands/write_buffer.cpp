@@ -4,7 +4,7 @@
 
 namespace hcasim {
 
-void WriteBuffer::push(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
+[[gnu::noinline]] void WriteBuffer::push(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
   last_arrival_ = std::max(last_arrival_, arrival);
   writes_.push_back({last_arrival_, bar, offset, {data.begin(), data.end()}});
   timer_.run_at(last_arrival_);

@@ -36,8 +36,9 @@ class HostAccess {
   void write_back(Transfer& transfer, Bytes data);
 
  private:
-  std::optional<BusAddress> translate_ring(RingRegion ring, Need need, VirtualAddress address,
-                                           std::size_t length, Time& time) {
+  [[gnu::always_inline]] std::optional<BusAddress> translate_ring(RingRegion ring, Need need,
+                                                                  VirtualAddress address, std::size_t length,
+                                                                  Time& time) {
     const auto bytes = static_cast<std::uint32_t>(length);
     return tpt_.translate_ring_entry({ring.lkey, ring.pd, need, address, bytes, bytes}, time);
   }

@@ -110,6 +110,13 @@ bool TableStore::unmap_icm(CardAddress icm, std::uint64_t length) {
   return true;
 }
 
+[[gnu::noinline]] bool TableStore::post_write(std::uint64_t offset, ConstBytes data, Time arrival) {
+  if (!ddr_.contains(offset, data.size())) return false;
+  ddr_port_.book(sim_now(), params_.ddr_rate.time_for(data.size()));
+  ddr_.write_at(sim_now(), arrival, offset, data);
+  return true;
+}
+
 bool TableStore::read_for_host(std::uint64_t offset, Bytes into) {
   Time time = sim_now();
   return !in_icm_ && read(ddr_base + offset, into, time);

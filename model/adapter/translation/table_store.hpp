@@ -38,12 +38,7 @@ class TableStore {
   bool is_in_ddr(BusAddress address) const { return ddr_.contains(address.value - ddr_base.value, 1); }
 
   /// BAR 4. False outside the DDR.
-  [[gnu::always_inline]] bool post_write(std::uint64_t offset, ConstBytes data, Time arrival) {
-    if (!ddr_.contains(offset, data.size())) return false;
-    ddr_port_.book(sim_now(), params_.ddr_rate.time_for(data.size()));
-    ddr_.write_at(sim_now(), arrival, offset, data);
-    return true;
-  }
+  bool post_write(std::uint64_t offset, ConstBytes data, Time arrival);
   bool read_for_host(std::uint64_t offset, Bytes into);
 
   Time ddr_busy() const { return ddr_port_.busy(sim_now()); }

@@ -105,7 +105,11 @@ inline std::uint64_t Tpt::mtt_number(const Mpt& region, VirtualAddress address) 
   mtt_tags_.statistics().note_miss(tag, traffic, time - begin);
   if (!fetched || !MttEntry{load_be64(bytes, needed * mtt_entry_size)}.present()) return {nullptr, time};
 
-  if (line == TagCache::no_line) line = mtt_tags_.fill(tag);
+  if (line == TagCache::no_line) {
+    line = mtt_tags_.fill(tag);
+  } else {
+    ring_pages_ = {};  // The line stays, but its entries change.
+  }
   if (line * entries >= mtt_lines_.size()) mtt_lines_.resize((line + 1) * entries);
   for (std::size_t i = 0; i < entries; ++i)
     mtt_lines_[line * entries + i] = {load_be64(bytes, i * mtt_entry_size)};
@@ -183,7 +187,7 @@ Translation Tpt::translate(const TptAccess& access, Packetization packets, Time 
   return found;
 }
 
-std::optional<BusAddress> Tpt::translate_ring_entry(const TptAccess& access, Time& time) {
+[[gnu::noinline]] std::optional<BusAddress> Tpt::look_up_ring_entry(TptAccess access, Time& time) {
   const Found<Mpt> region = find_mpt(hardware_form(access.key, chip_), Traffic::ring, time);
   count_mpt_lookups(1);
   time = region.at;
@@ -203,7 +207,21 @@ std::optional<BusAddress> Tpt::translate_ring_entry(const TptAccess& access, Tim
     return std::nullopt;
   }
   const std::uint64_t offset = access.address.value & ((std::uint64_t{1} << region.entry->shift()) - 1);
-  return line.entry[number & (mtt_tags_.line_entries() - 1)].page() + offset;
+  const BusAddress found = line.entry[number & (mtt_tags_.line_entries() - 1)].page() + offset;
+
+  const VirtualAddress begin = std::max(access.address.page_start(), region.entry->start);
+  const std::uint64_t rest_of_region = region.entry->length - (begin - region.entry->start);
+  ring_pages_[place_of(access)] = {
+      .key = access.key,
+      .pd = access.pd,
+      .need = access.need,
+      .begin = begin,
+      .end = begin + std::min(page_size - begin.page_offset(), rest_of_region),
+      .page = found.page_start(),
+      .region = mpt_tags_.stay_in(static_cast<TagCache::Line>(region.entry - mpt_lines_.data())),
+      .mtt_line =
+          mtt_tags_.stay_in(static_cast<TagCache::Line>((line.entry - mtt_lines_.data()) >> line_shift_))};
+  return found;
 }
 
 void Tpt::clean(MptIndex index) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -64,7 +65,17 @@ class Tpt {
   Translation translate(const TptAccess& access, Packetization packets, Time start,
                         std::vector<Extent>& ranges);
   /// The same for an entry of a ring, which lies within one page. It starts at `time`, and moves that on.
-  std::optional<BusAddress> translate_ring_entry(const TptAccess& access, Time& time);
+  [[gnu::always_inline]] std::optional<BusAddress> translate_ring_entry(const TptAccess& access, Time& time) {
+    const RingPage& known = ring_pages_[place_of(access)];
+    if (!known.serves(access) || !mpt_tags_.lasts(known.region) || !mtt_tags_.lasts(known.mtt_line))
+      return look_up_ring_entry(access, time);
+    mpt_tags_.use(known.region.line);
+    mtt_tags_.use(known.mtt_line.line);
+    count_mpt_lookups(1);
+    count_mtt_lookups(1);
+    time = occupy(hit_time(), time);
+    return known.page + access.address.page_offset();
+  }
   /// What a packet waits before its DMA if all goes well: an MPT hit for its key, and an MTT hit for its
   /// page.
   Time hit_time() const { return params_.lookup * 2; }
@@ -83,6 +94,32 @@ class Tpt {
     const Entry* entry = nullptr;
     Time at;
   };
+
+  /// What the last lookup in a page of a ring found. While both its cache lines stay, the next has the same
+  /// outcome, so the simulator need not search for them. The adapter has nothing of the kind.
+  struct RingPage {
+    Key key;
+    Pd pd{};
+    Need need = Need::local_read;
+    VirtualAddress begin;  ///< Of the part of the page that is in the region.
+    VirtualAddress end;
+    BusAddress page;
+    TagCache::Stay region;
+    TagCache::Stay mtt_line;
+
+    bool serves(const TptAccess& access) const {
+      return access.key == key && access.pd == pd && access.need == need && access.address >= begin &&
+             access.address < end && access.reach <= end - access.address;
+    }
+  };
+  static constexpr unsigned log_ring_pages = 5;
+
+  static std::size_t place_of(const TptAccess& access) {
+    constexpr std::uint32_t golden_ratio = 0x9E3779B9;
+    const auto page = static_cast<std::uint32_t>(access.address.page_number());
+    return (access.key.value + page * golden_ratio) * golden_ratio >> (32 - log_ring_pages);
+  }
+  std::optional<BusAddress> look_up_ring_entry(TptAccess access, Time& time);
 
   MptIndex index_of(HardwareKey key) const { return key.index(1U << tables_.layout.log_mpts); }
   void count_mpt_lookups(std::uint64_t lookups) {
@@ -120,6 +157,7 @@ class Tpt {
   unsigned line_shift_;
   std::vector<Mpt> mpt_lines_;
   std::vector<MttEntry> mtt_lines_;
+  std::array<RingPage, 1U << log_ring_pages> ring_pages_{};
 };
 
 }  // namespace hcasim
