@@ -1,7 +1,7 @@
 # Libraries that several folders use. One that a single folder needs is found there.
 
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context program_options)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context filesystem program_options)
 find_package(fmt 9 REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   # From here on fmt/core.h leaves out fmt::format unless it is asked for.

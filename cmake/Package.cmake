@@ -11,8 +11,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Needed only to build against the libraries.
 set(development cmake g++ pkg-config libsystemc-dev libboost-context-dev libfmt-dev libtomlplusplus-dev libpugixml-dev
-                nlohmann-json3-dev libnlopt-cxx-dev libnlopt-dev zlib1g-dev libbz2-dev liblzma-dev libzstd-dev
-                libicu-dev libcsv-dev libopen-trace-format2-dev)
+                nlohmann-json3-dev libnlopt-cxx-dev libnlopt-dev zlib1g-dev libarchive-dev libzstd-dev
+                libboost-filesystem-dev libicu-dev libcsv-dev libopen-trace-format2-dev)
 list(JOIN development ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 # With these, the first `hcasim vm` fetches and builds the rest for itself.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, python3, dpkg-dev")

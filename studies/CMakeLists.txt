@@ -4,5 +4,5 @@ hcasim_embed(${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp shipped_tables ${PRO
              ${PROJECT_SOURCE_DIR}/configs/measurements/published.csv
              ${PROJECT_SOURCE_DIR}/configs/measurements/later.csv)
 
-hcasim_library(studies USES hcasim::testbench PRIVATE NLopt::nlopt
+hcasim_library(studies USES hcasim::testbench PRIVATE NLopt::nlopt Boost::filesystem
                SOURCES ${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp)

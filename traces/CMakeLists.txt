@@ -1,10 +1,8 @@
-# The decoders are used directly, because only they can tell a cut-off archive from a whole one.
+find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
-find_package(BZip2 REQUIRED)
-find_package(LibLZMA REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
-hcasim_library(traces USES hcasim::base PRIVATE ZLIB::ZLIB BZip2::BZip2 LibLZMA::LibLZMA ${ZSTD_LIBRARY})
+hcasim_library(traces USES hcasim::base PRIVATE LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY})
 target_link_libraries(hcasim_traces PRIVATE nlohmann_json::nlohmann_json)
 
 option(HCASIM_OTF2 "Read OTF2 archives, if the OTF2 library is installed" ON)

@@ -11,8 +11,8 @@ inline constexpr std::size_t max_trace_line = 4 * mib;
 inline constexpr std::size_t max_trace_files = 1000;
 inline constexpr std::size_t max_trace_streams = 250'000;
 inline constexpr std::uint64_t max_spooled_bytes = 16 * gib;
-/// What a decompressor may keep of earlier data. `xz -9` needs 65 MiB.
-inline constexpr std::uint64_t max_decoder_memory = 512 * mib;
+/// What zstd may keep of earlier data, as with `--long=29`.
+inline constexpr std::uint64_t max_zstd_window = 512 * mib;
 inline constexpr std::size_t max_trace_notes = 100;
 inline constexpr std::size_t max_note_length = 1000;
 /// The largest range that is mapped or registered: a whole 57-bit address space.

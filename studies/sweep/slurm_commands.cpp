@@ -1,16 +1,21 @@
 #include "studies/sweep/slurm_commands.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <cstdio>
+#include <iterator>
+
+// From Boost 1.88 on, the plain name belongs to a second version with another interface.
+#if __has_include(<boost/process/v1.hpp>)
+#define BOOST_PROCESS_VERSION 1
+#include <boost/process/v1.hpp>
+#else
+#include <boost/process.hpp>
+#endif
 
 #include "base/error.hpp"
-#include "base/escape.hpp"
 #include "base/text.hpp"
 
 namespace hcasim {
@@ -24,25 +29,25 @@ bool would_mislead_slurm(std::string_view variable) {
 
 /// What a command prints; nothing if it fails.
 std::optional<std::string> ask_slurm(const std::vector<std::string>& words) {
-  constexpr int not_found = 127;
-  std::vector<std::string> unset{"unset"};
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const std::string variable = split(*entry, '=').front();
-    if (would_mislead_slurm(variable)) unset.push_back(variable);
-  }
-  const std::string command = fmt::format("command -v {} >/dev/null || exit {}; {}; exec {}", words.front(),
-                                          not_found, shell_command(unset), shell_command(words));
-  std::FILE* pipe = ::popen(command.c_str(), "r");
-  if (pipe == nullptr) return std::nullopt;
-  std::string output;
-  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;)
-    output += line.data();
-  const int status = ::pclose(pipe);
-  if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) {
+  namespace process = boost::process;
+  const std::string program = process::search_path(words.front()).string();
+  if (program.empty()) {
     throw InputError({"--slurm"}, fmt::format("Slurm's {} is not on PATH; for another scheduler, use --shard",
                                               words.front()));
   }
-  return status == 0 ? std::optional(output) : std::nullopt;
+  process::environment environment = boost::this_process::environment();
+  for (const auto& variable : boost::this_process::environment()) {
+    if (would_mislead_slurm(variable.get_name())) environment.erase(variable.get_name());
+  }
+  process::ipstream printed;
+  std::error_code error;
+  process::child child(process::exe = program, process::args = std::vector(words.begin() + 1, words.end()),
+                       environment, process::std_out > printed, error);
+  if (error) return std::nullopt;
+  const std::string output(std::istreambuf_iterator<char>(printed), {});
+  child.wait(error);
+  if (error || child.exit_code() != 0) return std::nullopt;
+  return output;
 }
 
 std::optional<std::string> ask_about(const SlurmArray& array, std::vector<std::string> words) {

@@ -1,8 +1,14 @@
 #include "traces/input/byte_reader.hpp"
 
+#include <archive.h>
 #include <fmt/core.h>
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
-#include <algorithm>
+#include <array>
+#include <bit>
+#include <boost/endian/conversion.hpp>
 #include <cerrno>
 #include <cstring>
 
@@ -13,17 +19,36 @@
 namespace hcasim::traces {
 
 ByteReader::ByteReader(const TraceFile& file)
-    : name_(file.name), file_(std::fopen(file.path.c_str(), "rbe")), block_(16 * kib) {
-  if (!file_) throw InputError({name_}, fmt::format("cannot open: {}", std::strerror(errno)));
-  refill();
-  compression_ = find_compression({unread_.data(), unread_.size()});
+    : source_(file),
+      file_(std::fopen(file.path.c_str(), "rbe"), std::fclose),
+      archive_(archive_read_new(), archive_read_free),
+      zstd_(nullptr, ZSTD_freeDCtx) {
+  if (!file_) throw InputError({file.name}, fmt::format("cannot open: {}", std::strerror(errno)));
+  for (const auto support :
+       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_format_raw, archive_read_support_format_empty})
+    support(archive_.get());
+  archive_entry* entry = nullptr;
+  if (archive_read_open_fd(archive_.get(), ::fileno(file_.get()), 16 * kib) != ARCHIVE_OK ||
+      archive_read_next_header(archive_.get(), &entry) < ARCHIVE_OK)
+    fail(archive_error_string(archive_.get()));
+
+  // libarchive's own zstd filter refuses the windows of `zstd --long=28` and above.
+  if (refill() && ZSTD_getFrameContentSize(unread_.data(), unread_.size()) != ZSTD_CONTENTSIZE_ERROR) {
+    zstd_.reset(ZSTD_createDCtx());
+    ZSTD_DCtx_setParameter(zstd_.get(), ZSTD_d_windowLogMax, std::countr_zero(max_zstd_window));
+  }
 }
 
 std::size_t ByteReader::read(std::span<char> out) {
-  std::span<char> rest = out;
-  while (!rest.empty() && (compression_ != nullptr ? decompress(rest) : copy(rest))) {
+  if (zstd_) return read_zstd(out);
+  std::size_t filled = 0;
+  while (filled < out.size() && refill()) {
+    const std::size_t count = unread_.copy(out.data() + filled, out.size() - filled);
+    unread_.remove_prefix(count);
+    filled += count;
   }
-  return out.size() - rest.size();
+  return filled;
 }
 
 std::string ByteReader::read_string(std::size_t most) {
@@ -33,47 +58,72 @@ std::string ByteReader::read_string(std::size_t most) {
 }
 
 bool ByteReader::refill() {
-  if (!unread_.empty()) return true;
-  unread_ = {block_.data(), std::fread(block_.data(), 1, block_.size(), file_.get())};
-  if (std::ferror(file_.get()) != 0) {
-    throw InputError({name_}, fmt::format("cannot read: {}", std::strerror(errno)));
+  while (unread_.empty() && !ended_) {
+    const void* block = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    const bool is_empty = archive_format(archive_.get()) == ARCHIVE_FORMAT_EMPTY;
+    const int status =
+        is_empty ? ARCHIVE_EOF : archive_read_data_block(archive_.get(), &block, &size, &offset);
+    if (status < ARCHIVE_OK) fail(archive_error_string(archive_.get()));
+    unread_ = {static_cast<const char*>(block), size};
+    ended_ = status == ARCHIVE_EOF;
+    const int filter = archive_filter_code(archive_.get(), 0);
+    if (filter == ARCHIVE_FILTER_GZIP && !ended_)
+      crc_ = crc32_z(crc_, static_cast<const Bytef*>(block), size);
+    if (filter != ARCHIVE_FILTER_NONE && ended_) check_end();
   }
   return !unread_.empty();
 }
 
-bool ByteReader::copy(std::span<char>& out) {
-  if (!refill()) return false;
-  const std::size_t count = std::min(out.size(), unread_.size());
-  std::memcpy(out.data(), unread_.data(), count);
-  out = out.subspan(count);
-  unread_ = unread_.subspan(count);
-  return true;
+std::size_t ByteReader::read_zstd(std::span<char> out) {
+  ZSTD_outBuffer target{out.data(), out.size(), 0};
+  while (target.pos < target.size && (refill() || in_zstd_frame_)) {
+    if (!in_zstd_frame_ && unread_.starts_with('\0')) {
+      unread_.remove_prefix(1);  // Tapes pad with zeros.
+      continue;
+    }
+    ZSTD_inBuffer source{unread_.data(), unread_.size(), 0};
+    const std::size_t filled_before = target.pos;
+    const std::size_t status = ZSTD_decompressStream(zstd_.get(), &target, &source);
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge) {
+      throw InputError(
+          {source_.name},
+          fmt::format("the zstd archive needs more memory than the limit of {}; unpack it with zstd",
+                      human_size(max_zstd_window)));
+    }
+    if (ZSTD_isError(status) != 0) fail(ZSTD_getErrorName(status));
+    if (unread_.empty() && target.pos == filled_before) fail("truncated zstd input");
+    unread_.remove_prefix(source.pos);
+    in_zstd_frame_ = status != 0;
+  }
+  return target.pos;
 }
 
-bool ByteReader::decompress(std::span<char>& out) {
-  if (!decoder_) {
-    // Tapes and xz pad with zeros after a member.
-    while (refill() && unread_.front() == '\0') unread_ = unread_.subspan(1);
-    if (unread_.empty()) return false;
-    decoder_ = compression_->make_decoder();
+/// libarchive takes a member whose header is damaged for the end, and does not verify gzip's checksums.
+void ByteReader::check_end() const {
+  std::array<unsigned char, 8> trailer{};
+  std::fseek(file_.get(), archive_filter_bytes(archive_.get(), -1) - std::ssize(trailer), SEEK_SET);
+  for (unsigned char& byte : trailer) byte = static_cast<unsigned char>(std::getc(file_.get()));
+  for (int byte = std::getc(file_.get()); byte != EOF; byte = std::getc(file_.get())) {
+    if (byte != 0) fail("other bytes follow the compressed data");
   }
-  const bool more_input = refill();
-  const std::size_t room = out.size();
-  const Decoder::State state = decoder_->decode(unread_, out);
-  if (state == Decoder::State::damaged) {
-    throw InputError({name_}, fmt::format("the {} archive is damaged", compression_->name));
-  }
-  if (state == Decoder::State::too_large) {
-    throw InputError(
-        {name_}, fmt::format("the {0} archive needs more memory than the limit of {1}; unpack it with {0}",
-                             compression_->name, human_size(max_decoder_memory)));
-  }
-  if (state == Decoder::State::finished) {
-    decoder_.reset();
-  } else if (!more_input && out.size() == room) {
-    throw InputError({name_}, fmt::format("the {} archive is cut off", compression_->name));
-  }
-  return true;
+  const bool is_gzip = archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP;
+  if (!is_gzip || boost::endian::load_little_u32(trailer.data()) == crc_) return;
+
+  // That was the checksum of the last member only. zlib finds all of them.
+  gzFile gzip = gzopen(source_.path.c_str(), "rbe");
+  std::array<char, 64 * kib> block{};
+  int count = 1;
+  while (count > 0) count = gzread(gzip, block.data(), block.size());
+  if (gzclose(gzip) != Z_OK || count < 0) fail("the gzip checksum is wrong");
+}
+
+void ByteReader::fail(const char* cause) const {
+  if (const int error = archive_errno(archive_.get()); error == EISDIR || error == EIO)
+    throw InputError({source_.name}, fmt::format("cannot read: {}", std::strerror(error)));
+  throw InputError({source_.name}, fmt::format("the archive is cut off or damaged: {}",
+                                               cause != nullptr ? cause : "it ends too soon"));
 }
 
 }  // namespace hcasim::traces

@@ -1,17 +1,21 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "traces/input/decoder.hpp"
 #include "traces/input/files.hpp"
+
+struct archive;      // NOLINT(readability-identifier-naming): libarchive's name
+struct ZSTD_DCtx_s;  // NOLINT(readability-identifier-naming): libzstd's name
 
 namespace hcasim::traces {
 
-/// The bytes of a file, decompressed if need be. A damaged or cut-off archive is an InputError.
+/// The bytes of a file, which libarchive decompresses if need be. A damaged or cut-off archive is an
+/// InputError.
 class ByteReader {
  public:
   explicit ByteReader(const TraceFile& file);
@@ -21,20 +25,19 @@ class ByteReader {
   std::string read_string(std::size_t most);
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
   bool refill();
-  bool copy(std::span<char>& out);
-  bool decompress(std::span<char>& out);
+  std::size_t read_zstd(std::span<char> out);
+  void check_end() const;
+  [[noreturn]] void fail(const char* cause) const;
 
-  std::string name_;
-  std::unique_ptr<std::FILE, Closer> file_;
-  std::vector<char> block_;
-  std::span<char> unread_;
-  const Compression* compression_ = nullptr;
-  std::unique_ptr<Decoder> decoder_;  ///< Null between the members of an archive.
+  TraceFile source_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> zstd_;  ///< Null unless the file is zstd.
+  std::string_view unread_;
+  std::uint32_t crc_ = 0;  ///< Of all that came out of a gzip file.
+  bool ended_ = false;
+  bool in_zstd_frame_ = false;
 };
 
 }  // namespace hcasim::traces
