@@ -4,12 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 #include <numeric>
 
 namespace hcasim {
 namespace {
-
-char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -17,7 +16,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t replace = diagonal + (ascii_lower(letter) == ascii_lower(b[j]) ? 0 : 1);
+      const std::size_t replace = diagonal + (letter == b[j] ? 0 : 1);
       diagonal = row[j + 1];
       row[j + 1] = std::min({replace, row[j] + 1, diagonal + 1});
     }
@@ -32,31 +31,22 @@ bool is_anagram(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  return boost::trim_copy_if(text, boost::is_any_of(" \t\r\n"));
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  std::transform(lowered.begin(), lowered.end(), lowered.begin(), ascii_lower);
-  return lowered;
+  return boost::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
-                    [](char x, char y) { return ascii_lower(x) == ascii_lower(y); });
+  return boost::iequals(a, b, std::locale::classic());
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
-  while (true) {
-    const std::size_t end = text.find(separator);
-    pieces.emplace_back(trim(text.substr(0, end)));
-    if (end == std::string_view::npos) return pieces;
-    text.remove_prefix(end + 1);
-  }
+  boost::split(pieces, text, boost::is_from_range(separator, separator));
+  for (std::string& piece : pieces) piece = trim(piece);
+  return pieces;
 }
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
@@ -83,7 +73,9 @@ std::string unknown_name(std::string_view kind, std::string_view name, std::span
   const std::string_view typed = name.substr(0, longest_compared);
   // A name typed without its section ("max_remaps") is as near as a slip of one letter.
   const auto distance = [&](const std::string& candidate) {
-    return candidate.ends_with(fmt::format(".{}", typed)) ? 1 : edit_distance(typed, candidate);
+    return candidate.ends_with(fmt::format(".{}", typed))
+               ? 1
+               : edit_distance(lower_case(typed), lower_case(candidate));
   };
   const std::string& nearest = *std::min_element(
       known.begin(), known.end(), [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
@@ -95,7 +87,7 @@ std::string unknown_name(std::string_view kind, std::string_view name, std::span
 
   std::vector<std::string> containing;
   std::copy_if(known.begin(), known.end(), std::back_inserter(containing), [&](const std::string& candidate) {
-    return letters >= 3 && lower_case(candidate).find(lower_case(typed)) != std::string::npos;
+    return letters >= 3 && boost::icontains(candidate, typed, std::locale::classic());
   });
   if (!containing.empty() && containing.size() <= few)
     return fmt::format("{}; did you mean '{}'?", message, join(containing, "' or '"));
