@@ -3,28 +3,27 @@
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
-
-#include <span>
+#include <unicode/ustring.h>
 
 #include "base/error.hpp"
 
 namespace hcasim {
 
 std::string encoding_of(std::string_view bytes) {
+  // ICU knows a form of Unicode by its first 30 bytes. Its other guesses go by words, which rows of numbers
+  // lack, and it has this much confidence that any text with one stray NUL is UTF-16.
+  constexpr std::int32_t chance = 20;
+  const std::string_view start = bytes.substr(0, 32);
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-  ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
-  std::int32_t count = 0;
-  const UCharsetMatch** likeliest_first = ucsdet_detectAll(detector.getAlias(), &count, &status);
-  // ICU tells code pages apart by their languages' words, which rows of numbers lack, so only its word on
-  // Unicode is taken. It has this much confidence that any text with one stray NUL is UTF-16.
-  constexpr std::int32_t chance = 20;
-  for (const UCharsetMatch* match : std::span(likeliest_first, static_cast<std::size_t>(count))) {
-    const std::string_view name = ucsdet_getName(match, &status);
-    const bool is_wide = name.starts_with("UTF-") && ucsdet_getConfidence(match, &status) > chance;
-    if (name == utf8_encoding || is_wide) return std::string(name);
-  }
-  return "windows-1252";
+  ucsdet_setText(detector.getAlias(), start.data(), static_cast<std::int32_t>(start.size()), &status);
+  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
+  std::string name = ucsdet_getConfidence(match, &status) > chance ? ucsdet_getName(match, &status) : "";
+  if (name.starts_with("UTF-")) return name;
+
+  status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), static_cast<std::int32_t>(bytes.size()), &status);
+  return status == U_INVALID_CHAR_FOUND ? "windows-1252" : std::string(utf8_encoding);
 }
 
 std::string to_utf8(std::string_view bytes, std::string_view encoding) {

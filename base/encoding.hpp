@@ -12,8 +12,8 @@ namespace hcasim {
 
 inline constexpr std::string_view utf8_encoding = "UTF-8";
 
-/// The encoding of a file that starts with `bytes`: a form of Unicode, with or without a BOM, or
-/// Windows-1252.
+/// The encoding of a file that starts with `bytes`, which end with a whole character: a form of Unicode, with
+/// or without a BOM, or Windows-1252.
 std::string encoding_of(std::string_view bytes);
 
 /// Each undoes the other: a BOM and the line ends are kept. Bytes that mean nothing become U+FFFD.

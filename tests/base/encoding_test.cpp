@@ -24,6 +24,13 @@ TEST_CASE("plain ASCII is UTF-8, however short or wordless") {
   CHECK(encoding_of("the start of a long file, in which the first accent comes later") == utf8_encoding);
 }
 
+TEST_CASE("an accent far into a file decides between UTF-8 and Windows-1252") {
+  const std::string start(5000, '#');
+  CHECK(decode_text(start + "caf\xE9") == start + "caf\u00E9");
+  CHECK(decode_text(start + "caf\xC3\xA9") == start + "caf\u00E9");
+  CHECK(decode_text("\xB5") == "\u00B5");
+}
+
 TEST_CASE("a character may straddle two blocks") {
   const std::string bytes = "a\0\x3D\xD8\x00\xDE\x62\0"s;  // U+1F600 is a pair of surrogates.
   for (std::size_t cut = 0; cut <= bytes.size(); ++cut) {
