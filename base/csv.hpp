@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,15 +25,15 @@ struct CsvRecord {
 /// breaks. A cell with a stray quote, such as `3.5" disk`, is taken as it stands.
 class CsvSplitter {
  public:
-  CsvSplitter();
-
   /// Removes the first record from `text`. Lines end in LF, CRLF or CR. The record lasts until the next call.
   const CsvRecord& take_record(std::string_view& text, char separator);
+  /// The quick way for one record without its line end: `cells` become the cells' texts, trimmed. They
+  /// last as long as `line`, and until the next call.
+  void split_line(std::string_view line, char separator, std::vector<std::string_view>& cells);
 
  private:
-  CsvCell take_cell(std::string_view& text, char separator);
+  CsvCell take_cell(csv_parser& parser, std::string_view& text, char separator);
 
-  std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
   CsvRecord record_;
 };
 

@@ -114,7 +114,11 @@ Quantity parse_quantity(std::string_view text, Dimension dimension, const Locati
   if (error != std::errc{} || !std::isfinite(number)) throw InputError(where, text, notation.expected);
   if (number < 0) throw InputError(where, text, "a value that is not negative");
 
-  const std::string_view suffix = trim(text.substr(static_cast<std::size_t>(end - text.data())));
+  std::string_view suffix = trim(text.substr(static_cast<std::size_t>(end - text.data())));
+  // Data sheets keep a unit beside its number with one of these.
+  for (const std::string_view unbreakable_blank : {"\u00A0", "\u202F", "\u2009"}) {
+    if (suffix.starts_with(unbreakable_blank)) suffix.remove_prefix(unbreakable_blank.size());
+  }
   if (suffix.empty() && number == 0) return {};
   if (dimension == Dimension::time && equal_ignoring_case(suffix, cycle_unit)) return {number, true};
   if (suffix.size() == 4 && suffix.ends_with("b/s")) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/marked_number.hpp"
 #include "base/text.hpp"
 
 namespace hcasim {
@@ -28,48 +29,6 @@ std::string tidy_cell(std::string cell) {
     text = text.substr(2, text.size() - 3);
   return std::string(text);
 }
-
-/// A cell's digits and marks, without the blanks and apostrophes that group thousands; and what follows them.
-struct WrittenNumber {
-  std::string digits;
-  std::string_view rest;
-
-  explicit WrittenNumber(std::string_view cell) {
-    if (cell.starts_with('+')) cell.remove_prefix(1);
-    const auto digits_at = [&](std::size_t at) {
-      return std::min(cell.find_first_not_of("0123456789", at), cell.size()) - at;
-    };
-    std::size_t at = 0;
-    for (; at < cell.size(); ++at) {
-      if ((cell[at] == ' ' || cell[at] == '\'') && at > 0 && digits_at(at + 1) == 3) continue;
-      if ((cell[at] < '0' || cell[at] > '9') && cell[at] != '.' && cell[at] != ',') break;
-      digits += cell[at];
-    }
-    rest = cell.substr(at);
-  }
-
-  /// Whether `mark` stands where it would if it grouped the thousands of `whole`.
-  static bool groups(std::string_view whole, char mark) {
-    const std::vector<std::string> parts = split(whole, mark);
-    return parts.size() > 1 && !parts[0].empty() && parts[0].size() <= 3 && parts[0][0] != '0' &&
-           std::all_of(parts.begin() + 1, parts.end(),
-                       [](const std::string& part) { return part.size() == 3; });
-  }
-
-  /// In the plain form, if it can be read with that decimal mark.
-  std::optional<std::string> read_with(char decimal) const {
-    const char grouping = decimal == '.' ? ',' : '.';
-    const std::size_t mark = digits.find(decimal);
-    std::string whole = digits.substr(0, mark);
-    const std::string fraction = mark == std::string::npos ? "" : digits.substr(mark + 1);
-    if (fraction.find_first_of(".,") != std::string::npos) return std::nullopt;
-    if (whole.find(grouping) != std::string::npos &&
-        (!groups(whole, grouping) || rest.starts_with('E') || rest.starts_with('e')))
-      return std::nullopt;
-    std::erase(whole, grouping);
-    return whole + (mark == std::string::npos ? "" : "." + fraction) + std::string(rest);
-  }
-};
 
 }  // namespace
 
@@ -105,17 +64,15 @@ const CsvRecord& SheetReader::take_record() {
 }
 
 void SheetNumbers::learn(std::string_view cell) {
-  const WrittenNumber number(cell);
-  const bool by_point = number.read_with('.').has_value();
-  const bool by_comma = number.read_with(',').has_value();
+  const MarkedNumber number(cell);
   has_point_ |= number.digits.find('.') != std::string::npos;
   has_comma_ |= number.digits.find(',') != std::string::npos;
-  has_decimal_point_ |= by_point && !by_comma;
-  has_decimal_comma_ |= by_comma && !by_point;
+  has_decimal_point_ |= number.decimal_mark == '.';
+  has_decimal_comma_ |= number.decimal_mark == ',';
 }
 
 std::string SheetNumbers::plain(std::string_view cell, const Location& where) const {
-  const WrittenNumber number(cell);
+  const MarkedNumber number(cell);
   const std::optional<std::string> by_point = number.read_with('.');
   const std::optional<std::string> by_comma = number.read_with(',');
   if (!by_point || !by_comma || by_point == by_comma)
@@ -130,11 +87,9 @@ std::string SheetNumbers::plain(std::string_view cell, const Location& where) co
 }
 
 std::string SheetNumbers::whole(std::string_view cell, const Location& where) const {
-  const WrittenNumber number(cell);
-  for (const char grouping : {',', '.'}) {
-    if (!WrittenNumber::groups(number.digits, grouping) || number.digits.ends_with("000")) continue;
-    if (std::optional<std::string> grouped = number.read_with(grouping == ',' ? '.' : ',')) return *grouped;
-  }
+  const MarkedNumber number(cell);
+  if (number.open_mark && !number.digits.ends_with("000"))
+    return number.read_with(other_mark(*number.open_mark)).value();
   return plain(cell, where);
 }
 
@@ -148,7 +103,7 @@ std::string SheetNumbers::written(std::string number) const {
   if (mark == '.' && !has_comma_) return number;
   // The number that it replaces may be the one that told which mark is decimal, so it must tell that too.
   if (number.find_first_of(".e") == std::string::npos) number += ".0";
-  if (WrittenNumber::groups(number, '.')) number += '0';
+  if (MarkedNumber(number).open_mark) number += '0';
   std::replace(number.begin(), number.end(), '.', mark);
   return number;
 }

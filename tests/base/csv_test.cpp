@@ -28,6 +28,15 @@ TEST_CASE("a stray quote spoils no other cell") {
         Cells{"3.5\" disk", "\"fast\" path", "=\"007\"", "z"});
 }
 
+TEST_CASE("the quick split of a line gives the cells of its record") {
+  const std::string line =
+      GENERATE("", "a", " a , b,,", R"("a,b", "c" ,"")", R"(1,"say ""x""",2)", R"(3.5" disk,"z")");
+  CsvSplitter splitter;
+  std::vector<std::string_view> cells{"left over"};
+  splitter.split_line(line, ',', cells);
+  CHECK(Cells(cells.begin(), cells.end()) == cell_texts(line));
+}
+
 TEST_CASE("records and cells tell which bytes they came from") {
   std::string_view text = "a; \"b\nc\" \r\n\rd;\"e";
   CsvSplitter splitter;

@@ -8,6 +8,7 @@ namespace hcasim {
 TEST_CASE("quantities are read in their base unit") {
   CHECK(parse_time("12us", {}) == Time::from_us(12));
   CHECK(parse_time("1.5 \u00B5s", {}) == Time::from_ns(1500));
+  CHECK(parse_time("36\u00A0us", {}) == Time::from_us(36));
   CHECK(parse_size("32kib", {}) == 32768);
   CHECK(parse_count("1e6", {}) == 1'000'000);
   CHECK(parse_quantity("8Gbit/s", Dimension::rate, {}).value == 1e9);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/error.hpp"
 #include "base/random.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
@@ -40,6 +41,7 @@ TEST_CASE("every text format is read however it was saved") {
     for (const std::string& saved :
          {crlf, replaced(text, "\n", "\r"), "\xEF\xBB\xBF" + text, as_utf16(crlf, false),
           as_utf16(text, true), as_utf16(text, false).substr(2), "# caf\xE9\n" + text, in_capitals(text),
+          replaced("# a remark\n" + text, " ", "\u00A0"), replaced("#  a remark\n" + text, "  ", "\u00A0 "),
           text.substr(0, text.size() - 1), replaced(text, "\n", "\n\n  # a remark\n,,,\n"),
           "Trace of the Tuesday run\n\n" + text + "End of trace\n"}) {
       INFO(format.name << ":\n" << saved);
@@ -48,6 +50,19 @@ TEST_CASE("every text format is read however it was saved") {
       check_fixture_totals(summary);
     }
   }
+}
+
+TEST_CASE("a trace in UTF-8 stays so wherever the sample of its encoding ends") {
+  for (const std::string shift : {"", "x"}) {
+    const std::string remark =
+        "# A remark in plain ASCII, and then: " + shift + replaced(std::string(kib, 'e'), "e", "\u00E9");
+    CHECK(summary_of_text(remark + "\ntime_\u00B5s,op,size\n0,r,1\n5,r,1\n").span == Time::from_us(5));
+  }
+}
+
+TEST_CASE("a lone no-break space stays in a name") {
+  const std::string log = "fio version 3 iolog\n1 my\u00A0file read 0 512\n";
+  CHECK(summary_of_text(log, {.devices = {"my\u00A0file"}}).read_bytes == 512);
 }
 
 TEST_CASE("a compressed trace is read whole, and a cut-off or damaged archive is an error") {
@@ -59,12 +74,45 @@ TEST_CASE("a compressed trace is read whole, and a cut-off or damaged archive is
   REQUIRE(scratch.run(fmt::format("{0} -c a > both && {0} -c b >> both", tool)).status == 0);
   std::string archive = scratch.read("both");
   CHECK(summary_of_text(archive).hash == summary_of_text(disksim_rows(0, 20'000)).hash);
+  CHECK(summary_of_text(archive + std::string(512, '\0')).ios() == 20'000);  // As a tape pads it.
   for (const std::size_t size : {archive.size() - 1, archive.size() / 4}) {
-    CHECK(error_of_text(archive.substr(0, size), {.skip_bad_lines = true}) ==
-          "trace: the " + tool + " archive is cut off");
+    CHECK_THAT(error_of_text(archive.substr(0, size), {.skip_bad_lines = true}),
+               ContainsSubstring("trace: the archive is cut off or damaged"));
   }
   archive[archive.size() / 4] ^= 0x55;
   CHECK_THAT(error_of_text(archive, {.skip_bad_lines = true}), ContainsSubstring("archive is"));
+}
+
+TEST_CASE("no damaged byte of an archive changes a trace in silence") {
+  const std::string tool = GENERATE("gzip", "bzip2", "xz", "zstd", "pzstd");
+  const Scratch scratch;
+  scratch.write("a", disksim_rows(0, 20));
+  scratch.write("b", disksim_rows(20, 40));
+  REQUIRE(scratch.run(fmt::format("{0} -c a > both && {0} -c b >> both", tool)).status == 0);
+  const std::string archive = scratch.read("both");
+  const auto hash = summary_of_text(disksim_rows(0, 40)).hash;
+  CHECK(summary_of_text(archive).hash == hash);
+  std::size_t refused = 0;
+  for (std::size_t place = 0; place < archive.size(); ++place) {
+    INFO(tool << ", byte " << place);
+    std::string damaged = archive;
+    damaged[place] ^= 0x10;
+    try {
+      const TraceSummary summary = summary_of_text(damaged);
+      CHECK(summary.hash == hash);
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > archive.size() / 2);
+}
+
+TEST_CASE("text after a compressed trace is not dropped") {
+  const std::string tool = GENERATE("gzip", "bzip2", "xz", "zstd");
+  const Scratch scratch;
+  scratch.write("a", disksim_rows(0, 20));
+  REQUIRE(scratch.run(tool + " -c a > both && cat a >> both").status == 0);
+  CHECK_THAT(error_of({.path = scratch.path("both")}), ContainsSubstring("cut off or damaged"));
 }
 
 TEST_CASE("a cut-off last record is a warning") {

@@ -56,6 +56,48 @@ TEST_CASE("what a table leaves open is never guessed in silence") {
   CHECK_THAT(error_of_text("time_s,op,size\n1,r,1\n#N/A,r,1\n"), ContainsSubstring("trace:3: found '#N/A'"));
 }
 
+TEST_CASE("a column of dates gives times their day, whatever it is called") {
+  const TraceSummary summary =
+      summary_of_text("Logged on,time,op,size\n2024-03-05,09:00:00,r,512\n2024-03-07,09:00:01,w,512\n");
+  CHECK(summary.span == Time::from_seconds(2 * 86'400 + 1));
+  CHECK_THAT(summary.warnings.at(0), ContainsSubstring("day is read from column 1"));
+}
+
+TEST_CASE("a last row with a time that cannot be read is damage, and no trailer") {
+  CHECK_THAT(error_of_text("time,op,size\n09:00:00,GET,512\nnoon,PUT,512\n"),
+             ContainsSubstring("trace:3: found 'noon'"));
+}
+
+TEST_CASE("a time that a spreadsheet has cut to minutes and seconds is refused as that") {
+  CHECK_THAT(error_of_text("time,op,size\n59:58.5,r,512\n"), ContainsSubstring("a time with its hours"));
+}
+
+TEST_CASE("the block-trace collections are read as a spreadsheet saves their numbers") {
+  const auto [format, text] = GENERATE(table<std::string, std::string>({
+      {"msr",
+       "\"130,000,000,000,000,001\",web,0,Read,\"8,192\",\"4,096\",\"1,200\"\n"
+       "1.30000000010000001E+17,web,1,Write,0,\"8,192\",300\n130000000030000001,web,0,Read,1e+05,512,90\n"},
+      {"alibaba",
+       "7;R;0;4.096;1.600.000.000.000.001\n9;W;4.096;8.192;1.600.000.001.000.001\n"
+       "7;R;8.000;512;1.600.000.003.000.001\n"},
+      {"tencent",
+       "1\u00A0540\u00A0000\u00A0000;100;8;0;31\n1540000001,0;200,0;16,0;1,0;32,0\n1.540000003E+09;300;1;0;"
+       "31\n"},
+      {"spc", "0;1.000;4.096;R;999,5\n1;200;8.192;w;1.000,5\n0;300;512;r;1.002,5\n"},
+      {"disksim", "\"10.5\"\t0\t100\t8\t1\n\"1,010.5\"\t1\t\"2,000\"\t16\t0\n\"3,010.5\"\t0\t300\t1\t1\n"},
+  }));
+  INFO(text);
+  const TraceSummary summary = summary_of_text(text);
+  CHECK(summary.format == format);
+  check_fixture_totals(summary);
+}
+
+TEST_CASE("a whole number that has a fraction, or has lost digits, is refused") {
+  CHECK_THAT(error_of_text("1.28166E+17,web,0,Read,0,512,9\n"), ContainsSubstring("found '1.28166E+17'"));
+  CHECK_THAT(error_of_text("7,R,0,4.096,1600000000000001\n"), ContainsSubstring("found '4.096'"));
+  CHECK_THAT(error_of_text("7,R,0,4.5E+00,1600000000000001\n"), ContainsSubstring("found '4.5E+00'"));
+}
+
 TEST_CASE("dates and times are read as spreadsheets write them") {
   const auto [header, times] = GENERATE(table<std::string, std::vector<std::string>>({
       {"time", {"2/29/2024 23:59:59", "3/1/2024", "3/1/2024 0:00:02"}},
@@ -65,6 +107,8 @@ TEST_CASE("dates and times are read as spreadsheets write them") {
       {"time", {"3/5/2024 10:00:00", "3/5/2024 10:00:01", "3/5/2024 10:00:03"}},
       {"Time of Day", {"11:59:59 AM", "12:00:00 PM", "12:00:02 PM"}},
       {"date;time", {"2024-02-29;23:59:59", "2024-03-01;00:00:00", "2024-03-01;00:00:02"}},
+      {"day;time", {"2024-02-29;23:59:59", "2024-03-01;00:00:00", "2024-03-01;00:00:02"}},
+      {"time", {"29-02-24 23:59:59", "01-03-24 00:00:00", "01-03-24 00:00:02"}},
       {"date;time", {"45351;23:59:59", "45352;00:00:00", "45352;00:00:02"}},
       {"date", {"2024-02-29 23:59:59", "2024-03-01", "2024-03-01 00:00:02"}},
   }));

@@ -1,4 +1,4 @@
-#include "traces/formats/common/row.hpp"
+#include "traces/formats/common/row_parser.hpp"
 #include "traces/formats/common/size_unit_check.hpp"
 #include "traces/formats/formats.hpp"
 
@@ -15,11 +15,11 @@ class AlibabaParser final : public RowParser {
 
  private:
   void parse_row(const Row& row) override {
-    integer_field(row[0], "a device number");
+    row.whole_field(0, "a device number");
     const Direction direction = direction_field(row[1]);
-    integer_field(row[2], "an offset in bytes");
-    const std::uint64_t size = integer_field(row[3], "a length in bytes");
-    const Stamp ticks = integer_field(row[4], "a timestamp in whole microseconds");
+    row.whole_field(2, "an offset in bytes");
+    const std::uint64_t size = row.whole_field(3, "a length in bytes");
+    const Stamp ticks = row.whole_field(4, "a timestamp in whole microseconds");
     sink().io(ticks * sink().time_unit(microsecond).ps, device_origin(row[0]), direction, size);
     size_check_.add(size);
   }
@@ -30,7 +30,7 @@ class AlibabaParser final : public RowParser {
 
 bool claims_alibaba(std::string_view line) {
   const Row row(line);
-  return row.filled_size() == 5 && to_integer(row[0]) && to_direction(row[1]) && to_integer(row[2]);
+  return row.filled_size() == 5 && row.whole(0) && to_direction(row[1]) && row.whole(2);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "traces/formats/common/row.hpp"
+#include "traces/formats/common/row_parser.hpp"
 #include "traces/formats/common/size_unit_check.hpp"
 #include "traces/formats/formats.hpp"
 
@@ -31,14 +31,14 @@ class DisksimParser final : public RowParser {
   }
 
   void parse_row(const Row& row) override {
-    const std::string_view time = row.fraction(0);
+    const std::string_view time = fraction(0);
     // The file does not say. DiskSim writes milliseconds with a fraction, and MQSim whole nanoseconds.
     const bool fractional = time.find('.') != std::string_view::npos;
     const Time unit = unit_ ? *unit_ : sink().time_unit(fractional ? millisecond : nanosecond);
     const Stamp stamp = time_field(time, unit, "a time");
-    integer_field(row[1], "a device number");
-    integer_field(row[2], "a sector number");
-    const std::uint64_t sectors = integer_field(row[3], "a number of sectors");
+    row.whole_field(1, "a device number");
+    row.whole_field(2, "a sector number");
+    const std::uint64_t sectors = row.whole_field(3, "a number of sectors");
     const std::optional<std::uint64_t> flags = to_hexadecimal(row[4]);
     if (!flags) bad_field(row[4], "flags in hexadecimal, with bit 0 set for a read");
     if (fractional && unit == nanosecond && !sink().recording().input.time_unit && !warned_) {
@@ -66,9 +66,9 @@ class DisksimParser final : public RowParser {
 
 bool claims_disksim(std::string_view line) {
   Row row;
-  row.split(line, ' ');
-  return row.size() == 5 && is_number(row.fraction(0)) && to_integer(row[1]) && to_integer(row[2]) &&
-         to_integer(row[3]) && to_hexadecimal(row[4]);
+  row.split(line, line.starts_with('"') ? '\t' : ' ');
+  return row.size() == 5 && row.has_number(0) && row.whole(1) && row.whole(2) && row.whole(3) &&
+         to_hexadecimal(row[4]);
 }
 
 }  // namespace

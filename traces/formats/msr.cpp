@@ -1,4 +1,4 @@
-#include "traces/formats/common/row.hpp"
+#include "traces/formats/common/row_parser.hpp"
 #include "traces/formats/formats.hpp"
 
 namespace hcasim::traces {
@@ -13,13 +13,12 @@ class MsrParser final : public RowParser {
  private:
   void parse_row(const Row& row) override {
     const Time tick = sink().time_unit(Time::from_ns(100));
-    // Whole numbers only: a spreadsheet that saves 1.28166E+17 has lost the time.
-    const Stamp stamp = Stamp{integer_field(row[0], "a timestamp in whole ticks of 100 ns")} * tick.ps;
-    integer_field(row[2], "a disk number");
+    const Stamp stamp = Stamp{row.whole_field(0, "a timestamp in whole ticks of 100 ns")} * tick.ps;
+    row.whole_field(2, "a disk number");
     const Direction direction = direction_field(row[3]);
-    integer_field(row[4], "an offset in bytes");
-    const std::uint64_t size = integer_field(row[5], "a size in bytes");
-    const Time response = as_duration(time_field(row[6], tick, "a response time"));
+    row.whole_field(4, "an offset in bytes");
+    const std::uint64_t size = row.whole_field(5, "a size in bytes");
+    const Time response = as_duration(time_field(fraction(6), tick, "a response time"));
     volume_.assign(row[1]).append(1, '_').append(row[2]);
     sink().io(stamp, device_origin(volume_), direction, size, response);
   }
@@ -29,8 +28,7 @@ class MsrParser final : public RowParser {
 
 bool claims_msr(std::string_view line) {
   const Row row(line);
-  return row.filled_size() == 7 && is_number(row.fraction(0)) && to_integer(row[2]) && to_direction(row[3]) &&
-         to_integer(row[4]);
+  return row.filled_size() == 7 && row.has_number(0) && row.whole(2) && to_direction(row[3]) && row.whole(4);
 }
 
 }  // namespace

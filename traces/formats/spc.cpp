@@ -1,4 +1,4 @@
-#include "traces/formats/common/row.hpp"
+#include "traces/formats/common/row_parser.hpp"
 #include "traces/formats/common/size_unit_check.hpp"
 #include "traces/formats/formats.hpp"
 
@@ -15,11 +15,11 @@ class SpcParser final : public RowParser {
 
  private:
   void parse_row(const Row& row) override {
-    integer_field(row[0], "a volume number (ASU)");
-    integer_field(row[1], "a sector number (LBA)");
-    const std::uint64_t size = integer_field(row[2], "a size in bytes");
+    row.whole_field(0, "a volume number (ASU)");
+    row.whole_field(1, "a sector number (LBA)");
+    const std::uint64_t size = row.whole_field(2, "a size in bytes");
     const Direction direction = direction_field(row[3]);
-    const Stamp stamp = time_field(row.fraction(4), sink().time_unit(second), "a time in seconds");
+    const Stamp stamp = time_field(fraction(4), sink().time_unit(second), "a time in seconds");
     sink().io(stamp, device_origin(row[0]), direction, size);
     size_check_.add(size);
   }
@@ -30,7 +30,7 @@ class SpcParser final : public RowParser {
 
 bool claims_spc(std::string_view line) {
   const Row row(line);
-  return to_integer(row[0]) && to_integer(row[1]) && to_direction(row[3]) && is_number(row.fraction(4));
+  return row.whole(0) && row.whole(1) && to_direction(row[3]) && row.has_number(4);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
 #include "base/csv.hpp"
@@ -11,11 +12,16 @@
 #include "traces/limits.hpp"
 
 namespace hcasim::traces {
+namespace {
+
+constexpr std::string_view no_break_space = "\u00A0";
+
+}  // namespace
 
 LineReader::LineReader(const TraceFile& file) : name_(file.name), bytes_(file) {
   const std::string_view head = read_block();
-  // A longer sample would slow a trace of many small files.
-  decoder_ = TextDecoder(encoding_of(head.substr(0, kib)));
+  // A longer sample would slow a trace of many small files. No character is cut at a line end.
+  decoder_ = TextDecoder(encoding_of(head.substr(0, head.find('\n', kib))));
   decoder_.append(head, text_);
   if (std::count(text_.begin(), text_.end(), '\n') <= 1 && std::count(text_.begin(), text_.end(), '\r') > 1) {
     line_end_ = '\r';
@@ -40,7 +46,19 @@ bool LineReader::next(std::string_view& line) {
   start_ = unterminated_ ? text_.size() : end + 1;
   // Files joined with cat have a BOM on any line.
   if (line.starts_with('\xEF') && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  if (line.find(no_break_space.front()) != std::string_view::npos) restore_blanks(line);
   return true;
+}
+
+/// Web pages and mail put no-break spaces for all the blanks of a line, or for those that pad its columns. A
+/// single one among plain blanks belongs to a name or a number.
+void LineReader::restore_blanks(std::string_view& line) {
+  const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  if (has(" ") && !has(" \u00A0") && !has("\u00A0 ") && !has("\u00A0\u00A0")) return;
+  const std::string plain = boost::replace_all_copy(std::string(line), no_break_space, " ");
+  // It keeps its end, from which `complete_row` reads on.
+  char* const start = text_.data() + (line.data() - text_.data()) + (line.size() - plain.size());
+  line = {start, plain.copy(start, plain.size())};
 }
 
 void LineReader::complete_row(std::string_view& line, char separator) {

@@ -10,7 +10,7 @@
 namespace hcasim::traces {
 
 /// The lines of a text file, however it was saved: compressed, with a BOM, as UTF-16 or Windows-1252,
-/// with CRLF or CR.
+/// with CRLF or CR, or pasted from a web page.
 class LineReader {
  public:
   explicit LineReader(const TraceFile& file);
@@ -28,6 +28,7 @@ class LineReader {
  private:
   std::string_view read_block() { return {block_.data(), bytes_.read(block_)}; }
   bool refill();
+  void restore_blanks(std::string_view& line);
 
   std::string name_;
   ByteReader bytes_;

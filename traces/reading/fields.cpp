@@ -58,12 +58,11 @@ void bad_field(std::string_view found, std::string_view expected) {
 }
 
 std::optional<std::uint64_t> to_integer(std::string_view text) {
-  if (begins(text, "0x")) return to_hexadecimal(text);
   std::uint64_t value = 0;
   std::string_view rest = text;
   // Data frames write whole numbers as 4096.0.
   if (take_digits(rest, value) > 0 && (rest.empty() || rest == ".0")) return value;
-  return whole_text_as<std::uint64_t>(text, 10);
+  return begins(text, "0x") ? to_hexadecimal(text) : whole_text_as<std::uint64_t>(text, 10);
 }
 
 std::optional<std::uint64_t> to_hexadecimal(std::string_view text) {

@@ -1,23 +1,24 @@
 #include "traces/formats/common/row.hpp"
 
-#include <fmt/core.h>
+#include <limits>
 
+#include "base/marked_number.hpp"
 #include "base/text.hpp"
 
 namespace hcasim::traces {
 
 char guess_separator(std::string_view line) {
-  std::string unquoted;
-  bool quoted = false;
-  for (const char c : line) {
-    if (c == '"') quoted = !quoted;
-    if (!quoted) unquoted += c;
+  std::string outside_quotes;
+  if (line.find('"') != std::string_view::npos) {
+    for (; !line.empty(); take_until(line, '"')) outside_quotes += take_until(line, '"');
+    line = outside_quotes;
   }
   // Commas come last because they are also decimal marks; one stray mark does not outweigh several others.
-  for (const std::ptrdiff_t least : {2, 1}) {
+  for (const bool must_repeat : {true, false}) {
     for (const char separator : {';', '\t', '|', ','}) {
-      if (std::count(unquoted.begin(), unquoted.end(), separator) < least) continue;
-      return separator == '\t' && unquoted.find(",\t") != std::string::npos ? ',' : separator;
+      const std::size_t first = line.find(separator);
+      if (first == std::string_view::npos || (must_repeat && first == line.rfind(separator))) continue;
+      return separator == '\t' && line.find(",\t") != std::string_view::npos ? ',' : separator;
     }
   }
   return ' ';
@@ -33,35 +34,10 @@ std::string plain_name(std::string_view name) {
 
 void Row::split(std::string_view line, char separator) {
   separator_ = separator;
-  cells_.clear();
   merged_.clear();
-  if (separator == ' ') {
-    for (std::string_view word = take_word(line); !word.empty(); word = take_word(line))
-      cells_.push_back(word);
-    return;
-  }
-  // The splitter takes several times as long, so it gets only the lines with a quote inside a quoted cell.
-  for (std::size_t end = 0; end <= line.size(); ++end) {
-    while (end < line.size() && line[end] == ' ') ++end;
-    const std::size_t start = end;
-    const std::size_t closing =
-        line.substr(start).starts_with('"') ? line.find('"', start + 1) : std::string_view::npos;
-    if (closing == std::string_view::npos) {
-      while (end < line.size() && line[end] != separator) ++end;
-      cells_.push_back(stripped({line.data() + start, end - start}));
-    } else if (end = closing + 1; end == line.size() || line[end] == separator) {
-      cells_.push_back(stripped({line.data() + start + 1, closing - start - 1}));
-    } else {
-      return split_with_escapes(line);
-    }
-  }
-}
-
-void Row::split_with_escapes(std::string_view line) {
-  if (!splitter_) splitter_ = std::make_unique<CsvSplitter>();
+  if (separator != ' ') return splitter_.split_line(line, separator, cells_);
   cells_.clear();
-  for (const CsvCell& cell : splitter_->take_record(line, separator_).cells)
-    cells_.push_back(stripped(cell.text));
+  for (std::string_view word = take_word(line); !word.empty(); word = take_word(line)) cells_.push_back(word);
 }
 
 void Row::merge(std::size_t first, std::size_t count) {
@@ -79,36 +55,28 @@ std::size_t Row::filled_size() const {
   return count;
 }
 
-std::string_view Row::fraction(std::size_t index) const {
-  const std::string_view cell = (*this)[index];
-  if (separator_ == ',' || cell.find(',') == std::string_view::npos) return cell;
-  fraction_ = cell;
-  fraction_[cell.find(',')] = '.';
-  return fraction_;
+bool Row::has_number(std::size_t index) const {
+  if (is_number((*this)[index])) return true;
+  const MarkedNumber number((*this)[index]);
+  return is_number(number.read_with(number.decimal_mark.value_or('.')).value_or(""));
 }
 
-RowParser::RowParser(Sink& sink, std::string_view header, bool open_ended)
-    : LineParser(sink), header_(header), columns_(Row(header).size()), open_ended_(open_ended) {}
+std::optional<std::uint64_t> Row::reformatted_whole(std::string_view cell) const {
+  const MarkedNumber number(cell);
+  char decimal = number.decimal_mark.value_or('.');
+  if (number.open_mark == '.' && separator_ == ';') decimal = ',';
+  const std::string plain = number.read_with(decimal).value_or("");
+  if (!begins(number.rest, "e")) return to_integer(plain);
 
-void RowParser::parse(std::string_view line) {
-  if (lowered(line.front()) == lowered(header_.front()) || line.front() == '"') {
-    if (plain_name(line) == plain_name(header_)) return;
-  }
-  row_.split(line, separator_ ? *separator_ : guess_separator(line));
-  // Columns are often lined up with both blanks and tabs.
-  if (row_.filled_size() != columns_ && row_.separator() == '\t') row_.split(line, ' ');
-  const std::size_t cells = row_.filled_size();
-  if (cells < columns_ || (cells > columns_ && !open_ended_)) {
-    bad_field(line, fmt::format("{} fields: {}", columns_, header_));
-  }
-  parse_row(row_);
-  separator_ = row_.separator();
-}
-
-bool RowParser::resembles_record(std::string_view line) const {
-  // The first column is a number in all of these formats.
-  return LineParser::resembles_record(line) ||
-         (row_.size() > 1 && row_.separator() != ' ' && is_number(row_[0]));
+  // Spreadsheets round a number of 12 digits or more to 1.28166E+17, and that has lost its value.
+  constexpr Stamp least_rounded = 100'000'000'000;
+  constexpr std::int64_t parts = 1'000'000;  // Of one, to notice a fraction.
+  const std::optional<Stamp> scaled = to_scaled(plain, parts);
+  if (!scaled || *scaled % parts != 0 || *scaled / parts > std::numeric_limits<std::uint64_t>::max())
+    return std::nullopt;
+  const auto value = static_cast<std::uint64_t>(*scaled / parts);
+  const bool has_every_digit = number.digits.size() > std::to_string(value).size();
+  return value < least_rounded || has_every_digit ? std::optional(value) : std::nullopt;
 }
 
 std::optional<Direction> to_direction(std::string_view word) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <forward_list>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,37 +33,29 @@ class Row {
   std::size_t filled_size() const;
   /// Empty past the end.
   std::string_view operator[](std::size_t index) const { return index < cells_.size() ? cells_[index] : ""; }
-  /// A cell that holds a fraction, with a decimal comma made a point. It lasts until the next call.
-  std::string_view fraction(std::size_t index) const;
+  /// Whether a cell is a number, with whatever decimal and thousands marks.
+  bool has_number(std::size_t index) const;
+  /// A cell that can hold no fraction, however a spreadsheet saved it: 4096, 4096.0, 4,096, 4 096, 4.096E+03,
+  /// or 4.096 where semicolons part the cells.
+  std::optional<std::uint64_t> whole(std::size_t index) const {
+    const std::string_view cell = (*this)[index];
+    if (const std::optional<std::uint64_t> plain = to_integer(cell)) return *plain;
+    return reformatted_whole(cell);
+  }
+  /// The same, but throws BadRecord, saying that `expected` was expected.
+  std::uint64_t whole_field(std::size_t index, std::string_view expected) const {
+    const std::optional<std::uint64_t> value = whole(index);
+    if (!value) bad_field((*this)[index], expected);
+    return *value;
+  }
 
  private:
-  void split_with_escapes(std::string_view line);
+  std::optional<std::uint64_t> reformatted_whole(std::string_view cell) const;
 
   std::vector<std::string_view> cells_;
-  std::unique_ptr<CsvSplitter> splitter_;  ///< Made when first needed.
+  CsvSplitter splitter_;
   std::forward_list<std::string> merged_;
   char separator_ = ',';
-  mutable std::string fraction_;
-};
-
-/// A format of one I/O a row, whose columns have a fixed order.
-class RowParser : public LineParser {
- public:
-  /// `header` names the columns, with commas between. `open_ended` allows further ones.
-  RowParser(Sink& sink, std::string_view header, bool open_ended = false);
-
-  void parse(std::string_view line) final;
-  bool resembles_record(std::string_view line) const final;
-  bool always_ends_lines() const final { return false; }
-
- private:
-  virtual void parse_row(const Row& row) = 0;
-
-  std::string_view header_;
-  std::size_t columns_;
-  bool open_ended_;
-  std::optional<char> separator_;  ///< Settled by the first good row.
-  Row row_;
 };
 
 /// "R", "Read", "W" or "Write".

@@ -23,7 +23,7 @@ struct CsvRole {
 constexpr std::array<CsvRole, 10> csv_roles{{
     {"time", &CsvColumns::time, CsvRole::Unit::time,
      "timestamp time ts starttime start issuetime submittime arrivaltime arrival datetime dateandtime "
-     "timeofday reltime t"},
+     "timeofday eventtime reltime t"},
     {"op", &CsvColumns::op, CsvRole::Unit::none,
      "op operation opcode optype rw readwrite rwbs direction iotype requesttype iswrite isread type dir "
      "action kind cmd"},
@@ -41,7 +41,7 @@ constexpr std::array<CsvRole, 10> csv_roles{{
     {"address", &CsvColumns::address, CsvRole::Unit::none,
      "bufferaddress bufaddr buffer buf vaddr virtualaddress"},
     {"duration", &CsvColumns::duration, CsvRole::Unit::time, "duration latency responsetime"},
-    {"date", &CsvColumns::date, CsvRole::Unit::none, "date startdate"},
+    {"date", &CsvColumns::date, CsvRole::Unit::none, "date startdate day"},
     {"command", &CsvColumns::command, CsvRole::Unit::none, "comm processname"},
 }};
 constexpr const CsvRole& op_role = csv_roles[1];
@@ -149,13 +149,6 @@ void apply_mappings(std::string_view mapping, const Row& header, CsvColumns& col
   }
 }
 
-bool has_role(const CsvColumns& columns, std::size_t index) {
-  return std::any_of(csv_roles.begin(), csv_roles.end(), [&](const CsvRole& role) {
-    const std::optional<CsvColumn>& taken = columns.*role.column;
-    return taken && taken->index == index;
-  });
-}
-
 /// "ms" from "ms", "(ms)" or "[ms]".
 std::string_view without_brackets(std::string_view cell) {
   const bool bracketed = cell.size() >= 2 && (cell.starts_with('(') || cell.starts_with('['));
@@ -201,7 +194,7 @@ void warn_of_unused_columns(Sink& sink, const Row& names, const CsvColumns& colu
 
 bool has_number(const Row& row) {
   for (std::size_t i = 0; i < row.size(); ++i) {
-    if (is_number(row.fraction(i))) return true;
+    if (row.has_number(i)) return true;
   }
   return false;
 }
@@ -215,6 +208,13 @@ bool names_size_column(const Row& row, const std::string& mapping) {
 }
 
 }  // namespace
+
+bool has_role(const CsvColumns& columns, std::size_t index) {
+  return std::any_of(csv_roles.begin(), csv_roles.end(), [&](const CsvRole& role) {
+    const std::optional<CsvColumn>& taken = columns.*role.column;
+    return taken && taken->index == index;
+  });
+}
 
 std::optional<CsvHeader> find_csv_header(const TraceFile& file, const std::string& mapping) {
   constexpr std::uint64_t lines_searched = 200;

@@ -40,6 +40,8 @@ struct CsvColumns {
   std::optional<Direction> all;
 };
 
+bool has_role(const CsvColumns& columns, std::size_t index);
+
 /// From the usual names and `--columns`. Throws an InputError if size or direction is missing.
 CsvColumns resolve_csv_columns(Sink& sink, const std::optional<CsvHeader>& header);
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "traces/formats/csv/table_rows.hpp"
 #include "traces/formats/formats.hpp"
 
@@ -24,6 +26,7 @@ class CsvParser final : public LineParser {
     if (header_ && sink().line() < header_->line) return sink().skip("title lines");
     if (header_ && (line == stripped(header_->text) || line == stripped(header_->units))) return;
     if (!split_as_header(line)) bad_field(line, fmt::format("{} fields, as in the header", cells_));
+    if (!std::exchange(has_seen_a_row_, true)) rows_.look_for_date(row_);
     rows_.take(row_);
     separator_ = row_.separator();
   }
@@ -50,7 +53,7 @@ class CsvParser final : public LineParser {
 
   bool resembles_record(std::string_view line) const override {
     if (begins(row_[0], "total") || begins(row_[0], "sum")) return false;
-    return LineParser::resembles_record(line) || to_direction(cell_in(row_, rows_.columns().op)) ||
+    return LineParser::resembles_record(line) || (rows_.columns().op && rows_.is_read_or_write(row_)) ||
            is_number(cell_in(row_, rows_.columns().time));
   }
 
@@ -90,6 +93,7 @@ class CsvParser final : public LineParser {
   Row row_;
   std::optional<char> separator_;
   std::size_t cells_ = 0;
+  bool has_seen_a_row_ = false;
 };
 
 }  // namespace

@@ -36,8 +36,8 @@ std::optional<std::int64_t> to_days_if_order_is_plain(std::string_view date) {
 }
 
 std::optional<std::int64_t> to_days_in_order(std::string_view date, DateOrder order) {
-  if (order == DateOrder::day_first) return to_days(date, {"%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y"});
-  return to_days(date, {"%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y"});
+  if (order == DateOrder::day_first) return to_days(date, {"%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y", "%d-%m-%y"});
+  return to_days(date, {"%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y", "%m-%d-%y"});
 }
 
 /// What the dates of a column say about their order.
@@ -80,12 +80,11 @@ class DateOrderSurvey {
 /// "Z", "+01", "+0100" or "-01:00", as minutes ahead of UTC.
 std::optional<std::int64_t> to_zone_minutes(std::string_view zone) {
   if (is_one_of(zone, {"", "z", "utc", "gmt"})) return 0;
-  if ((zone[0] != '+' && zone[0] != '-') || zone.size() < 3) return std::nullopt;
-  const std::string_view rest = zone.substr(zone.size() == 6 && zone[3] == ':' ? 4 : 3);
-  const std::optional<std::uint64_t> hours = to_integer(zone.substr(1, 2));
-  const std::optional<std::uint64_t> minutes = to_integer(rest.empty() ? "0" : rest);
-  if (!hours || !minutes || *hours > 23 || *minutes > 59 || rest.size() == 1) return std::nullopt;
-  return static_cast<std::int64_t>(*hours * 60 + *minutes) * (zone[0] == '-' ? -1 : 1);
+  const std::string text(zone);
+  std::tm fields{};
+  if (::strptime(text.c_str(), "%z", &fields) != text.c_str() + text.size()) return std::nullopt;
+  const std::chrono::seconds ahead(fields.tm_gmtoff);
+  return std::chrono::abs(ahead) < std::chrono::days(1) ? std::optional(ahead.count() / 60) : std::nullopt;
 }
 
 /// Removes "AM" or "PM" from the start of `rest`, and returns the hours that it adds.
@@ -134,11 +133,15 @@ std::optional<WrittenTime> to_written_time(std::string_view cell) {
   return WrittenTime{date, *time - Stamp{*ahead} * 60 * second.ps};
 }
 
+bool is_date(std::string_view text) {
+  return to_days_if_order_is_plain(text) || to_days_in_order(text, DateOrder::month_first) ||
+         to_days_in_order(text, DateOrder::day_first);
+}
+
 std::optional<Stamp> DateColumn::midnight(std::string_view date, const ColumnPlace& place) {
   if (date == latest_date_) return latest_midnight_;
   std::optional<std::int64_t> days = to_days_if_order_is_plain(date);
-  if (!days &&
-      (to_days_in_order(date, DateOrder::month_first) || to_days_in_order(date, DateOrder::day_first))) {
+  if (!days && is_date(date)) {
     if (!order_) order_ = surveyed_order(place);
     days = to_days_in_order(date, *order_);
   }

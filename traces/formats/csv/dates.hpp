@@ -18,6 +18,9 @@ struct WrittenTime {
 /// Nothing if what looks like a time of day is none.
 std::optional<WrittenTime> to_written_time(std::string_view cell);
 
+/// Whether it is a date, with the day or the month first.
+bool is_date(std::string_view text);
+
 /// What 3/5/2024 starts with.
 enum class DateOrder : std::uint8_t { month_first, day_first };
 

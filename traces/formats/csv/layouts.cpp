@@ -24,6 +24,12 @@ std::span<const TableLayout> table_layouts() {
        .mapping = "time=ENDTIME_us,command=TASK,process=PID,op=TYPE,other=O|G|C|S|F,size=BYTES,duration="
                   "LATENCY_us,device=FILE",
        .in_header = "endtimeustaskpidtypebytesoffsetb"},
+      {.about = {"fileslower", "File reads and writes from BCC's fileslower", "nfs"},
+       .names = "TIME(s),COMM,TID,D,BYTES,LAT(ms),FILENAME",
+       .shape = "n*nlnn*",
+       .mapping = "time=TIME(s),command=COMM,process=TID,op=D,size=BYTES,duration=LAT(ms),device=FILENAME",
+       .in_header = "commtiddbyteslatmsfilename",
+       .needs_header = true},
       {.about = {"fio-log", "fio's latency, bandwidth or IOPS log, with a line for each I/O", "srp"},
        .names = "time_ms,value,direction,bytes,offset and priority",
        .shape = "nndn*",

@@ -48,6 +48,18 @@ TableRows::TableRows(Sink& sink, CsvColumns columns, std::uint64_t header_line, 
   }
 }
 
+void TableRows::look_for_date(const Row& first) {
+  const std::optional<WrittenTime> time = to_written_time(cell_in(first, columns_.time));
+  if (columns_.date || !columns_.time || !time || !time->date.empty()) return;
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    if (has_role(columns_, index) || is_number(first[index]) || !is_date(first[index])) continue;
+    columns_.date = CsvColumn{.index = index, .name = std::to_string(index + 1)};
+    return sink_.warn(fmt::format(
+        "each time's day is read from column {}, which starts with {}; --columns date=NAME chooses",
+        index + 1, quote(first[index])));
+  }
+}
+
 void TableRows::take(const Row& row) {
   const std::optional<Direction> direction = direction_of(row);
   if (!direction) return sink_.skip("rows that are neither reads nor writes");
@@ -78,7 +90,7 @@ void TableRows::finish() {
 }
 
 bool TableRows::is_read_or_write(const Row& row) const {
-  if (columns_.all) return is_number(row.fraction(columns_.size.value().index));
+  if (columns_.all) return row.has_number(columns_.size.value().index);
   return to_table_operation(cell_in(row, columns_.op), columns_) <= TableOperation::write;
 }
 
@@ -142,6 +154,8 @@ Stamp TableRows::stamp_of(const Row& row) {
   const std::string_view cell = cell_in(row, columns_.time);
   if (cell.find(':') == std::string_view::npos) return numeric_stamp_of(row, *columns_.time);
   const std::optional<WrittenTime> written = to_written_time(cell);
+  if (!written && std::count(cell.begin(), cell.end(), ':') == 1 && cell.find('.') != std::string_view::npos)
+    bad_field(cell, "a time with its hours; a spreadsheet keeps them if the column's format is hh:mm:ss.000");
   if (!written) bad_field(cell, a_table_time);
   if (written->date.empty()) {
     const std::optional<Stamp> midnight = midnight_of(row);

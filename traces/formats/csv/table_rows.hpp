@@ -19,6 +19,8 @@ class TableRows {
 
   TableRows(Sink& sink, CsvColumns columns, std::uint64_t header_line, Processes processes);
 
+  /// Times of day need their date, whatever its column is called. `first` is the first row.
+  void look_for_date(const Row& first);
   /// Throws BadRecord.
   void take(const Row& row);
   void finish();
