@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
+#include <locale>
 #include <numeric>
 
 namespace hcasim {
@@ -35,7 +36,10 @@ std::string_view trim(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  return boost::to_lower_copy(std::string(text), std::locale::classic());
+  static const auto& ascii = std::use_facet<std::ctype<char>>(std::locale::classic());
+  std::string lowered(text);
+  ascii.tolower(lowered.data(), lowered.data() + lowered.size());
+  return lowered;
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {

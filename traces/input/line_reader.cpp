@@ -16,12 +16,18 @@ namespace {
 
 constexpr std::string_view no_break_space = "\u00A0";
 
+bool has_odd_quotes(std::string_view line) {
+  std::uint8_t quotes = 0;  // A count of one byte lets the compiler take 16 characters at a time.
+  for (const char c : line) quotes += c == '"' ? 1 : 0;
+  return quotes % 2 != 0;
+}
+
 }  // namespace
 
 LineReader::LineReader(const TraceFile& file) : name_(file.name), bytes_(file) {
   const std::string_view head = read_block();
   // A longer sample would slow a trace of many small files. No character is cut at a line end.
-  decoder_ = TextDecoder(encoding_of(head.substr(0, head.find('\n', kib))));
+  decoder_ = TextDecoder(encoding_of(head.substr(0, head.find_first_of("\r\n", kib))));
   decoder_.append(head, text_);
   if (std::count(text_.begin(), text_.end(), '\n') <= 1 && std::count(text_.begin(), text_.end(), '\r') > 1) {
     line_end_ = '\r';
@@ -63,7 +69,7 @@ void LineReader::restore_blanks(std::string_view& line) {
 
 void LineReader::complete_row(std::string_view& line, char separator) {
   const bool has_quote = line.find('"') != std::string_view::npos;
-  if (!has_quote || unterminated_ || std::count(line.begin(), line.end(), '"') % 2 == 0) return;
+  if (!has_quote || unterminated_ || !has_odd_quotes(line)) return;
   constexpr std::size_t longest_row = 64 * kib;
   const auto line_start = static_cast<std::size_t>(line.data() - text_.data());
   const std::size_t line_size = start_ - line_start;

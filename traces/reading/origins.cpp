@@ -29,8 +29,7 @@ bool filter_matches(const std::vector<std::string>& wanted, std::string_view nam
 
 }  // namespace
 
-bool Origins::passes(const Origin& origin) {
-  if (input_.devices.empty() && input_.processes.empty() && input_.ranks.empty()) return true;
+bool Origins::matches_filters(const Origin& origin) {
   const bool device = filter_matches(input_.devices, origin.device, devices_seen_);
   const bool process = filter_matches(input_.processes, origin.process_id, processes_seen_) ||
                        filter_matches(input_.processes, origin.process_name, processes_seen_);

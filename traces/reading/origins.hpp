@@ -32,7 +32,10 @@ class Origins {
  public:
   explicit Origins(const TraceInput& input) : input_(input) {}
 
-  bool passes(const Origin& origin);
+  bool passes(const Origin& origin) {
+    const bool has_filters = !input_.devices.empty() || !input_.processes.empty() || !input_.ranks.empty();
+    return !has_filters || matches_filters(origin);
+  }
   /// Sets the event's stream and process.
   void number(const Origin& origin, Event& event);
   std::optional<Rank> rank_of(std::uint32_t process) const { return ranks_[process]; }
@@ -45,6 +48,8 @@ class Origins {
     std::uint32_t process = 0;
   };
   using Names = std::set<std::string, std::less<>>;
+
+  bool matches_filters(const Origin& origin);
 
   const TraceInput& input_;
   std::string key_;

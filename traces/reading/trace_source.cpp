@@ -151,13 +151,6 @@ bool TraceSource::finish() {
   return false;
 }
 
-std::uint32_t TraceSource::Renumbering::operator()(std::uint32_t old) {
-  if (old >= numbers_.size()) numbers_.resize(std::size_t{old} + 1);
-  std::optional<std::uint32_t>& number = numbers_[old];
-  if (!number) number = count_++;
-  return *number;
-}
-
 }  // namespace traces
 
 std::unique_ptr<EventSource> open_trace(const TraceInput& input) {

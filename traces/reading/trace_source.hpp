@@ -33,7 +33,12 @@ class TraceSource final : public EventSource {
   /// Numbers in order of appearance.
   class Renumbering {
    public:
-    std::uint32_t operator()(std::uint32_t old);
+    std::uint32_t operator()(std::uint32_t old) {
+      if (old >= numbers_.size()) numbers_.resize(std::size_t{old} + 1);
+      std::optional<std::uint32_t>& number = numbers_[old];
+      if (!number) number = count_++;
+      return *number;
+    }
 
    private:
     std::vector<std::optional<std::uint32_t>> numbers_;

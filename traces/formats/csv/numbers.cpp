@@ -12,7 +12,7 @@ namespace hcasim::traces {
 std::string_view NumberColumn::plain(std::string_view cell, const ColumnPlace& place) {
   const char settled_mark = is_whole_ ? '0' : decimal_mark_.value_or('0');
   const auto is_usual = [&](char c) { return is_digit(c) || c == settled_mark; };
-  if (std::all_of(cell.begin(), cell.end(), is_usual)) {
+  if (std::ranges::all_of(cell, is_usual)) {
     const std::size_t comma = settled_mark == ',' ? cell.find(',') : std::string_view::npos;
     if (comma == std::string_view::npos) return cell;
     plain_ = cell;

@@ -7,7 +7,7 @@ namespace hcasim::traces {
 namespace {
 
 bool is_among(std::string_view cell, const std::vector<std::string>& values) {
-  return std::any_of(values.begin(), values.end(), [&](const std::string& value) { return is(cell, value); });
+  return std::ranges::any_of(values, [&](const std::string& value) { return is(cell, value); });
 }
 
 TableOperation operation_of_truth(bool truth, const CsvColumns& columns) {

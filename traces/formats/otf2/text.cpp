@@ -84,8 +84,9 @@ void read_otf2_partner(std::string_view value, Otf2Event& event) {
 
 void read_otf2_message(const Otf2Attributes& attributes, std::string_view partner_label, Otf2Event& event) {
   event.length = attributes.number("length:", "'Length:' and a number of bytes");
-  if (attributes.value("tag:").empty()) return;
-  event.tag = static_cast<std::uint32_t>(attributes.number("tag:", "'Tag:' and a number"));
+  const std::string_view tag = attributes.value("tag:");
+  if (tag.empty()) return;
+  event.tag = static_cast<std::uint32_t>(integer_field(tag, "'Tag:' and a number"));
   event.communicator = otf2_reference(attributes.value("communicator:"));
   read_otf2_partner(attributes.value(partner_label), event);
 }
