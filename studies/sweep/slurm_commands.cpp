@@ -44,7 +44,7 @@ std::optional<std::string> ask_slurm(const std::vector<std::string>& words) {
   process::child child(process::exe = program, process::args = std::vector(words.begin() + 1, words.end()),
                        environment, process::std_out > printed, error);
   if (error) return std::nullopt;
-  const std::string output(std::istreambuf_iterator<char>(printed), {});
+  std::string output(std::istreambuf_iterator<char>(printed), {});
   child.wait(error);
   if (error || child.exit_code() != 0) return std::nullopt;
   return output;

@@ -39,7 +39,7 @@ class Row {
   /// or 4.096 where semicolons part the cells.
   std::optional<std::uint64_t> whole(std::size_t index) const {
     const std::string_view cell = (*this)[index];
-    if (const std::optional<std::uint64_t> plain = to_integer(cell)) return *plain;
+    if (const std::optional<std::uint64_t> plain = to_integer(cell)) return plain;
     return reformatted_whole(cell);
   }
   /// The same, but throws BadRecord, saying that `expected` was expected.
