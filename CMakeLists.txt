@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hcasim VERSION 0.1.0 LANGUAGES C CXX
+project(hcasim VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Cycle-approximate model of memory registration on mthca InfiniBand adapters")
 
 option(HCASIM_TESTS "Build the tests and benchmarks" ON)

@@ -95,7 +95,7 @@ void take_workload(const Arguments& arguments, ComparisonRequest& request) {
 
 void declare_config_options(OptionSet& options, bool several_configs) {
   options.value("config", several_configs ? "NAME|FILE,..." : "NAME|FILE",
-                "tavor (default), arbel, sinai or a TOML file");
+                "tavor (default), arbel, sinai, connectx3, connectx5, chelsio_t3 or a TOML file");
   options.repeatable("set", "KEY=VALUE", "Override a parameter; see 'hcasim list params'");
 }
 

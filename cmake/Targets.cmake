@@ -18,6 +18,12 @@ function(hcasim_library name)
     # The per-I/O path is many small functions, and GCC's default budget for inlining runs out in a unity build.
     target_compile_options(hcasim_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=300>)
   endif()
+  if(name MATCHES "^(model|host_driver)$")
+    # GCC takes the code behind a row of checks for cold, and packs pairs of times into vectors at a loss.
+    target_compile_options(hcasim_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:
+      --param=hot-bb-frequency-fraction=1000000 --param=large-function-growth=1000 --param=large-stack-frame-growth=10000
+      --param=early-inlining-insns=60 --param=max-inline-insns-auto=80 -fno-tree-slp-vectorize>)
+  endif()
 endfunction()
 
 # hcasim_embed(OUTPUT FUNCTION ROOT files...) writes a source file that defines

@@ -26,14 +26,16 @@ bool may_bind_to(const Mpt& region, HardwareKey key, const BindSegment& bind, bo
 
 void release_parent(Tables& tables, const Mpt& window) {
   if (window.length == 0) return;
-  const MptIndex index = window.lkey.index(tables.mpt_entries());
-  std::optional<Mpt> parent = tables.read_mpt(index);
-  if (!parent || parent->window_count == 0) return;
-  --parent->window_count;
-  tables.write_mpt(index, *parent);
+  const CardAddress address = tables.mpt_address(window.lkey.index(tables.mpt_entries()));
+  Encoded<Mpt> parent;
+  if (!tables.read(address, parent)) return;
+  const std::uint32_t windows = load_be32(parent, Mpt::window_count_offset);
+  if (windows == 0) return;
+  store_be32(parent, Mpt::window_count_offset, windows - 1);
+  tables.write(address, parent);
 }
 
-bool bind_window(Tables& tables, ChipTraits chip, Pd pd, const BindSegment& bind) {
+[[gnu::flatten]] bool bind_window(Tables& tables, ChipTraits chip, Pd pd, const BindSegment& bind) {
   const HardwareKey new_key = hardware_form(bind.new_rkey, chip);
   const std::optional<Mpt> old = entry_in_slot(tables, new_key, pd);
   if (!old || old->region) return false;

@@ -52,7 +52,7 @@ ExitStatus run_calibrate(const Arguments& arguments) {
 Subcommand calibrate_command() {
   return {"calibrate",
           8,
-          "TABLE|published --fit KEY,... -o FILE [OPTIONS]",
+          "TABLE|published|later --fit KEY,... -o FILE [OPTIONS]",
           "Fit parameters to a measurement table, and write them as a config",
           "hcasim calibrate lab.csv --fit firmware.SYNC_TPT.base,firmware.WRITE_MTT.per_entry -o lab.toml",
           declare_calibrate,

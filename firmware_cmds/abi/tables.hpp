@@ -18,6 +18,8 @@ struct Mpt {
   static constexpr std::size_t start_offset = 0x10;
   static constexpr std::size_t length_offset = 0x18;
   static constexpr std::size_t lkey_offset = 0x20;
+  /// And of the field that a bind changes in its region.
+  static constexpr std::size_t window_count_offset = 0x24;
 
   MptStatus status = MptStatus::hardware;
   bool memory_io = false;
@@ -73,7 +75,7 @@ struct Mpt {
     io.quad(start_offset, mpt.start);
     io.quad(length_offset, mpt.length);
     io.word(lkey_offset, mpt.lkey);
-    io.word(0x24, mpt.window_count);
+    io.word(window_count_offset, mpt.window_count);
     io.word(0x28, mpt.window_limit);
     io.quad(0x2C, mpt.mtt_address);
     io.word(0x34, mpt.mtt_count);

@@ -132,13 +132,13 @@ std::unique_ptr<Mode> make_fmr_pool(const ModeSetup& setup) {
 }  // namespace
 
 ModeInfo fmr_pool_mode() {
-  return {.name = "fmr_pool",
-          .summary =
-              "Maps FMRs from a pool, and leaves them mapped until many are worn out and share one SYNC_TPT",
-          .not_in_user_space = needs_fmrs,
-          .slow_cycle = Counter::pool_flushes,
-          .read_params = [](ParamReader& p) { read_pool_params(p); },
-          .create = make_fmr_pool};
+  return {
+      .name = "fmr_pool",
+      .summary = "Maps FMRs from a pool, and leaves them mapped until many are dirty and share one SYNC_TPT",
+      .not_in_user_space = needs_fmrs,
+      .slow_cycle = Counter::pool_flushes,
+      .read_params = [](ParamReader& p) { read_pool_params(p); },
+      .create = make_fmr_pool};
 }
 
 }  // namespace hcasim

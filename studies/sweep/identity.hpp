@@ -20,7 +20,7 @@ std::set<std::string> given_keys(const SweepPlan& plan);
 std::string parameter_key(std::string_view parameter, std::string_view config);
 /// "none" if there is no such key.
 std::string entry_of(const SweepIdentity& identity, const std::string& key);
-/// "hcasim 0.1.0, build 0123456789abcdef".
+/// "hcasim 0.2.0, build 0123456789abcdef".
 std::string maker_of(const SweepIdentity& identity);
 /// "KEY was 'a' and is now 'b'", for the first of the keys whose values differ. Empty if none do.
 std::string first_difference(const SweepIdentity& before, const SweepIdentity& now,
