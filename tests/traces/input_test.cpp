@@ -83,6 +83,18 @@ TEST_CASE("a compressed trace is read whole, and a cut-off or damaged archive is
   CHECK_THAT(error_of_text(archive, {.skip_bad_lines = true}), ContainsSubstring("archive is"));
 }
 
+TEST_CASE("archives that were each padded with zeros and then joined are all read") {
+  const std::string tool = GENERATE("gzip", "bzip2", "xz");
+  const Scratch scratch;
+  scratch.write("a", disksim_rows(0, 20));
+  scratch.write("b", disksim_rows(20, 40));
+  REQUIRE(scratch.run(tool + " a b && truncate -s 1024 a.* b.* && cat a.* b.* > both").status == 0);
+  std::string archive = scratch.read("both");
+  CHECK(summary_of_text(archive).hash == summary_of_text(disksim_rows(0, 40)).hash);
+  archive[1024 + 40] ^= 0x10;
+  CHECK_THAT(error_of_text(archive), ContainsSubstring("cut off or damaged"));
+}
+
 TEST_CASE("no damaged byte of an archive changes a trace in silence") {
   const std::string tool = GENERATE("gzip", "bzip2", "xz", "zstd", "pzstd");
   const Scratch scratch;

@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <fmt/core.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -21,23 +22,30 @@ namespace hcasim::traces {
 ByteReader::ByteReader(const TraceFile& file)
     : source_(file),
       file_(std::fopen(file.path.c_str(), "rbe"), std::fclose),
-      archive_(archive_read_new(), archive_read_free),
+      archive_(nullptr, archive_read_free),
       zstd_(nullptr, ZSTD_freeDCtx) {
   if (!file_) throw InputError({file.name}, fmt::format("cannot open: {}", std::strerror(errno)));
-  for (const auto support :
-       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-        archive_read_support_format_raw, archive_read_support_format_empty})
-    support(archive_.get());
-  archive_entry* entry = nullptr;
-  if (archive_read_open_fd(archive_.get(), ::fileno(file_.get()), 16 * kib) != ARCHIVE_OK ||
-      archive_read_next_header(archive_.get(), &entry) < ARCHIVE_OK)
-    fail(archive_error_string(archive_.get()));
-
+  open_archive();
   // libarchive's own zstd filter refuses the windows of `zstd --long=28` and above.
   if (refill() && ZSTD_getFrameContentSize(unread_.data(), unread_.size()) != ZSTD_CONTENTSIZE_ERROR) {
     zstd_.reset(ZSTD_createDCtx());
     ZSTD_DCtx_setParameter(zstd_.get(), ZSTD_d_windowLogMax, std::countr_zero(max_zstd_window));
   }
+}
+
+void ByteReader::open_archive() {
+  archive_.reset(archive_read_new());
+  for (const auto support :
+       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_format_raw, archive_read_support_format_empty})
+    support(archive_.get());
+  archive_entry* entry = nullptr;
+  ::lseek(::fileno(file_.get()), start_, SEEK_SET);
+  if (archive_read_open_fd(archive_.get(), ::fileno(file_.get()), 16 * kib) != ARCHIVE_OK ||
+      archive_read_next_header(archive_.get(), &entry) < ARCHIVE_OK)
+    fail(archive_error_string(archive_.get()));
+  crc_ = 0;
+  ended_ = false;
 }
 
 std::size_t ByteReader::read(std::span<char> out) {
@@ -71,7 +79,7 @@ bool ByteReader::refill() {
     const int filter = archive_filter_code(archive_.get(), 0);
     if (filter == ARCHIVE_FILTER_GZIP && !ended_)
       crc_ = crc32_z(crc_, static_cast<const Bytef*>(block), size);
-    if (filter != ARCHIVE_FILTER_NONE && ended_) check_end();
+    if (filter != ARCHIVE_FILTER_NONE && ended_) go_past_padding();
   }
   return !unread_.empty();
 }
@@ -100,19 +108,30 @@ std::size_t ByteReader::read_zstd(std::span<char> out) {
   return target.pos;
 }
 
-/// libarchive takes a member whose header is damaged for the end, and does not verify gzip's checksums.
-void ByteReader::check_end() const {
+/// libarchive stops at a damaged header, and at the zeros with which tapes pad a member.
+void ByteReader::go_past_padding() {
+  const int descriptor = ::fileno(file_.get());
+  long end = start_ + archive_filter_bytes(archive_.get(), -1);
+  if (archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP) check_gzip_sums(end);
+  char byte = 0;
+  while (::pread(descriptor, &byte, 1, end) == 1 && byte == 0) ++end;
+  if (byte == 0) return;
+  start_ = end;
+  open_archive();
+  if (archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_NONE)
+    fail("other bytes follow the compressed data");
+}
+
+/// libarchive does not verify them.
+void ByteReader::check_gzip_sums(long end) const {
+  const int descriptor = ::fileno(file_.get());
   std::array<unsigned char, 8> trailer{};
-  std::fseek(file_.get(), archive_filter_bytes(archive_.get(), -1) - std::ssize(trailer), SEEK_SET);
-  for (unsigned char& byte : trailer) byte = static_cast<unsigned char>(std::getc(file_.get()));
-  for (int byte = std::getc(file_.get()); byte != EOF; byte = std::getc(file_.get())) {
-    if (byte != 0) fail("other bytes follow the compressed data");
-  }
-  const bool is_gzip = archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP;
-  if (!is_gzip || boost::endian::load_little_u32(trailer.data()) == crc_) return;
+  const bool has_trailer = ::pread(descriptor, trailer.data(), trailer.size(), end - std::ssize(trailer)) > 0;
+  if (has_trailer && boost::endian::load_little_u32(trailer.data()) == crc_) return;
 
   // That was the checksum of the last member only. zlib finds all of them.
-  gzFile gzip = gzopen(source_.path.c_str(), "rbe");
+  ::lseek(descriptor, start_, SEEK_SET);
+  gzFile gzip = gzdopen(::dup(descriptor), "rb");
   std::array<char, 64 * kib> block{};
   int count = 1;
   while (count > 0) count = gzread(gzip, block.data(), block.size());

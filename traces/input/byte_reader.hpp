@@ -25,9 +25,11 @@ class ByteReader {
   std::string read_string(std::size_t most);
 
  private:
+  void open_archive();
   bool refill();
   std::size_t read_zstd(std::span<char> out);
-  void check_end() const;
+  void check_gzip_sums(long end) const;
+  void go_past_padding();
   [[noreturn]] void fail(const char* cause) const;
 
   TraceFile source_;
@@ -35,7 +37,8 @@ class ByteReader {
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> zstd_;  ///< Null unless the file is zstd.
   std::string_view unread_;
-  std::uint32_t crc_ = 0;  ///< Of all that came out of a gzip file.
+  long start_ = 0;         ///< Where in the file the archive begins.
+  std::uint32_t crc_ = 0;  ///< Of all that came out of it, if it is gzip.
   bool ended_ = false;
   bool in_zstd_frame_ = false;
 };
