@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "base/error.hpp"
 #include "traces/temporary.hpp"
@@ -22,7 +23,7 @@ namespace {
 }  // namespace
 
 ChangeSorter::ChangeSorter(std::size_t batch_size)
-    : batch_size_(batch_size), descriptor_(open_nameless_file()) {
+    : batch_size_(batch_size), batch_(batch_size), descriptor_(open_nameless_file()) {
   if (descriptor_ < 0) fail_sorting();
 }
 
@@ -32,6 +33,7 @@ ChangeSorter::~ChangeSorter() { ::close(descriptor_); }
 void ChangeSorter::sort_batch() {
   constexpr unsigned digit_bits = 12;
   constexpr std::size_t digits = std::size_t{1} << digit_bits;
+  batch_.resize(std::exchange(used_, 0));
   Tick earliest = batch_.front().at;
   Tick latest = earliest;
   for (const SignalChange& change : batch_) {
@@ -44,8 +46,10 @@ void ChangeSorter::sort_batch() {
       return static_cast<std::size_t>((change.at - earliest) >> shift) % digits;
     };
     std::array<std::uint32_t, digits> starts{};
+#pragma GCC unroll 4
     for (const SignalChange& change : batch_) ++starts[digit(change)];
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+#pragma GCC unroll 4
     for (const SignalChange& change : batch_) spare_[starts[digit(change)]++] = change;
     batch_.swap(spare_);
   }
@@ -60,7 +64,6 @@ void ChangeSorter::spill() {
   }
   runs_.push_back({.next_at = batch_.front().at, .next = spilled_, .end = spilled_ + batch_.size()});
   spilled_ += batch_.size();
-  batch_.clear();
 }
 
 std::span<const SignalChange> ChangeSorter::unread(Run& run) const {
@@ -78,11 +81,12 @@ std::span<const SignalChange> ChangeSorter::unread(Run& run) const {
 
 void ChangeSorter::drain(const std::function<void(std::span<const SignalChange>)>& take) {
   if (runs_.empty()) {
-    if (!batch_.empty()) sort_batch();
+    if (used_ == 0) return;
+    sort_batch();
     take(batch_);
     return;
   }
-  if (!batch_.empty()) spill();
+  if (used_ != 0) spill();
 
   constexpr std::size_t most_blocks = 64;
   std::size_t blocks = 0;

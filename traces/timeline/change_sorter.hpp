@@ -39,8 +39,8 @@ class ChangeSorter {
   ChangeSorter& operator=(const ChangeSorter&) = delete;
 
   void add(SignalChange change) {
-    batch_.emplace_back() = change;
-    if (batch_.size() == batch_size_) spill();
+    batch_[used_] = change;
+    if (++used_ == batch_size_) spill();
   }
   /// Hands over all of them, a stretch at a time.
   void drain(const std::function<void(std::span<const SignalChange>)>& take);
@@ -61,6 +61,7 @@ class ChangeSorter {
 
   std::size_t batch_size_;
   std::vector<SignalChange> batch_;
+  std::size_t used_ = 0;
   std::vector<SignalChange> spare_;
   std::vector<Run> runs_;
   std::size_t spilled_ = 0;

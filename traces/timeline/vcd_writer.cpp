@@ -4,8 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/container/vector.hpp>
 #include <cctype>
-#include <optional>
+#include <limits>
 #include <utility>
 
 #include "base/error.hpp"
@@ -39,11 +40,6 @@ class VcdWriter final : public TimelineWriter {
   // A name's index plus one starts a slice, and its negative ends it.
   void slice(const Slice& slice) override {
     const std::size_t signal = use(2 * std::size_t{slice.track});
-    if (signal >= SignalChange::signal_limit()) {
-      throw InputError({"--timeline"},
-                       fmt::format("a waveform holds {} tracks; choose some with --timeline-nodes",
-                                   SignalChange::signal_limit() / 2));
-    }
     const std::int64_t name = std::int64_t{slice.name} + 1;
     changes_.add({slice.begin, signal, name});
     changes_.add({std::max(slice.end, slice.begin + 1), signal, -name});
@@ -54,7 +50,10 @@ class VcdWriter final : public TimelineWriter {
   }
 
   void finish(Tick end) override {
-    for (const std::string& name : legend_.names) names_.push_back("s" + vcd_word(name) + " ");
+    for (const std::string& name : legend_.names) {
+      names_.push_back("s" + vcd_word(name) + " ");
+      longest_name_ = std::max(longest_name_, names_.back().size());
+    }
     write_header();
     changes_.drain([&](std::span<const SignalChange> changes) {
       for (const SignalChange& change : changes) apply(change);
@@ -64,22 +63,34 @@ class VcdWriter final : public TimelineWriter {
   }
 
  private:
+  static constexpr std::int64_t unknown = std::numeric_limits<std::int64_t>::min();
+
   /// Tracks have the even numbers, and gauges the odd ones.
   struct Signal {
     bool used = false;
     bool touched = false;
     std::string code;
-    std::string busy_code;
+    std::string rise;                ///< Of a track: the line for its wire when it becomes busy.
+    std::string fall;                ///< Its two lines when it becomes idle.
     std::vector<std::int64_t> open;  ///< The slices under way; the latest is shown.
     std::int64_t value = 0;
-    std::optional<std::int64_t> shown;
+    std::int64_t shown = unknown;
   };
 
   std::size_t use(std::size_t signal) {
     if (signals_.size() <= signal) [[unlikely]]
-      signals_.resize(signal + 1);
+      add_signals_up_to(signal);
     signals_[signal].used = true;
     return signal;
+  }
+
+  [[gnu::noinline]] void add_signals_up_to(std::size_t signal) {
+    if (signal >= SignalChange::signal_limit()) {
+      throw InputError({"--timeline"},
+                       fmt::format("a waveform holds {} tracks; choose some with --timeline-nodes",
+                                   SignalChange::signal_limit() / 2));
+    }
+    signals_.resize(signal + 1);
   }
 
   void write_header() {
@@ -92,8 +103,11 @@ class VcdWriter final : public TimelineWriter {
       for (const std::size_t track : tracks_by_node[node]) {
         use(2 * track);
         const std::string name = vcd_word(legend_.tracks[track].name);
-        signals_[2 * track].code = declare("string 1", name);
-        signals_[2 * track].busy_code = declare("wire 1", name + "_busy");
+        Signal& signal = signals_[2 * track];
+        signal.code = declare("string 1", name);
+        const std::string wire = declare("wire 1", name + "_busy");
+        signal.rise = "1" + wire;
+        signal.fall = "0" + wire + "s- " + signal.code;
       }
       for (std::size_t gauge = 0; gauge < count_of<Gauge>; ++gauge) {
         const std::size_t signal = 2 * (node * count_of<Gauge> + gauge) + 1;
@@ -143,25 +157,23 @@ class VcdWriter final : public TimelineWriter {
     signal.value = signal.open.empty() ? 0 : signal.open.back();
   }
 
-  void write_moment() {
+  [[gnu::always_inline]] void write_moment() {
     bool stamped = false;
     for (const std::size_t index : touched_) {
       Signal& signal = signals_[index];
       signal.touched = false;
       if (signal.shown == signal.value) continue;
-      const bool is_track = index % 2 == 0;
-      const bool busy = signal.value != 0;
-      const std::string_view name =
-          is_track && busy ? names_[static_cast<std::size_t>(signal.value - 1)] : std::string_view("s- ");
-      TextCursor out = sink_.begin(name.size());
+      TextCursor out = sink_.begin(longest_name_);
       if (!std::exchange(stamped, true)) out.text("#").number(now_).text("\n");
-      if (is_track) {
-        if (!signal.shown || (*signal.shown != 0) != busy) out.text(busy ? "1" : "0").text(signal.busy_code);
-        out.text(name);
+      if (index % 2 != 0) {
+        out.text("b").in_base(static_cast<std::uint64_t>(signal.value), 2).text(" ").text(signal.code);
+      } else if (signal.value == 0) {
+        out.text(signal.fall);
       } else {
-        out.text("b").in_base(static_cast<std::uint64_t>(signal.value), 2).text(" ");
+        if (signal.shown <= 0) out.text(signal.rise);
+        out.text(names_[static_cast<std::size_t>(signal.value - 1)]).text(signal.code);
       }
-      sink_.end(out.text(signal.code));
+      sink_.end(out);
       signal.shown = signal.value;
     }
     touched_.clear();
@@ -170,8 +182,9 @@ class VcdWriter final : public TimelineWriter {
   TextSink& sink_;
   const TimelineLegend& legend_;
   ChangeSorter changes_;
-  std::vector<Signal> signals_;
+  boost::container::vector<Signal> signals_;
   std::vector<std::string> names_;
+  std::size_t longest_name_ = 0;
   std::vector<std::size_t> touched_;
   std::size_t variables_ = 0;
   Tick now_ = -1;
