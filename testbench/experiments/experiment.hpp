@@ -86,6 +86,8 @@ struct Trial {
   std::uint32_t depth = 0;
   /// The 99.9th percentile is wanted, which takes more samples.
   bool reaches_far_tail = false;
+  /// For `read_rate` and `write_rate`: how many RDMAs to time, if not the usual number.
+  std::optional<std::uint64_t> rdmas;
 };
 
 inline constexpr std::uint64_t max_trial_size = 256 * mib;

@@ -33,7 +33,7 @@ class RateExperiment {
     constexpr std::uint64_t bytes_to_measure = 256 * mib;
     const std::uint64_t measured = std::max<std::uint64_t>(
         8ULL * in_flight_, std::min<std::uint64_t>(bytes_to_measure / trial_.size, 20'000));
-    CompletionTally& tally = tally_.emplace(warmup(), measured);
+    CompletionTally& tally = tally_.emplace(warmup(), trial_.rdmas.value_or(measured));
     server_.call([&] { target_->start_neighbour(params_.neighbour); });
     std::vector<std::shared_ptr<Task>> threads;
     threads.reserve(issuers_.size());

@@ -1,5 +1,4 @@
-// What a simulated I/O costs, in CPU time and in bare SC_THREAD waits. Each figure is the median of five
-// runs, interleaved with runs of the bare waits so that both see the same machine.
+// What a simulated I/O costs in CPU time and memory. Each figure is the median of five runs.
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -7,7 +6,6 @@
 
 #include <algorithm>
 #include <sstream>
-#include <systemc>
 
 #include "base/text.hpp"
 #include "testbench/configure.hpp"
@@ -42,23 +40,6 @@ Usage usage_of(const std::function<void()>& body) {
   return usage;
 }
 
-/// Two threads that wait in turn.
-double bare_wait_ns() {
-  constexpr int waits_each = 1'000'000;
-  const Usage usage = usage_of([] {
-    ::setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 1);
-    for (const int offset : {1, 2}) {
-      sc_core::sc_spawn([offset] {
-        const sc_core::sc_time period(2, sc_core::SC_NS);
-        sc_core::wait(offset, sc_core::SC_NS);
-        for (int i = 0; i < waits_each; ++i) sc_core::wait(period);
-      });
-    }
-    sc_core::sc_start();
-  });
-  return usage.cpu_ns / (2 * waits_each);
-}
-
 double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   return values[values.size() / 2];
@@ -77,19 +58,15 @@ void add(const std::string& name, const std::string& mode, std::uint64_t ios,
   benchmark::RegisterBenchmark(name.c_str(),
                                [=](benchmark::State& state) {
                                  const Job job = job_of(mode, ios, settings);
-                                 std::vector<double> io_ns, wait_ns, ratios;
+                                 std::vector<double> io_ns;
                                  double peak_mib = 0;
                                  while (state.KeepRunning()) {
                                    const Usage usage = usage_of([&] { simulate_here(job); });
                                    io_ns.push_back(usage.cpu_ns / static_cast<double>(ios));
-                                   wait_ns.push_back(bare_wait_ns());
-                                   ratios.push_back(io_ns.back() / wait_ns.back());
                                    peak_mib = std::max(peak_mib, usage.peak_mib);
                                    state.SetIterationTime(usage.cpu_ns / 1e9);
                                  }
                                  state.counters = {{"ios_per_cpu_s", 1e9 / median(io_ns)},
-                                                   {"wait_ns", median(wait_ns)},
-                                                   {"waits_per_io", median(ratios)},
                                                    {"peak_mib", peak_mib}};
                                })
       ->Iterations(repeats)
@@ -160,6 +137,26 @@ void time_large_rig(benchmark::State& state) {
   }
 }
 
+/// Reads of 64 bytes on ConnectX-5 over 1,000 QPs, as the difference between two runs.
+void time_small_reads(benchmark::State& state) {
+  constexpr std::uint64_t reads = 200'000;
+  Trial trial{.experiment = &find_experiment("read_rate", {}),
+              .config = load_config({.adapter = "connectx5", .overrides = {{"bench.qps=1000"}}}),
+              .size = 64};
+  const auto cpu_ns_with = [&](std::uint64_t count) {
+    trial.rdmas = count;
+    return usage_of([&] { trial.experiment->run(trial); }).cpu_ns;
+  };
+  std::vector<double> rates;
+  while (state.KeepRunning()) {
+    const double seconds = (cpu_ns_with(2 * reads) - cpu_ns_with(reads)) / 1e9;
+    rates.push_back(reads / seconds);
+    state.SetIterationTime(seconds);
+  }
+  state.counters = {{"reads_per_cpu_s", median(rates)}};
+  state.SetLabel(median(rates) >= 300'000 ? "" : "MISSES the target of 300,000");
+}
+
 void add_all() {
   for (const ModeInfo& mode : known_modes()) {
     const std::string name(mode.name);
@@ -180,10 +177,9 @@ void add_all() {
   for (const int clients : {1, 16, 256, 1000}) add_cluster(clients);
   for (const std::uint64_t ios : {50'000, 500'000}) add_curves("fmr_pool", ios);
   add_curves("fmr", 30'000);
-  benchmark::RegisterBenchmark("large_rig", time_large_rig)
-      ->Iterations(runs)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
+  for (auto* rig : {benchmark::RegisterBenchmark("large_rig", time_large_rig),
+                    benchmark::RegisterBenchmark("small_reads", time_small_reads)})
+    rig->Iterations(runs)->UseManualTime()->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace
