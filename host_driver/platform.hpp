@@ -30,6 +30,8 @@ class Platform {
   /// A posted write of one register, or of a doorbell and its WQE. Writes reach the adapter in the order of
   /// the calls.
   virtual void mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) = 0;
+  /// A posted write for each of one or more 64-bit words.
+  virtual void mmio_write_words(Bar bar, std::uint64_t offset, ConstBytes words) = 0;
   /// Waits for earlier writes and for the answer, as busy time. Yields.
   virtual std::uint32_t mmio_read32(Bar bar, std::uint64_t offset) = 0;
 

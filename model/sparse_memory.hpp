@@ -107,7 +107,8 @@ class SparseMemory {
   }
   void copy_in(std::uint64_t address, ConstBytes data) {
     std::byte* bytes = direct(address, data.size());
-    bytes != nullptr ? short_copy(bytes, data) : scatter(address, data);
+    if (bytes == nullptr) return scatter(address, data);
+    short_copy(bytes, data);
   }
   void gather(std::uint64_t address, Bytes into) const;
   void scatter(std::uint64_t address, ConstBytes data);

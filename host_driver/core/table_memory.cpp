@@ -87,10 +87,8 @@ void TableMemory::write(CardAddress address, ConstBytes data) {
 
 void TableMemory::write_words(CardAddress address, ConstBytes words) {
   if (!commands_.is_open()) return;
-  constexpr std::size_t size = sizeof(std::uint64_t);
-  if (in_icm_) return store_to_icm(address, words, words.size() / size);
-  for (std::size_t done = 0; done < words.size(); done += size)
-    platform_.mmio_write(Bar::ddr, (address.value + done) & bar_mask_, words.subspan(done, size));
+  if (in_icm_) return store_to_icm(address, words, words.size() / sizeof(std::uint64_t));
+  platform_.mmio_write_words(Bar::ddr, address.value & bar_mask_, words);
 }
 
 [[gnu::noinline]] void TableMemory::store_to_icm(CardAddress address, ConstBytes data, std::size_t stores) {

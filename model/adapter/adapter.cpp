@@ -9,6 +9,7 @@
 #include "model/adapter/commands/control_registers.hpp"
 #include "model/adapter/commands/doorbells.hpp"
 #include "model/adapter/commands/write_buffer.hpp"
+#include "model/adapter/translation/socket_dma.hpp"
 #include "model/adapter/transport/receiver.hpp"
 #include "model/sim_thread.hpp"
 
@@ -39,10 +40,11 @@ bool is_whole_write(Bar bar, std::uint64_t offset, std::size_t length) {
 
 /// The adapter's wiring. Each block is given the earlier ones that it uses.
 struct Adapter::Blocks final : PostedWriteTarget {
-  Blocks(Adapter& adapter, AdapterParams settings, Probe& reports, DmaRules rules)
+  Blocks(Adapter& adapter, AdapterParams settings, Probe& reports, DmaRules rules, DmaPort* bus)
       : params(std::move(settings)),
         probe(reports),
-        dma(adapter.dma, rules),
+        socket_dma(adapter.dma, rules),
+        dma(bus != nullptr ? *bus : socket_dma),
         ports{Port(agent, 1, &adapter.link_out), Port(agent, params.card.limits.ports, nullptr)},
         events(params, host, posted, {adapter.interrupt, adapter.interrupt_edges}) {
     for (Port& port : ports) port.deliver_to(receiver);
@@ -71,6 +73,17 @@ struct Adapter::Blocks final : PostedWriteTarget {
       accept(bar, offset, data, arrival);
   }
 
+  void post_words(std::uint64_t address, ConstBytes words, Time arrival) override {
+    constexpr std::size_t word = sizeof(std::uint64_t);
+    if (static_cast<Bar>(address / bar_spacing) == Bar::ddr && !write_buffer) [[likely]] {
+      posted.note_arrival(arrival);
+      write_tables(address % bar_spacing, words, words.size() / word);
+      return;
+    }
+    for (std::size_t done = 0; done < words.size(); done += word)
+      post_write(address + done, words.subspan(done, word), arrival);
+  }
+
   bool is_in_a_bar(std::uint64_t address, std::size_t length) const {
     const std::uint64_t number = address / bar_spacing;
     return number < bar_sizes.size() && address % bar_spacing + length <= bar_sizes[number];
@@ -88,16 +101,18 @@ struct Adapter::Blocks final : PostedWriteTarget {
 
   [[gnu::always_inline]] bool post(Bar bar, std::uint64_t offset, ConstBytes data, Time arrival) {
     posted.note_arrival(arrival);
-    if (bar == Bar::ddr) {
-      probe.count(Counter::table_writes);
-      return !params.card.ddr_hidden && tables.post_write(offset, data, posted.last_arrival());
-    }
+    if (bar == Bar::ddr) return write_tables(offset, data, 1);
     if (bar == Bar::uar) {
       doorbells.post(offset, data);
     } else {
       control.post(offset, data);
     }
     return true;
+  }
+
+  bool write_tables(std::uint64_t offset, ConstBytes data, std::size_t writes) {
+    probe.count(Counter::table_writes, writes);
+    return !params.card.ddr_hidden && tables.post_writes(offset, data, writes, posted.last_arrival());
   }
 
   bool read(Bar bar, std::uint64_t offset, Bytes into) {
@@ -120,7 +135,8 @@ struct Adapter::Blocks final : PostedWriteTarget {
   const std::array<std::uint64_t, 3> bar_sizes{control_bar_size, uar_bar_size, params.card.ddr_size};
   Probe& probe;
   PostedWrites posted{[this](const PostedWrites::Write& write) { apply(write); }};
-  DmaPort dma;
+  SocketDma socket_dma;
+  DmaPort& dma;
   ManagementAgent agent{describe_adapter(params)};
   Ports ports;
 
@@ -152,7 +168,14 @@ Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& param
 
 Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe,
                  DmaRules rules)
-    : sc_module(name), blocks_(std::make_unique<Blocks>(*this, params, probe, rules)) {
+    : Adapter(name, params, probe, rules, nullptr) {}
+
+Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe, DmaPort& bus)
+    : Adapter(name, params, probe, DmaRules::never_waits, &bus) {}
+
+Adapter::Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe,
+                 DmaRules rules, DmaPort* bus)
+    : sc_module(name), blocks_(std::make_unique<Blocks>(*this, params, probe, rules, bus)) {
   bars.register_b_transport(this, &Adapter::access);
   link_in.bind(blocks_->ports.front());
 }

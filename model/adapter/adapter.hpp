@@ -10,6 +10,7 @@
 #include "firmware_cmds/abi/registers.hpp"
 #include "model/adapter/adapter_params.hpp"
 #include "model/fabric/dma_extension.hpp"
+#include "model/fabric/dma_port.hpp"
 #include "model/fabric/interrupt_target.hpp"
 #include "model/fabric/packet.hpp"
 #include "model/fabric/posted_write_target.hpp"
@@ -41,6 +42,8 @@ class Adapter : public sc_core::sc_module {
 
   Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe);
   Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe, DmaRules rules);
+  /// For hcasim's own bus, which takes DMA by plain calls. Nothing then goes through `dma`.
+  Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe, DmaPort& bus);
   ~Adapter() override;
 
   /// Optional: a quicker way for writes to the addresses of `bars`.
@@ -53,6 +56,9 @@ class Adapter : public sc_core::sc_module {
 
  private:
   struct Blocks;
+
+  Adapter(const sc_core::sc_module_name& name, const AdapterParams& params, Probe& probe, DmaRules rules,
+          DmaPort* bus);
 
   void access(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   tlm::tlm_response_status write(Bar bar, std::uint64_t offset, const tlm::tlm_generic_payload& payload,

@@ -13,9 +13,11 @@ std::uint64_t pieces_starting(std::uint64_t offset, std::uint64_t length, std::u
 
 }  // namespace
 
-Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus& memory_bus, Probe& probe)
+Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, HostMemory& memory,
+         MemoryBus& memory_bus, Probe& probe)
     : sc_module(name),
       params_(params),
+      memory_(memory),
       memory_bus_(memory_bus),
       probe_(probe),
       up_(params.kind == BusKind::pcix ? down_ : own_up_),
@@ -24,8 +26,12 @@ Bus::Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus
       payload_up_track_(probe.track(params.kind == BusKind::pcix ? "bus" : "bus to host")),
       control_track_(probe.track("bus control")) {
   for (std::uint32_t length = 0; length < tabulated; ++length) {
-    short_writes_[length] = write_transit(0, length);
-    short_reads_[length] = read_transit(0, length);
+    writes_.by_length[length] = write_transit(0, length);
+    reads_.by_length[length] = read_transit(0, length);
+  }
+  for (unsigned log = 0; log < writes_.by_log_length.size(); ++log) {
+    writes_.by_log_length[log] = write_transit(0, 1U << log);
+    reads_.by_log_length[log] = read_transit(0, 1U << log);
   }
   if (params.iommu != IommuMode::off) iommu_ = std::make_unique<Iommu>(params.iotlb, probe);
   from_cpu.register_b_transport(this, &Bus::carry_mmio);
@@ -86,20 +92,21 @@ Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const
   return start + transit.duration;
 }
 
-[[gnu::noinline]] Time Bus::book_burst(DmaExtension& burst, std::uint32_t length, Time ready) {
-  const auto transit_of = [&](std::uint32_t bytes) {
-    if (burst.offset == 0) return burst.to_host ? control_write(bytes) : control_read(bytes);
-    return burst.to_host ? write_transit(burst.offset, bytes) : read_transit(burst.offset, bytes);
-  };
-  const Transit transit = transit_of(length);
+DmaPort::Booking Bus::book(const DmaBurst& burst, Time ready) {
+  const auto length = static_cast<std::uint32_t>(burst.extent.length);
+  const Transit transit = transit_of(burst.to_host, length, burst.offset);
+  const Transit first =
+      length <= burst.packet ? transit : transit_of(burst.to_host, burst.packet, burst.offset);
   Channel& channel = burst.to_host ? up_ : down_;
   // A message of one packet does not queue behind a whole burst going the other way.
   const bool single = burst.offset == 0 && length <= burst.packet;
-  burst.started = single ? channel.book_control(sim_now(), ready, transit.occupancy, packet_time_)
-                         : channel.book_payload(ready, transit.occupancy);
-  burst.released = burst.started + transit.occupancy;
-  memory_bus_.carry(sim_now(), length, burst.started, burst.released);
-  burst.first_packet = burst.started + (length <= burst.packet ? transit : transit_of(burst.packet)).duration;
+  const Time start = single ? channel.book_control(sim_now(), ready, transit.occupancy, packet_time_)
+                            : channel.book_payload(ready, transit.occupancy);
+  Booking booking{.started = start,
+                  .first_packet = start + first.duration,
+                  .done = start + transit.duration,
+                  .released = start + transit.occupancy};
+  memory_bus_.carry(sim_now(), length, start, booking.released);
   if (!burst.to_host && params_.kind == BusKind::pcie) {
     // The requests for a read travel towards the host, and are headers alone.
     const std::uint64_t requests = pieces_starting(burst.offset, length, params_.max_read_request);
@@ -107,62 +114,99 @@ Bus::Transit Bus::read_transit(std::uint32_t offset, std::uint32_t length) const
                      packet_time_);
   }
   probe_.span(burst.to_host ? payload_up_track_ : payload_down_track_,
-              burst.to_host ? "DMA write" : "DMA read", burst.started, burst.released, IoId::none, length);
-  const Time done = burst.started + transit.duration;
-  return iommu_ ? translate_burst(burst, ready, done) : done;
+              burst.to_host ? "DMA write" : "DMA read", start, booking.released, IoId::none, length);
+  if (iommu_) translate_burst(burst, ready, booking);
+  return booking;
 }
 
 // A walk of the page table holds up its own DMA. Others wait only if the walks fall behind.
-[[gnu::noinline]] Time Bus::translate_burst(DmaExtension& burst, Time ready, Time done) {
+[[gnu::noinline]] void Bus::translate_burst(const DmaBurst& burst, Time ready, Booking& booking) {
   const Iommu::Outcome outcome =
       iommu_->translate(burst.ranges, params_.max_payload, Traffic::payload, ready);
-  const Time wait = std::max(outcome.first_page - burst.started, Time{});
+  const Time wait = std::max(outcome.first_page - booking.started, Time{});
   const Time latency = burst.to_host ? params_.write_latency : params_.read_latency;
-  burst.blocked = !outcome.allowed;
-  burst.first_packet += wait;
-  burst.released = std::max(burst.released, outcome.last_page - params_.iotlb.miss);
-  return std::max(done + wait, outcome.last_page + latency);
+  booking.blocked = !outcome.allowed;
+  booking.first_packet += wait;
+  booking.released = std::max(booking.released, outcome.last_page - params_.iotlb.miss);
+  booking.done = std::max(booking.done + wait, outcome.last_page + latency);
+}
+
+/// False if the IOMMU refuses it.
+[[gnu::always_inline]] inline bool Bus::carry_control(Control what, Extent range, Time& time) {
+  if (range.length >= tabulated || iommu_ || probe_.recording()) [[unlikely]]
+    return carry_any_control(what, range, time);
+  const bool write = what == Control::dma_write;
+  time = slip_in(write ? up_ : down_, (write ? writes_ : reads_).by_length[range.length], time);
+  return true;
+}
+
+[[gnu::noinline]] bool Bus::carry_any_control(Control what, Extent range, Time& time) {
+  const bool write = what == Control::dma_write;
+  const Transit transit = transit_of(write, static_cast<std::uint32_t>(range.length));
+  Time done = book_control(what, write ? up_ : down_, transit, time);
+  if (iommu_) {
+    const Iommu::Outcome outcome = iommu_->translate({&range, 1}, params_.max_payload, Traffic::ring, time);
+    if (!outcome.allowed) return false;
+    done += outcome.last_page - time;
+  }
+  time = done;
+  return true;
+}
+
+bool Bus::read(BusAddress address, Bytes into, Time& time) {
+  return carry_control(Control::dma_read, {address, into.size()}, time) && memory_.dma_read(address, into);
+}
+
+bool Bus::write(BusAddress address, ConstBytes data, Time& time) {
+  return carry_control(Control::dma_write, {address, data.size()}, time) &&
+         memory_.dma_write(address, data, time);
 }
 
 void Bus::carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   auto* extension = payload.get_extension<DmaExtension>();
   const DmaExtension::Role role = extension != nullptr ? extension->role : DmaExtension::Role::control;
-  const std::uint32_t length = payload.get_data_length();
+  const BusAddress address{payload.get_address()};
+  Time time = time_after(delay);
+  bool answered = true;
   if (role == DmaExtension::Role::payload) {
-    payload.set_response_status(tlm::TLM_OK_RESPONSE);
-    delay = delay_until(book_burst(*extension, length, time_after(delay)));
-    return;
+    const Booking booking = book({.to_host = extension->to_host,
+                                  .extent = {address, payload.get_data_length()},
+                                  .offset = extension->offset,
+                                  .packet = extension->packet,
+                                  .ranges = extension->ranges},
+                                 time);
+    extension->started = booking.started;
+    extension->first_packet = booking.first_packet;
+    extension->released = booking.released;
+    extension->blocked = booking.blocked;
+    time = booking.done;
+  } else if (role == DmaExtension::Role::data_only) {
+    answered = payload.is_write() ? write_booked(address, bytes_of(payload))
+                                  : read_booked(address, bytes_of(payload));
+  } else {
+    answered =
+        payload.is_write() ? write(address, bytes_of(payload), time) : read(address, bytes_of(payload), time);
   }
-  if (role == DmaExtension::Role::control) {
-    if (length >= tabulated || iommu_ || probe_.recording()) [[unlikely]]
-      return carry_control(payload, delay);
-    Channel& channel = payload.is_write() ? up_ : down_;
-    const Transit transit = payload.is_write() ? short_writes_[length] : short_reads_[length];
-    const Time start = channel.book_control(sim_now(), time_after(delay), transit.occupancy, packet_time_);
-    delay = delay_until(start + transit.duration);
-  }
-  to_memory->b_transport(payload, delay);
+  delay = delay_until(time);
+  payload.set_response_status(answered ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
 }
 
-/// For all but the short transfers that nothing watches or translates.
-[[gnu::noinline]] void Bus::carry_control(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  const Time ready = time_after(delay);
-  const std::uint32_t length = payload.get_data_length();
-  Time done = payload.is_write() ? book_control(Control::dma_write, up_, control_write(length), ready)
-                                 : book_control(Control::dma_read, down_, control_read(length), ready);
-  if (iommu_) {
-    const Extent range{{payload.get_address()}, length};
-    const Iommu::Outcome outcome = iommu_->translate({&range, 1}, params_.max_payload, Traffic::ring, ready);
-    if (!outcome.allowed) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
-    done += outcome.last_page - ready;
+void Bus::post_words(std::uint64_t address, ConstBytes words, Time issued, Time interval) {
+  constexpr std::size_t word = sizeof(std::uint64_t);
+  if (write_target_ == nullptr) [[unlikely]] {
+    for (std::size_t done = 0; done < words.size(); done += word, issued += interval)
+      post_any_write(address + done, words.subspan(done, word), issued);
+    return;
   }
-  delay = delay_until(done);
-  to_memory->b_transport(payload, delay);
+  Time arrival;
+  for (std::size_t done = 0; done < words.size(); done += word, issued += interval)
+    arrival = std::max(arrival, book_control(Control::mmio_write, down_, writes_.by_length[word], issued));
+  write_target_->post_words(address, words, arrival);
 }
 
 void Bus::post_any_write(std::uint64_t address, ConstBytes data, Time issued) {
   const Time arrival = book_control(Control::mmio_write, down_,
-                                    control_write(static_cast<std::uint32_t>(data.size())), issued);
+                                    transit_of(true, static_cast<std::uint32_t>(data.size())), issued);
   if (write_target_ != nullptr) return write_target_->post_write(address, data, arrival);
   tlm::tlm_generic_payload payload;
   prepare(payload, tlm::TLM_WRITE_COMMAND, address, data.data(), data.size());
@@ -172,7 +216,7 @@ void Bus::post_any_write(std::uint64_t address, ConstBytes data, Time issued) {
 
 void Bus::carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const Control what = payload.is_write() ? Control::mmio_write : Control::mmio_read;
-  const Transit transit = control_write(payload.get_data_length());
+  const Transit transit = transit_of(true, payload.get_data_length());
   delay = delay_until(book_control(what, down_, transit, time_after(delay)));
   to_adapter->b_transport(payload, delay);
   if (what == Control::mmio_read) delay = delay_until(book_control(what, up_, transit, time_after(delay)));

@@ -4,36 +4,49 @@
 #include <tlm_utils/simple_initiator_socket.h>
 
 #include <array>
+#include <bit>
 
 #include "base/probe.hpp"
 #include "model/fabric/bus_params.hpp"
 #include "model/fabric/dma_extension.hpp"
+#include "model/fabric/dma_port.hpp"
 #include "model/fabric/iommu.hpp"
 #include "model/fabric/posted_write_target.hpp"
+#include "model/host/host_memory.hpp"
 #include "model/host/memory_bus.hpp"
 #include "model/kernel.hpp"
 #include "model/resource.hpp"
 
 namespace hcasim {
 
-/// PCI-X or PCIe between one host and its adapter. It adds each transaction's time to the annotated delay.
-class Bus : public sc_core::sc_module {
+/// PCI-X or PCIe between one host and its adapter. Its sockets add each transaction's time to the annotated
+/// delay. Posted writes and DMA are so many that they can also come as plain calls, with the same timing.
+class Bus final : public sc_core::sc_module, public DmaPort {
  public:
   tlm_utils::passthrough_target_socket<Bus> from_cpu{"from_cpu"};
   tlm_utils::simple_initiator_socket<Bus> to_adapter{"to_adapter"};
   tlm_utils::passthrough_target_socket<Bus> from_adapter{"from_adapter"};
-  tlm_utils::simple_initiator_socket<Bus> to_memory{"to_memory"};
 
-  Bus(const sc_core::sc_module_name& name, const BusParams& params, MemoryBus& memory_bus, Probe& probe);
+  Bus(const sc_core::sc_module_name& name, const BusParams& params, HostMemory& memory, MemoryBus& memory_bus,
+      Probe& probe);
+
+  bool read(BusAddress address, Bytes into, Time& time) override;
+  bool write(BusAddress address, ConstBytes data, Time& time) override;
+  Booking book(const DmaBurst& burst, Time ready) override;
+  bool read_booked(BusAddress address, Bytes into) override { return memory_.dma_read(address, into); }
+  bool write_booked(BusAddress address, ConstBytes data) override {
+    return memory_.dma_write(address, data, sim_now());
+  }
 
   /// A write that leaves the CPU at `issued`. It is timed as one through `from_cpu` is.
   void post_write(std::uint64_t address, ConstBytes data, Time issued) {
     if (data.size() >= tabulated || write_target_ == nullptr || probe_.recording()) [[unlikely]]
       return post_any_write(address, data, issued);
-    const Transit transit = short_writes_[data.size()];
-    const Time start = down_.book_control(sim_now(), issued, transit.occupancy, packet_time_);
-    write_target_->post_write(address, data, start + transit.duration);
+    write_target_->post_write(address, data, slip_in(down_, writes_.by_length[data.size()], issued));
   }
+  /// A write to the card's memory for each 64-bit word, of which the first leaves at `issued` and the others
+  /// at intervals. Each takes its own time on the bus, and they take effect together with the last.
+  void post_words(std::uint64_t address, ConstBytes words, Time issued, Time interval);
   /// From now on those writes end there, and not at `to_adapter`.
   void post_writes_to(PostedWriteTarget& target) { write_target_ = &target; }
 
@@ -55,31 +68,40 @@ class Bus : public sc_core::sc_module {
   void post_any_write(std::uint64_t address, ConstBytes data, Time issued);
   void carry_mmio(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void carry_dma(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  void carry_control(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  Time book_burst(DmaExtension& burst, std::uint32_t length, Time ready);
-  Time translate_burst(DmaExtension& burst, Time ready, Time done);
+  bool carry_control(Control what, Extent range, Time& time);
+  bool carry_any_control(Control what, Extent range, Time& time);
+  void translate_burst(const DmaBurst& burst, Time ready, Booking& booking);
+  /// These return when the transfer is through. The first leaves no span in a timeline.
+  Time slip_in(Channel& channel, Transit transit, Time ready) const {
+    return channel.book_control(sim_now(), ready, transit.occupancy, packet_time_) + transit.duration;
+  }
   Time book_control(Control what, Channel& channel, Transit transit, Time ready);
+
   void report_control(Control what, Time begin, Time end);
 
   Time wire_time(std::uint32_t offset, std::uint32_t length, std::uint32_t packet) const;
   Transit write_transit(std::uint32_t offset, std::uint32_t length) const;
   Transit read_transit(std::uint32_t offset, std::uint32_t length) const;
 
-  /// Most transactions are short, and their times are looked up.
+  /// Most transactions are short, or as long as a packet or a page, and their times are looked up.
   static constexpr std::uint32_t tabulated = 256;
-  Transit control_write(std::uint32_t length) const {
-    if (length < tabulated) [[likely]]
-      return short_writes_[length];
-    return write_transit(0, length);
-  }
-  Transit control_read(std::uint32_t length) const {
-    return length < tabulated ? short_reads_[length] : read_transit(0, length);
+  struct Transits {
+    std::array<Transit, tabulated> by_length;
+    std::array<Transit, 32> by_log_length;
+  };
+  /// Of a transfer that starts `offset` bytes into its message.
+  Transit transit_of(bool write, std::uint32_t length, std::uint32_t offset = 0) const {
+    const Transits& known = write ? writes_ : reads_;
+    if (offset == 0 && length < tabulated) return known.by_length[length];
+    if (offset == 0 && std::has_single_bit(length)) return known.by_log_length[std::countr_zero(length)];
+    return write ? write_transit(offset, length) : read_transit(offset, length);
   }
 
   BusParams params_;
-  std::array<Transit, tabulated> short_writes_;
-  std::array<Transit, tabulated> short_reads_;
+  Transits writes_;
+  Transits reads_;
   PostedWriteTarget* write_target_ = nullptr;
+  HostMemory& memory_;
   MemoryBus& memory_bus_;
   Probe& probe_;
   Channel down_;

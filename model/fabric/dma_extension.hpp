@@ -12,12 +12,10 @@ namespace hcasim {
 /// What the adapter asks of whatever its `dma` socket is bound to.
 enum class DmaRules : std::uint8_t {
   /// The target adds to the delay and never waits, and may time whole bursts as DmaExtension describes.
-  /// Transfers
-  /// overlap as they do in hardware.
+  /// Transfers overlap as they do in hardware.
   never_waits,
   /// Any target of TLM-2.0's base protocol. It is called from a thread, with plain reads and writes only.
-  /// While it
-  /// waits, or the delay of some payload passes, all adapters stand still.
+  /// While it waits, or the delay of some payload passes, all adapters stand still.
   base_protocol,
 };
 

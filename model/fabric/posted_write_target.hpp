@@ -13,6 +13,8 @@ class PostedWriteTarget : public virtual sc_core::sc_interface {
  public:
   /// As a blocking write whose delay ends at `arrival`. One that would get an error is dropped.
   virtual void post_write(std::uint64_t address, ConstBytes data, Time arrival) = 0;
+  /// As a write for each 64-bit word, all of which arrive together.
+  virtual void post_words(std::uint64_t address, ConstBytes words, Time arrival) = 0;
 };
 
 }  // namespace hcasim

@@ -59,6 +59,13 @@ class Cpu : public sc_core::sc_module, public InterruptTarget {
     spend(params_.mmio_write);
     return current_->clock;
   }
+  /// The same for several in a row: when the first leaves. The others follow at `posted_write_interval`.
+  Time issue_posted_writes(std::size_t count) {
+    const Time first = issue_posted_write();
+    spend(params_.mmio_write * (count - 1));
+    return first;
+  }
+  Time posted_write_interval() const { return params_.mmio_write; }
   void mmio_read(std::uint64_t address, Bytes into);
 
   /// Of all cores together, polling included.

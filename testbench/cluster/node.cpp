@@ -9,18 +9,17 @@ void Task::join() {
 Node::Node(const sc_core::sc_module_name& name, const NodeParams& params, Lid own_lid)
     : sc_module(name),
       lid(own_lid),
-      memory("memory", params.host.memory),
+      memory(params.host.memory),
       memory_bus(params.host.memory_rate),
       cpu("cpu", params.host, memory_bus, probe),
-      bus("bus", params.bus, memory_bus, probe),
-      adapter("adapter", params.adapter, probe),
+      bus("bus", params.bus, memory, memory_bus, probe),
+      adapter("adapter", params.adapter, probe, bus),
       platform(cpu, memory.bytes, bus, probe, params.adapter.card.traits, params.adapter.move_payload),
       cores_(params.host.cores) {
   cpu.mmio(bus.from_cpu);
   bus.to_adapter(adapter.bars);
   bus.post_writes_to(adapter.posted_writes());
   adapter.dma(bus.from_adapter);
-  bus.to_memory(memory.dma);
   adapter.interrupt(interrupt_line);
   if (!params.adapter.identity.awaits_manager) {
     adapter.assign_lid(lid);

@@ -21,6 +21,16 @@ void NodePlatform::mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) {
   bus_.post_write(Adapter::address_of(bar, offset), data, cpu_.issue_posted_write());
 }
 
+void NodePlatform::mmio_write_words(Bar bar, std::uint64_t offset, ConstBytes words) {
+  constexpr std::size_t word = sizeof(std::uint64_t);
+  if (on_mmio_write) [[unlikely]] {
+    for (std::size_t done = 0; done < words.size(); done += word)
+      on_mmio_write(bar, offset + done, words.subspan(done, word));
+  }
+  bus_.post_words(Adapter::address_of(bar, offset), words, cpu_.issue_posted_writes(words.size() / word),
+                  cpu_.posted_write_interval());
+}
+
 std::uint32_t NodePlatform::mmio_read32(Bar bar, std::uint64_t offset) {
   std::array<std::byte, 4> word = be32(~std::uint32_t{0});  // What a read of nothing gives.
   cpu_.mmio_read(Adapter::address_of(bar, offset), word);

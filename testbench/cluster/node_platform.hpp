@@ -23,6 +23,7 @@ class NodePlatform final : public Platform {
   Probe& probe() override { return probe_; }
 
   void mmio_write(Bar bar, std::uint64_t offset, ConstBytes data) override;
+  void mmio_write_words(Bar bar, std::uint64_t offset, ConstBytes words) override;
   std::uint32_t mmio_read32(Bar bar, std::uint64_t offset) override;
 
   void load(BusAddress address, Bytes into) override;

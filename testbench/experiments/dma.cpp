@@ -1,5 +1,5 @@
 // The adapter's DMA alone, as pcie-bench measures it: one size, at random places in a buffer.
-#include "model/adapter/translation/dma_port.hpp"
+#include "model/fabric/dma_port.hpp"
 #include "testbench/experiments/bench_pair.hpp"
 #include "testbench/experiments/bench_params.hpp"
 #include "testbench/experiments/families.hpp"
@@ -13,7 +13,7 @@ namespace {
 class DmaSource {
  public:
   DmaSource(BenchHost& host, const Trial& trial)
-      : port_(host.node.adapter.dma),
+      : bus_(host.node.bus),
         mtu_(host.driver.params().mtu),
         size_(trial.size),
         stride_(ceil_div(size_, line_size) * line_size),
@@ -33,13 +33,13 @@ class DmaSource {
 
   DmaPort::Booking start(bool to_host) {
     const Extent place{buffer_.address + random_.below(buffer_.length / stride_) * stride_, size_};
-    return port_.book(to_host, place, 0, mtu_, sim_now(), {&place, 1});
+    return bus_.book({.to_host = to_host, .extent = place, .packet = mtu_, .ranges = {&place, 1}}, sim_now());
   }
 
  private:
   static constexpr std::uint64_t line_size = 64;
 
-  DmaPort port_;
+  DmaPort& bus_;
   std::uint32_t mtu_;
   std::uint64_t size_;
   std::uint64_t stride_;

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "model/host/cpu.hpp"
-#include "model/host/host_memory.hpp"
+#include "tests/model/idle_target.hpp"
 #include "tests/model/times.hpp"
 
 namespace hcasim::test {
@@ -15,7 +15,7 @@ class BareCpu {
   explicit BareCpu(std::uint32_t cores)
       : cpu("cpu", {.cores = cores, .context_switch = us(5), .interrupt_latency = us(2), .interrupt = us(3)},
             memory_bus, probe) {
-    cpu.mmio(registers_.dma);
+    cpu.mmio(registers_.socket);
   }
 
   /// Something that happens then, outside any thread.
@@ -31,7 +31,7 @@ class BareCpu {
   Cpu cpu;
 
  private:
-  HostMemory registers_{"registers", mib};
+  IdleTarget registers_{"registers"};
   std::deque<Timer> timers_;
 };
 

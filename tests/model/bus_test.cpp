@@ -1,25 +1,27 @@
-#include "model/adapter/translation/dma_port.hpp"
+#include "model/adapter/translation/socket_dma.hpp"
+#include "tests/model/idle_target.hpp"
 #include "tests/model/times.hpp"
 #include "tests/support/rig.hpp"
 
 namespace hcasim::test {
 namespace {
 
-/// A bus with plain memory at both ends. The time stays 0, so each delay is also a moment.
+/// A bus whose every transaction comes through a socket. The time stays 0, so each delay is also a moment.
 class BareBus : public sc_core::sc_module {
  public:
   BareBus(const sc_core::sc_module_name& name, const BusParams& params)
-      : sc_module(name), bus_("bus", params, memory_bus_, probe_) {
+      : sc_module(name), bus_("bus", params, memory_, memory_bus_, probe_) {
     cpu_side_(bus_.from_cpu);
-    bus_.to_adapter(registers_.dma);
+    bus_.to_adapter(registers_.socket);
     adapter_side_(bus_.from_adapter);
-    bus_.to_memory(memory_.dma);
   }
 
   DmaPort::Booking write_burst(std::uint32_t length, std::uint32_t offset = 0) {
-    return dma_.book(true, {{0}, length}, offset, mtu, {});
+    return dma_.book({.to_host = true, .extent = {{0}, length}, .offset = offset, .packet = mtu}, {});
   }
-  DmaPort::Booking read_burst(std::uint32_t length) { return dma_.book(false, {{0}, length}, 0, mtu, {}); }
+  DmaPort::Booking read_burst(std::uint32_t length) {
+    return dma_.book({.extent = {{0}, length}, .packet = mtu}, {});
+  }
 
   /// These return when the transaction is over.
   Time write_descriptor(std::size_t length, Time time) {
@@ -45,11 +47,11 @@ class BareBus : public sc_core::sc_module {
 
   tlm_utils::simple_initiator_socket<BareBus> cpu_side_{"cpu_side"};
   tlm_utils::simple_initiator_socket<BareBus> adapter_side_{"adapter_side"};
-  DmaPort dma_{adapter_side_};
+  SocketDma dma_{adapter_side_};
   Probe probe_;
   MemoryBus memory_bus_{Rate{1}};
-  HostMemory memory_{"memory", mib};
-  HostMemory registers_{"registers", mib};
+  HostMemory memory_{mib};
+  IdleTarget registers_{"registers"};
   Bus bus_;
 };
 

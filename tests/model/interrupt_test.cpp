@@ -7,22 +7,22 @@
 namespace hcasim::test {
 namespace {
 
-/// A node whose interrupt and posted writes go by signal and socket, or by plain calls, on which eight
+/// A node whose interrupt, posted writes and DMA go by signal and socket, or by plain calls, on which eight
 /// threads give commands that complete by event.
 class CommandingHost : public sc_core::sc_module {
  public:
   CommandingHost(const sc_core::sc_module_name& name, const NodeParams& params, bool by_signal)
       : sc_module(name),
-        memory_("memory", params.host.memory),
+        memory_(params.host.memory),
         memory_bus_(params.host.memory_rate),
         cpu_("cpu", params.host, memory_bus_, probe_),
-        bus_("bus", params.bus, memory_bus_, probe_),
-        adapter_("adapter", params.adapter, probe_),
+        bus_("bus", params.bus, memory_, memory_bus_, probe_),
+        adapter_(by_signal ? Adapter("adapter", params.adapter, probe_)
+                           : Adapter("adapter", params.adapter, probe_, bus_)),
         platform_(cpu_, memory_.bytes, bus_, probe_, params.adapter.card.traits, false) {
     cpu_.mmio(bus_.from_cpu);
     bus_.to_adapter(adapter_.bars);
     adapter_.dma(bus_.from_adapter);
-    bus_.to_memory(memory_.dma);
     adapter_.link_out(adapter_.link_in);
     adapter_.interrupt(line_);
     if (!by_signal) {

@@ -17,7 +17,7 @@ inline Time TableStore::book_ddr(std::size_t length, Time ready) {
 
 Time TableStore::book(bool write, std::uint32_t length, Time ready) {
   if (!in_icm_) return book_ddr(length, ready);
-  return dma_.book(write, {{}, length}, 0, length, ready).done;
+  return dma_.book({.to_host = write, .extent = {{}, length}, .packet = length}, ready).done;
 }
 
 bool TableStore::read(CardAddress address, Bytes into, Time& time) {
@@ -51,7 +51,7 @@ bool TableStore::write(CardAddress address, ConstBytes data, Time& time) {
   while (!data.empty()) {
     // A read never passes an earlier write on the bus, so the adapter sees its own at once.
     const Extent piece = host_piece(address, data.size());
-    time = dma_.book(true, piece, 0, mailbox_size, time).done;
+    time = dma_.book({.to_host = true, .extent = piece, .packet = mailbox_size}, time).done;
     if (!dma_.write_booked(piece.address, data.first(piece.length))) return false;
     address += piece.length;
     data = data.subspan(piece.length);
@@ -110,9 +110,10 @@ bool TableStore::unmap_icm(CardAddress icm, std::uint64_t length) {
   return true;
 }
 
-[[gnu::noinline]] bool TableStore::post_write(std::uint64_t offset, ConstBytes data, Time arrival) {
+[[gnu::noinline]] bool TableStore::post_writes(std::uint64_t offset, ConstBytes data, std::size_t writes,
+                                               Time arrival) {
   if (!ddr_.contains(offset, data.size())) return false;
-  ddr_port_.book(sim_now(), params_.ddr_rate.time_for(data.size()));
+  ddr_port_.book(sim_now(), params_.ddr_rate.time_for(data.size() / writes) * writes);
   ddr_.write_at(sim_now(), arrival, offset, data);
   return true;
 }

@@ -4,7 +4,8 @@
 
 #include "firmware_cmds/tables.hpp"
 #include "model/adapter/adapter_params.hpp"
-#include "model/adapter/translation/dma_port.hpp"
+#include "model/fabric/dma_port.hpp"
+#include "model/kernel.hpp"
 #include "model/resource.hpp"
 #include "model/sparse_memory.hpp"
 
@@ -37,8 +38,8 @@ class TableStore {
   /// The card takes a bus address within its own DDR for that, and does not go to the bus.
   bool is_in_ddr(BusAddress address) const { return ddr_.contains(address.value - ddr_base.value, 1); }
 
-  /// BAR 4. False outside the DDR.
-  bool post_write(std::uint64_t offset, ConstBytes data, Time arrival);
+  /// BAR 4: `data` comes as that many writes of one size. False outside the DDR.
+  bool post_writes(std::uint64_t offset, ConstBytes data, std::size_t writes, Time arrival);
   bool read_for_host(std::uint64_t offset, Bytes into);
 
   Time ddr_busy() const { return ddr_port_.busy(sim_now()); }

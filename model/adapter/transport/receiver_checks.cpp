@@ -178,8 +178,7 @@ void Receiver::book(Inbound& burst, Time start, Translation found) {
   transfer.begin = transfer.end = found.done;
   Time released = found.done;
   if (burst.verdict == Verdict::accept && transfer.length != 0) {
-    const DmaPort::Booking dma = dma_.book(true, {transfer.ranges.front().address, packet.length},
-                                           packet.offset, packet.mtu, found.first_page, transfer.ranges);
+    const DmaPort::Booking dma = dma_.book(transfer.burst(true, packet.offset), found.first_page);
     burst.blocked = dma.blocked;
     const Time later_misses = found.done - found.first_page;
     // The last packet cannot be written before it has arrived.

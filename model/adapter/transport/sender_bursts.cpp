@@ -178,8 +178,7 @@ void Sender::send_payload(Outbound& burst) {
   const Translation& found = burst.found;
 
   const DmaPort::Booking dma =
-      dma_.book(false, {transfer.ranges.front().address, transfer.length}, packet.offset, packet.mtu,
-                std::max(found.first_page, sim_now()), transfer.ranges);
+      dma_.book(transfer.burst(false, packet.offset), std::max(found.first_page, sim_now()));
   data_.resize(std::min(bytes_to_move(packet), transfer.length));
   if (dma.blocked) {
     std::fill(data_.begin(), data_.end(), std::byte{0xFF});  // As after a master abort.
@@ -219,7 +218,7 @@ Time Sender::apply_atomic(Outbound& burst, Time read) {
                                   adds ? old + operands.swap_or_add : operands.swap_or_add);
   Transfer& transfer = burst.transfer;
   host_.write_back(transfer, word);
-  return dma_.book(true, transfer.ranges.front(), 0, transfer.mtu, read, transfer.ranges).done;
+  return dma_.book(transfer.burst(true, 0), read).done;
 }
 
 Departure Sender::launch(Outbound& burst, Passage ready) {

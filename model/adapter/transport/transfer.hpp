@@ -32,6 +32,10 @@ struct Transfer {
   /// Leaves out the first `bytes`, which ends at `now`. It must then be translated again.
   void drop_front(std::uint32_t bytes, Time now);
 
+  /// What the bus carries for it, once it is translated. On the link it starts that far into its message.
+  DmaBurst burst(bool to_host, std::uint32_t message_offset) const {
+    return {to_host, {ranges.front().address, length}, message_offset, mtu, ranges};
+  }
   std::uint32_t bytes_done(Time now) const;
   /// When the packet that is moving at `now` ends.
   Time next_boundary(Time now) const;
