@@ -30,6 +30,17 @@ class Tables {
     return entry;
   }
   bool write_mpt(MptIndex index, const Mpt& entry) { return write(mpt_address(index), encode(entry)); }
+  /// Lowers the window count of the region that `window` is bound to, if any.
+  void release_parent(const Mpt& window) {
+    if (window.length == 0) return;
+    const CardAddress address = mpt_address(window.lkey.index(mpt_entries()));
+    Encoded<Mpt> parent;
+    if (!read(address, parent)) return;
+    const std::uint32_t windows = load_be32(parent, Mpt::window_count_offset);
+    if (windows == 0) return;
+    store_be32(parent, Mpt::window_count_offset, windows - 1);
+    write(address, parent);
+  }
 
   HcaLayout& layout;
 };

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "firmware_cmds/command.hpp"
-#include "firmware_cmds/key_operations.hpp"
 
 namespace hcasim {
 namespace {
@@ -64,7 +63,7 @@ Reply hw2sw_mpt(Card& device, const Call& call) {
   if (entry.region && entry.window_count != 0) return {Status::windows_bound};
 
   Reply reply = call.hcr.op_modifier == 0 ? reply_with(call, entry) : Reply{};
-  if (!entry.region) release_parent(device.tables(), entry);
+  if (!entry.region) device.tables().release_parent(entry);
   entry.status = MptStatus::software;
   device.tables().write_mpt(index_in(call), entry);
   reply.flush = CacheFlush::one_index;

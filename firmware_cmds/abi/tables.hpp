@@ -82,6 +82,11 @@ struct Mpt {
   }
 };
 
+/// Hardware-owned and not free: a key that can be used.
+inline bool is_valid(const Mpt& entry) {
+  return entry.status != MptStatus::software && entry.status != MptStatus::free;
+}
+
 inline constexpr unsigned max_page_code = 19;
 /// The first byte of an entry, as an FMR map writes it.
 inline constexpr std::byte mpt_software_owned{0xF0};

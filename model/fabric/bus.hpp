@@ -93,7 +93,7 @@ class Bus final : public sc_core::sc_module, public DmaPort {
   Transit transit_of(bool write, std::uint32_t length, std::uint32_t offset = 0) const {
     const Transits& known = write ? writes_ : reads_;
     if (offset == 0 && length < tabulated) return known.by_length[length];
-    if (offset == 0 && std::has_single_bit(length)) return known.by_log_length[std::countr_zero(length)];
+    if (offset == 0 && (length & (length - 1)) == 0) return known.by_log_length[std::countr_zero(length)];
     return write ? write_transit(offset, length) : read_transit(offset, length);
   }
 

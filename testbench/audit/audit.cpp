@@ -5,26 +5,6 @@
 #include "base/error.hpp"
 
 namespace hcasim {
-namespace {
-
-constexpr unsigned id_bits = 24;
-
-GrantId holder_of(std::uint64_t page) { return static_cast<GrantId>(page % (std::uint64_t{1} << id_bits)); }
-
-/// Calls `visit` with a number for each page of the ranges as reached through one holder, while it returns
-/// true.
-bool for_each_page(std::span<const Extent> ranges, GrantId id, auto visit) {
-  for (const Extent& range : ranges) {
-    const std::uint64_t first = range.address.page_number();
-    const std::uint64_t end = first + range.address.pages_spanned(range.length);
-    for (std::uint64_t page = first; page < end; ++page) {
-      if (!visit(page << id_bits | static_cast<std::uint64_t>(id))) return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
 
 void Audit::on_grant(const Grant& grant) {
   if (static_cast<std::size_t>(grant.id) >= holders_.size())
@@ -87,16 +67,15 @@ inline std::optional<GrantId> Audit::owner_of(Key key) {
   return static_cast<GrantId>(found - holders_.begin());
 }
 
-Audit::OpenIo& Audit::open(IoId io) {
-  if (const std::uint32_t* slot = open_ios_.find(static_cast<std::uint64_t>(io))) return slots_[*slot];
+Audit::Slot Audit::open(IoId io) {
+  if (const Slot* slot = open_ios_.find(static_cast<std::uint64_t>(io))) return *slot;
   if (free_slots_.empty()) {
-    free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
-    slots_.emplace_back();
+    free_slots_.push_back(static_cast<Slot>(uses_.size()));
+    uses_.emplace_back();
   }
-  const std::uint32_t slot = free_slots_.back();
+  const Slot slot = free_slots_.back();
   free_slots_.pop_back();
-  open_ios_[static_cast<std::uint64_t>(io)] = slot;
-  return slots_[slot];
+  return open_ios_[static_cast<std::uint64_t>(io)] = slot;
 }
 
 void Audit::on_share(IoId io, Key key, std::span<const Extent> pages) {
@@ -105,43 +84,27 @@ void Audit::on_share(IoId io, Key key, std::span<const Extent> pages) {
   holder(*owner).ever_shared = true;
   std::uint64_t shared = 0;
   for (const Extent& range : pages) shared += range.length;
-  OpenIo& opened = open(io);
-  add_use(opened, *owner, shared);
-  mean(opened, *owner, pages);
+  const Slot slot = open(io);
+  add_use(slot, *owner, shared);
+  meant_.add(slot, *owner, pages);
 }
 
 void Audit::on_share_of_standing_key(IoId io, Key key, std::uint64_t bytes) {
   if (const std::optional<GrantId> owner = owner_of(key)) add_use(open(io), *owner, bytes);
 }
 
-void Audit::add_use(OpenIo& opened, GrantId id, std::uint64_t shared) {
+void Audit::add_use(Slot slot, GrantId id, std::uint64_t shared) {
   Holder& sharing = holder(id);
   ++sharing.sharers;
-  opened.uses.push_back({{id, sharing.granted}, within_iommu(sharing.bytes), shared, sharing.rights});
-}
-
-void Audit::mean(OpenIo& opened, GrantId id, std::span<const Extent> pages) {
-  for_each_page(pages, id, [&](std::uint64_t page) {
-    ++meant_pages_[page];
-    opened.pages.push_back(page);
-    return true;
-  });
-}
-
-void Audit::unmean(std::uint64_t page) {
-  meant_pages_.erase_if(page, [](std::uint32_t& chunks) { return --chunks == 0; });
+  uses_[slot].push_back({{id, sharing.granted}, within_iommu(sharing.bytes), shared, sharing.rights});
 }
 
 void Audit::mean_instead(IoId io, Key key, std::span<const Extent> pages) {
   const std::optional<GrantId> owner = owner_of(key);
   if (!owner || !is_open(io)) return;
-  OpenIo& opened = open(io);
-  std::erase_if(opened.pages, [&](std::uint64_t page) {
-    if (holder_of(page) != *owner) return false;
-    unmean(page);
-    return true;
-  });
-  mean(opened, *owner, pages);
+  const Slot slot = open(io);
+  meant_.remove(slot, *owner);
+  meant_.add(slot, *owner, pages);
 }
 
 void Audit::on_touch(const Touch& touch) {
@@ -154,33 +117,32 @@ void Audit::on_touch(const Touch& touch) {
   // Keys that carry no I/O, such as those of message buffers, have no meaning to compare with.
   const Holder& touched = holder(*owner);
   if (!touched.ever_shared || (!touch.remote && touched.sharers == 0)) return;
-  const bool meant = touch.key == touched.live.back() &&
-                     for_each_page(touch.ranges, *owner,
-                                   [&](std::uint64_t page) { return meant_pages_.find(page) != nullptr; });
+  const bool meant = touch.key == touched.live.back() && meant_.covers(*owner, touch.ranges);
   if (!meant) ++safety_.wrong_page_accesses;
 }
 
 void Audit::on_return(IoId io, Time at) {
-  const std::uint32_t* found = open_ios_.find(static_cast<std::uint64_t>(io));
+  const Slot* found = open_ios_.find(static_cast<std::uint64_t>(io));
   if (found == nullptr) {
     linger_.returned({}, at);
     return;
   }
-  OpenIo& opened = slots_[*found];
-  free_slots_.push_back(*found);
+  const Slot slot = *found;
+  free_slots_.push_back(slot);
   open_ios_.erase(static_cast<std::uint64_t>(io));
-  for (const std::uint64_t page : opened.pages) unmean(page);
-  for (const Use& use : opened.uses) --holder(use.key.id).sharers;
-  judge_exposure(opened.uses, fate_of(opened), at);
-  opened.pages.clear();
-  opened.uses.clear();
+  for (const Use& use : uses_[slot]) --holder(use.key.id).sharers;
+  judge_exposure(uses_[slot], fate_of(slot), at);
+  meant_.remove_all(slot);
+  uses_[slot].clear();
 }
 
-MappedPages::Fate Audit::fate_of(const OpenIo& opened) {
-  if (!mapped_.limits_dma() || opened.pages.empty()) return MappedPages::Fate::kept;
-  MappedPages::Fate worst = MappedPages::Fate::gone;
-  for (const std::uint64_t page : opened.pages) worst = std::max(worst, mapped_.fate_of(page >> id_bits));
-  return worst;
+MappedPages::Fate Audit::fate_of(Slot slot) {
+  if (!mapped_.limits_dma()) return MappedPages::Fate::kept;
+  std::optional<MappedPages::Fate> worst;
+  meant_.for_each_page(slot, [&](std::uint64_t page) {
+    worst = std::max(worst.value_or(MappedPages::Fate::gone), mapped_.fate_of(page));
+  });
+  return worst.value_or(MappedPages::Fate::kept);
 }
 
 void Audit::judge_exposure(std::vector<Use>& uses, MappedPages::Fate fate, Time at) {

@@ -8,6 +8,7 @@
 #include "base/probe.hpp"
 #include "testbench/audit/linger.hpp"
 #include "testbench/audit/mapped_pages.hpp"
+#include "testbench/audit/meant_pages.hpp"
 #include "testbench/results/result.hpp"
 
 namespace hcasim {
@@ -61,21 +62,17 @@ class Audit final : public AuditListener {
     std::uint64_t shared = 0;
     Access rights = Access::local_read;
   };
-  struct OpenIo {
-    std::vector<Use> uses;
-    std::vector<std::uint64_t> pages;
-  };
+  /// The place of an open I/O, which is free for another once it has returned.
+  using Slot = std::uint32_t;
 
   Holder& holder(GrantId id) { return holders_[static_cast<std::size_t>(id)]; }
   std::optional<GrantId> owner_of(Key key);
   std::optional<GrantId> owner_of_superseded(Key key) const;
-  OpenIo& open(IoId io);
-  void mean(OpenIo& opened, GrantId id, std::span<const Extent> pages);
-  void unmean(std::uint64_t page);
-  void add_use(OpenIo& opened, GrantId id, std::uint64_t shared);
+  Slot open(IoId io);
+  void add_use(Slot slot, GrantId id, std::uint64_t shared);
   std::uint64_t within_iommu(std::uint64_t bytes) const;
   void add_exposed(std::int64_t change, Time at);
-  MappedPages::Fate fate_of(const OpenIo& opened);
+  MappedPages::Fate fate_of(Slot slot);
   void judge_exposure(std::vector<Use>& uses, MappedPages::Fate fate, Time at);
 
   Probe& probe_;
@@ -83,10 +80,10 @@ class Audit final : public AuditListener {
   std::vector<Holder> holders_;
   FlatMap<GrantId> newest_keys_;
 
-  FlatMap<std::uint32_t> open_ios_;
-  std::vector<OpenIo> slots_;
-  std::vector<std::uint32_t> free_slots_;
-  FlatMap<std::uint32_t> meant_pages_;  ///< How many chunks mean each page to be reached through each holder.
+  FlatMap<Slot> open_ios_;
+  std::vector<std::vector<Use>> uses_;  ///< By slot.
+  std::vector<Slot> free_slots_;
+  MeantPages meant_;
   std::vector<KeyNumber> lingering_;
   MappedPages mapped_;
   std::int64_t exposed_ = 0;  ///< What all live keys name.

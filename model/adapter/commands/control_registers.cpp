@@ -56,6 +56,7 @@ void ControlRegisters::apply(std::uint64_t offset, std::uint32_t word) {
 }
 
 void ControlRegisters::read(std::uint64_t offset, Bytes into) const {
+  if (into.size() == word_size && offset % word_size == 0) return store_be32(into, 0, read_word(offset));
   std::array<std::byte, word_size> word{};
   for (std::size_t done = 0; done < into.size(); ++done) {
     const std::size_t place = (offset + done) % word_size;

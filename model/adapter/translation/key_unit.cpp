@@ -1,6 +1,6 @@
 #include "model/adapter/translation/key_unit.hpp"
 
-#include "firmware_cmds/key_operations.hpp"
+#include "model/adapter/translation/key_operations.hpp"
 
 namespace hcasim {
 
@@ -49,7 +49,7 @@ bool KeyUnit::fast_register_from_host(TimedTables& tables, Pd pd, const FetchedW
   return fetched && fast_register(tables, chip_, pd, request, list);
 }
 
-Time KeyUnit::carry_out(const QpContext& qp, FetchedWqe& wqe) {
+[[gnu::flatten]] Time KeyUnit::carry_out(const QpContext& qp, FetchedWqe& wqe) {
   const Pd pd = qp.pd;
   TimedTables tables(tables_, sim_now());
   bool allowed = false;

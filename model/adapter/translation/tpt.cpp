@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "firmware_cmds/key_operations.hpp"
-
 namespace hcasim {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "model/kernel.hpp"
 #include "testbench/protocol/application.hpp"
 #include "testbench/protocol/mpi/messenger.hpp"
 #include "testbench/protocol/mpi/time_split.hpp"

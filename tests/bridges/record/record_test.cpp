@@ -174,14 +174,14 @@ TEST_CASE("a process that had no room for its log marks the others' trace as inc
 
 #ifdef HCASIM_HAS_EXEC
 TEST_CASE("a verbs program is recorded on the simulated adapters, inside or outside exec") {
-  // The server takes any free port, which is then looked up by its socket.
+  // The server takes any free port, which is then looked up by its socket. Newer versions listen on IPv6.
   const Scratch scripts;
   const std::string pair = "sh " + scripts.write("pair.sh", R"sh(
     ibv_rc_pingpong -n 10 -s 16384 -d mthca0 -p 0 &
     until [ -n "$port" ]; do
       sleep 0.02; kill -0 $! || exit 1
-      port=$(ls -l /proc/$!/fd | sed -n 's/.*socket:.//p' | tr -d ']' | grep -wFf - /proc/net/tcp |
-             awk '$4 == "0A" { print substr($2, 10) }')
+      port=$(ls -l /proc/$!/fd | sed -n 's/.*socket:.//p' | tr -d ']' | grep -hwFf - /proc/net/tcp* |
+             awk '$4 == "0A" { sub(/.*:/, "", $2); print $2 }')
     done
     ibv_rc_pingpong -n 10 -s 16384 -d mthca1 -p 0x$port 127.0.0.1 && wait $!)sh");
   const std::string exec = "timeout 60 hcasim exec -- ";

@@ -1,16 +1,21 @@
-#include "firmware_cmds/key_operations.hpp"
+#include "model/adapter/translation/key_operations.hpp"
 
 namespace hcasim {
 namespace {
 
-/// The entry in `key`'s slot, if one has been installed there for this PD.
-std::optional<Mpt> entry_in_slot(Tables& tables, HardwareKey key, Pd pd) {
+/// The entry in `key`'s slot, if one has been installed there for this PD. Its bytes are left in `bytes`.
+std::optional<Mpt> entry_in_slot(Tables& tables, HardwareKey key, Pd pd, Encoded<Mpt>& bytes) {
   const MptIndex index = key.index(tables.mpt_entries());
-  std::optional<Mpt> entry = tables.read_mpt(index);
-  const bool installed = entry && raw(index) != 0 && entry->status != MptStatus::software &&
-                         entry->key.index(tables.mpt_entries()) == index;
-  if (!installed || entry->pd != pd) entry.reset();
-  return entry;
+  if (!tables.read(tables.mpt_address(index), bytes)) return std::nullopt;
+  const auto entry = decode<Mpt>(bytes);
+  const bool installed = raw(index) != 0 && entry.status != MptStatus::software &&
+                         entry.key.index(tables.mpt_entries()) == index;
+  return installed && entry.pd == pd ? std::optional(entry) : std::nullopt;
+}
+
+std::optional<Mpt> entry_in_slot(Tables& tables, HardwareKey key, Pd pd) {
+  Encoded<Mpt> bytes;
+  return entry_in_slot(tables, key, pd, bytes);
 }
 
 bool may_bind_to(const Mpt& region, HardwareKey key, const BindSegment& bind, bool bound_there_already) {
@@ -24,18 +29,7 @@ bool may_bind_to(const Mpt& region, HardwareKey key, const BindSegment& bind, bo
 
 }  // namespace
 
-void release_parent(Tables& tables, const Mpt& window) {
-  if (window.length == 0) return;
-  const CardAddress address = tables.mpt_address(window.lkey.index(tables.mpt_entries()));
-  Encoded<Mpt> parent;
-  if (!tables.read(address, parent)) return;
-  const std::uint32_t windows = load_be32(parent, Mpt::window_count_offset);
-  if (windows == 0) return;
-  store_be32(parent, Mpt::window_count_offset, windows - 1);
-  tables.write(address, parent);
-}
-
-[[gnu::flatten]] bool bind_window(Tables& tables, ChipTraits chip, Pd pd, const BindSegment& bind) {
+bool bind_window(Tables& tables, ChipTraits chip, Pd pd, const BindSegment& bind) {
   const HardwareKey new_key = hardware_form(bind.new_rkey, chip);
   const std::optional<Mpt> old = entry_in_slot(tables, new_key, pd);
   if (!old || old->region) return false;
@@ -44,7 +38,8 @@ void release_parent(Tables& tables, const Mpt& window) {
   const HardwareKey region_key = hardware_form(bind.region_lkey, chip);
   const bool same_region = old->length != 0 && bind.length != 0 && old->lkey == region_key;
   if (bind.length != 0) {
-    std::optional<Mpt> region = entry_in_slot(tables, region_key, pd);
+    Encoded<Mpt> region_bytes;
+    const std::optional<Mpt> region = entry_in_slot(tables, region_key, pd, region_bytes);
     if (!region || !may_bind_to(*region, region_key, bind, same_region)) return false;
     window.remote_atomic = bind.remote_atomic;
     window.remote_write = bind.remote_write;
@@ -60,11 +55,11 @@ void release_parent(Tables& tables, const Mpt& window) {
         (bind.start.value >> region->shift()) - (region->start.value >> region->shift());
     if (!region->physical) window.mtt_address = region->mtt_address + skipped * mtt_entry_size;
     if (!same_region) {
-      ++region->window_count;
-      tables.write_mpt(region_key.index(tables.mpt_entries()), *region);
+      store_be32(region_bytes, Mpt::window_count_offset, region->window_count + 1);
+      tables.write(tables.mpt_address(region_key.index(tables.mpt_entries())), region_bytes);
     }
   }
-  if (!same_region) release_parent(tables, *old);
+  if (!same_region) tables.release_parent(*old);
   return tables.write_mpt(new_key.index(tables.mpt_entries()), window);
 }
 
