@@ -116,7 +116,7 @@ struct Adapter::Blocks final : PostedWriteTarget {
   }
 
   bool read(Bar bar, std::uint64_t offset, Bytes into) {
-    std::fill(into.begin(), into.end(), std::byte{});
+    if (bar != Bar::control) std::fill(into.begin(), into.end(), std::byte{});
     if (bar == Bar::ddr && (params.card.ddr_hidden || !tables.read_for_host(offset, into))) return false;
     if (bar == Bar::control) control.read(offset, into);
     if (write_buffer) write_buffer->overlay(bar, offset, into);

@@ -56,7 +56,7 @@ Departure Wire::send(const Packet& packet, Passage ready) {
   return {end};
 }
 
-Departure Wire::send_burst(const Packet& packet, Passage ready) {
+[[gnu::always_inline]] inline Departure Wire::send_burst(const Packet& packet, Passage ready) {
   const Time whole = time_of(packet);
   const Time packet_time = time_of(packet.mtu, packet.mtu);
   const Time start = channel_.book_payload(ready.head, whole);

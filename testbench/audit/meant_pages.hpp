@@ -22,35 +22,40 @@ class MeantPages {
   /// Calls `visit` with the number of each page of an I/O.
   void for_each_page(std::uint32_t slot, auto visit) const {
     if (slot >= ios_.size()) return;
-    for (const HeldPage page : ios_[slot].pages) visit(page >> holder_bits);
+    for (const Run& run : ios_[slot].runs) for_each_page_of(run.range, visit);
   }
 
  private:
-  /// A page's number, and below it the holder that it is reached through.
-  using HeldPage = std::uint64_t;
-  static constexpr unsigned holder_bits = 24;
-
+  struct Run {
+    GrantId holder{};
+    Extent range;
+  };
   // Nearly every access goes through the pages of the I/O that used its holder last, in their order. Only
   // when one does not are the pages of all open I/Os entered in `index_`.
   struct Io {
-    std::vector<HeldPage> pages;
+    std::vector<Run> runs;
     std::size_t indexed = 0;  ///< How many of them, from the first, are in the index.
     bool awaits_index = false;
   };
-  /// Where a holder's last access ended.
+  /// Where a holder's next access is expected.
   struct Cursor {
     std::uint32_t slot = 0;
-    std::uint32_t position = 0;
+    std::uint32_t run = 0;
   };
 
-  static bool all_pages(GrantId holder, std::span<const Extent> ranges, auto holds);
-  bool is_in_index(HeldPage page);
+  static void for_each_page_of(Extent range, auto visit) {
+    const std::uint64_t first = range.address.page_number();
+    const std::uint64_t end = first + range.address.pages_spanned(range.length);
+    for (std::uint64_t page = first; page < end; ++page) visit(page);
+  }
+  void note_change(std::uint32_t slot);
+  bool is_in_index(GrantId holder, Extent range);
   void leave_index(Io& io);
 
   std::vector<Io> ios_;
   std::vector<Cursor> cursors_;
   std::vector<std::uint32_t> awaiting_index_;
-  FlatMap<std::uint32_t> index_;  ///< How many chunks mean each page.
+  FlatMap<std::uint32_t> index_;  ///< How many chunks mean each page to be reached through each holder.
 };
 
 }  // namespace hcasim

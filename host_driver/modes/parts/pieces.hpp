@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "host_driver/modes/table.hpp"
@@ -24,26 +25,28 @@ class PieceCursor {
   /// Takes the longest run of at most `max_pages` whose joints fall on page boundaries on both sides, and
   /// gives each contiguous part of it to `emit`. Returns the run's first address and its length.
   Extent take_run(std::uint64_t max_pages, auto emit) {
-    Extent run{pieces_.front().address + used_, 0};
+    Extent run{pieces_.front().address + used_, pieces_.front().length - used_};
     Extent part = run;
     const std::uint64_t limit =
         max_pages == contiguous ? ~std::uint64_t{0} : max_pages * page_size - run.address.page_offset();
-    while (!done() && !at_fragment() && run.length < limit) {
-      const BusAddress next = pieces_.front().address + used_;
-      if (next != part.end()) {
-        if (max_pages == contiguous || next.page_offset() != 0 || part.end().page_offset() != 0) break;
-        emit(part);
-        part = {next, 0};
+    std::size_t taken = 1;
+    for (; taken < pieces_.size() && pieces_[taken].length != 0 && run.length < limit; ++taken) {
+      const Extent next = pieces_[taken];
+      if (next.address != part.end()) {
+        if (max_pages == contiguous || next.address.page_offset() != 0 || part.end().page_offset() != 0)
+          break;
+        emit(std::exchange(part, {next.address, 0}));
       }
-      const std::uint64_t taken = std::min(pieces_.front().length - used_, limit - run.length);
-      part.length += taken;
-      run.length += taken;
-      used_ += taken;
-      if (used_ == pieces_.front().length) {
-        pieces_ = pieces_.subspan(1);
-        used_ = 0;
-      }
+      part.length += next.length;
+      run.length += next.length;
     }
+
+    // What goes beyond the limit is the end of the last piece, and is left for the next run.
+    const std::uint64_t excess = run.length - std::min(run.length, limit);
+    part.length -= excess;
+    run.length -= excess;
+    pieces_ = pieces_.subspan(excess == 0 ? taken : taken - 1);
+    used_ = excess == 0 ? 0 : pieces_.front().length - excess;
     while (!done() && at_fragment()) pieces_ = pieces_.subspan(1);
     emit(part);
     return run;

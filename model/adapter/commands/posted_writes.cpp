@@ -2,12 +2,6 @@
 
 namespace hcasim {
 
-[[gnu::noinline]] void PostedWrites::push(Write write, Timing timing) {
-  pending_.push({last_arrival_, timing, write});
-  if (timing == Timing::arms_idle_queue) ++idle_armings_;
-  if (timing == Timing::on_time) timer_.run_at(last_arrival_);
-}
-
 void PostedWrites::apply_all_on_time() {
   idle_armings_ = 0;
   for (std::size_t i = 0; i < pending_.size(); ++i) pending_[i].timing = Timing::on_time;

@@ -35,7 +35,14 @@ class PostedWrites {
   /// The next write arrives then, or with the one before it if that is later.
   void note_arrival(Time time) { last_arrival_ = std::max(last_arrival_, time); }
   Time last_arrival() const { return last_arrival_; }
-  void push(Write write, Timing timing);
+  void push(const Write& write, Timing timing) {
+    Pending& pending = pending_.push();
+    pending.due = last_arrival_;
+    pending.timing = timing;
+    pending.write = write;
+    if (timing == Timing::arms_idle_queue) ++idle_armings_;
+    if (timing == Timing::on_time) timer_.run_at(last_arrival_);
+  }
 
   void catch_up() {
     if (!pending_.empty() && pending_.front().due <= sim_now()) apply_due();

@@ -1,6 +1,7 @@
 #include "model/adapter/queues/fetched_wqe.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/units.hpp"
 
@@ -9,7 +10,8 @@ namespace {
 
 constexpr std::uint64_t max_message = 2 * gib;
 
-Syndrome parse_data(FetchedWqe& wqe, ConstBytes bytes, const DeviceLimits& limits) {
+[[gnu::always_inline]] inline Syndrome parse_data(FetchedWqe& wqe, ConstBytes bytes,
+                                                  const DeviceLimits& limits) {
   std::uint64_t total = 0;
   while (!bytes.empty()) {
     const auto segment = decode<DataSegment>(bytes);
@@ -36,8 +38,9 @@ Syndrome parse_data(FetchedWqe& wqe, ConstBytes bytes, const DeviceLimits& limit
 
 Syndrome parse_key_segment(FetchedWqe& wqe, ConstBytes bytes) {
   if (bytes.size() < wqe.key_segment.size()) return Syndrome::local_qp_operation;
-  std::copy_n(bytes.begin(), wqe.key_segment.size(), wqe.key_segment.begin());
-  wqe.inline_data.assign(bytes.begin() + BindSegment::size, bytes.end());
+  std::memcpy(wqe.key_segment.data(), bytes.data(), wqe.key_segment.size());
+  if (bytes.size() > BindSegment::size)
+    wqe.inline_data.assign(bytes.begin() + BindSegment::size, bytes.end());
   return Syndrome::none;
 }
 

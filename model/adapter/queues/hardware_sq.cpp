@@ -180,7 +180,7 @@ inline bool HardwareSq::is_fenced(const FetchedWqe& wqe) {
 }
 
 /// Returns whether the WQE after this one may be looked at straight away.
-inline bool HardwareSq::start_next() {
+[[gnu::always_inline]] inline bool HardwareSq::start_next() {
   if (started_ == wqes_.size() && !fetch(sim_now())) return false;
   FetchedWqe& wqe = wqes_[started_];
   // One key change that follows another is booked at once, which saves an event.
@@ -212,7 +212,7 @@ inline bool HardwareSq::start_next() {
 
 // Execute, drain DMA to a packet boundary, clean the caches, and wait out the flush. Nothing behind it
 // starts.
-inline bool HardwareSq::change_key(FetchedWqe& wqe) {
+[[gnu::always_inline]] inline bool HardwareSq::change_key(FetchedWqe& wqe) {
   const Time now = sim_now();
   const auto must_wait = [&] {
     if (resume_at_ > now) timer_.run_at(resume_at_);

@@ -7,7 +7,9 @@ DmaFlush::DmaFlush(const TptParams& params, Tpt& tpt, Probe& probe)
 
 Time DmaFlush::drained_at(const Flush& flush) const {
   Time drained = sim_now();
-  for (const DmaEngine* engine : engines_) drained = std::max(drained, engine->drained_at(flush));
+  for (const DmaEngine* engine : engines_) {
+    if (!engine->is_idle()) drained = std::max(drained, engine->drained_at(flush));
+  }
   return drained;
 }
 
@@ -22,7 +24,9 @@ Time DmaFlush::apply(const Flush& flush) {
     probe_.span(track_, "cache wipe", sim_now(), resumes);
   }
 
-  for (DmaEngine* engine : engines_) engine->recheck(flush);
+  for (DmaEngine* engine : engines_) {
+    if (!engine->is_idle() || flush.stall() != Time{}) engine->recheck(flush);
+  }
   return resumes;
 }
 

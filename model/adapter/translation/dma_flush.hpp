@@ -52,6 +52,8 @@ class DmaEngine {
  public:
   virtual ~DmaEngine() = default;
 
+  /// It holds no burst that has been translated and has not ended.
+  virtual bool is_idle() const = 0;
   /// When its packets now moving within the flush's scope will have finished.
   virtual Time drained_at(const Flush& flush) const = 0;
   /// Translates the rest of its bursts in flight again, and stands still for the flush's stall.

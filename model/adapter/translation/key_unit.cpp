@@ -49,7 +49,7 @@ bool KeyUnit::fast_register_from_host(TimedTables& tables, Pd pd, const FetchedW
   return fetched && fast_register(tables, chip_, pd, request, list);
 }
 
-[[gnu::flatten]] Time KeyUnit::carry_out(const QpContext& qp, FetchedWqe& wqe) {
+[[gnu::flatten, gnu::noinline]] Time KeyUnit::carry_out(const QpContext& qp, FetchedWqe& wqe) {
   const Pd pd = qp.pd;
   TimedTables tables(tables_, sim_now());
   bool allowed = false;

@@ -57,18 +57,21 @@ inline Time Tpt::occupy_alongside(std::uint64_t lookups, Time ready) {
   probe_.count(Counter::mpt_misses);
   const Time served = mpt_tags_.miss_starts(begin);
   TimedTables tables(tables_, occupy(params_.mpt_cache.miss, served));
-  const std::optional<Mpt> entry = tables.read_mpt(MptIndex{tag.owner});
+  Encoded<Mpt> bytes{};
+  const bool fetched = tables.read(tables.mpt_address(MptIndex{tag.owner}), bytes);
   const Time time = tables.time;
   mpt_tags_.hold_miss_slot(sim_now(), time - served);
   probe_.span(track_, "MPT miss", begin, time);
   mpt_tags_.statistics().note_miss(tag, traffic, time - begin);
-  if (!entry || !is_valid(*entry) || entry->key.value != tag.key || entry->page_code > max_page_code)
+  const auto entry = decode<Mpt>(bytes);
+  if (!fetched || !is_valid(entry) || entry.key.value != tag.key || entry.page_code > max_page_code)
     return {nullptr, time};
 
   const TagCache::Line line = mpt_tags_.fill(tag);
   if (line >= mpt_lines_.size()) mpt_lines_.resize(line + 1);
   report_occupancy();
-  return {&(mpt_lines_[line] = *entry), time};
+  decode_into(mpt_lines_[line], bytes);
+  return {&mpt_lines_[line], time};
 }
 
 inline std::uint64_t Tpt::mtt_number(const Mpt& region, VirtualAddress address) const {
@@ -172,16 +175,20 @@ Translation Tpt::translate(const TptAccess& access, Packetization packets, Time 
     return {allowed ? Fault::none : Fault::protection, time, time};
   }
 
-  Translation found{Fault::none, time, time};
+  const auto count_packets = [&, looked_up = time](const Translation& found) -> Translation {
+    if (packets.repeated) return found;
+    const std::uint64_t lookups = packets.packets_in(access.length);
+    count_mpt_lookups(lookups);
+    return {Fault::none, found.first_page, found.done,
+            std::max(found.last_lookup, occupy_alongside(lookups - 1, looked_up))};
+  };
   if (entry->physical) {
     ranges.push_back({{access.address.value}, access.length});
-  } else {
-    found = translate_pages(*entry, access, packets, time, ranges);
+    return count_packets({Fault::none, time, time});
   }
-  if (packets.repeated) return found;
-  const std::uint64_t lookups = found.fault == Fault::none ? packets.packets_in(access.length) : 1;
-  count_mpt_lookups(lookups);
-  found.last_lookup = std::max(found.last_lookup, occupy_alongside(lookups - 1, time));
+  const Translation found = translate_pages(*entry, access, packets, time, ranges);
+  if (found.fault == Fault::none) return count_packets(found);
+  if (!packets.repeated) count_mpt_lookups(1);
   return found;
 }
 

@@ -142,7 +142,7 @@ void Receiver::place(Inbound& burst, std::uint32_t bytes) {
   burst.placed += bytes;
 }
 
-void Receiver::finish(Inbound& burst) {
+[[gnu::always_inline]] inline void Receiver::finish(Inbound& burst) {
   const Packet& packet = burst.packet;
   const bool is_request = packet.is_request();
   const bool stopped_since = burst.qp != nullptr && burst.qp->epoch != burst.epoch;
@@ -160,7 +160,7 @@ void Receiver::finish(Inbound& burst) {
   }
 }
 
-void Receiver::finish_request(Inbound& burst) {
+[[gnu::always_inline]] inline void Receiver::finish_request(Inbound& burst) {
   const Packet& packet = burst.packet;
   HardwareQp& qp = *burst.qp;
   if (burst.verdict == Verdict::refuse) return refuse(burst);

@@ -17,6 +17,7 @@ class Receiver final : public PacketSink, public DmaEngine {
 
   void receive(const Packet& packet, Passage arrival) override;
 
+  bool is_idle() const override { return checked_ == 0; }
   Time drained_at(const Flush& flush) const override;
   void recheck(const Flush& flush) override;
   /// Of the engine of its own, if it has one.

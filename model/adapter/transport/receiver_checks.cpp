@@ -67,7 +67,7 @@ Receiver::Verdict Receiver::check_datagram(Inbound& burst, Time& time) {
   return verdict;
 }
 
-Receiver::Verdict Receiver::check_request(Inbound& burst, Time& time) {
+[[gnu::always_inline]] inline Receiver::Verdict Receiver::check_request(Inbound& burst, Time& time) {
   using Intake = HardwareQp::Intake;
   const Packet& packet = burst.packet;
   HardwareQp* qp = burst.qp;
@@ -103,7 +103,7 @@ Receiver::Verdict Receiver::check_request(Inbound& burst, Time& time) {
   return verdict;
 }
 
-Receiver::Verdict Receiver::check_target(Inbound& burst, Time& time) {
+[[gnu::always_inline]] inline Receiver::Verdict Receiver::check_target(Inbound& burst, Time& time) {
   const Packet& packet = burst.packet;
   HardwareQp& qp = *burst.qp;
   const auto refuse_with = [&](Syndrome nak, Syndrome local = Syndrome::none) {
@@ -172,7 +172,7 @@ Receiver::Verdict Receiver::verdict_on(Fault fault, Inbound& burst, Time time) {
   return Verdict::refuse;
 }
 
-void Receiver::book(Inbound& burst, Time start, Translation found) {
+[[gnu::always_inline]] inline void Receiver::book(Inbound& burst, Time start, Translation found) {
   const Packet& packet = burst.packet;
   Transfer& transfer = burst.transfer;
   transfer.begin = transfer.end = found.done;

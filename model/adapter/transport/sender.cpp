@@ -98,7 +98,7 @@ void Sender::run() {
   running_ = false;
 }
 
-void Sender::take(const Turn& turn) {
+[[gnu::always_inline]] inline void Sender::take(const Turn& turn) {
   HardwareQp& qp = *turn.qp;
   qp.queued[static_cast<std::size_t>(turn.role)] = false;
   if (turn.prepared != nullptr) spare_.push_back(std::exchange(current_, turn.prepared));

@@ -25,6 +25,7 @@ class Sender final : public DmaEngine {
 
   void request(HardwareQp& qp, Role role);
 
+  bool is_idle() const override { return last_burst_ends_ <= sim_now() && shared_engines_.empty(); }
   Time drained_at(const Flush& flush) const override;
   void recheck(const Flush& flush) override;
   /// Of the engine of its own, if it has one.
@@ -108,6 +109,7 @@ class Sender final : public DmaEngine {
   std::vector<std::byte> data_;
   bool running_ = false;
   Time free_at_;
+  Time last_burst_ends_;
   Time busy_;
 };
 

@@ -43,7 +43,7 @@ std::uint32_t Sender::bytes_to_move(const Packet& packet) const {
   return std::min(packet.length, params_.moved_send_header - packet.offset);
 }
 
-Time Sender::describe_request(const FetchedWqe& wqe, Outbound& burst) const {
+[[gnu::always_inline]] inline Time Sender::describe_request(const FetchedWqe& wqe, Outbound& burst) const {
   const HardwareQp& qp = *burst.qp;
   Packet& packet = burst.packet;
   fill_request_header(packet, qp, wqe);
@@ -195,6 +195,7 @@ void Sender::send_payload(Outbound& burst) {
   const Departure departure = launch(burst, {dma.first_packet, fetched});
   // Where the link is slower than the bus, it paces the DMA.
   transfer.end = std::max(fetched, departure.one_packet_left());
+  last_burst_ends_ = std::max(last_burst_ends_, transfer.end);
   // The next burst is looked up while this one still has the bus, so only its misses leave a gap there.
   const Time bus_is_free = std::max(dma.released + later_misses - host_.hit_time(), found.last_lookup);
   // An engine of its own starts the next message once this one is fetched and at most a packet is left to
@@ -221,7 +222,7 @@ Time Sender::apply_atomic(Outbound& burst, Time read) {
   return dma_.book(transfer.burst(true, 0), read).done;
 }
 
-Departure Sender::launch(Outbound& burst, Passage ready) {
+[[gnu::always_inline]] inline Departure Sender::launch(Outbound& burst, Passage ready) {
   HardwareQp& qp = *burst.qp;
   Packet& packet = burst.packet;
   if (packet.is_request()) {

@@ -41,4 +41,23 @@ struct Transfer {
   Time next_boundary(Time now) const;
 };
 
+[[gnu::always_inline]] inline void Transfer::select(std::span<const DataSegment> list, std::uint32_t skip,
+                                                    std::uint32_t bytes, Pd pd, Need need) {
+  clear();
+  offset = skip;
+  length = bytes;
+  for (const DataSegment& segment : list) {
+    if (bytes == 0) return;
+    if (skip >= segment.length) {
+      skip -= segment.length;
+      continue;
+    }
+    const std::uint32_t reach = segment.length - skip;
+    const std::uint32_t taken = std::min(reach, bytes);
+    pieces.push_back({{segment.lkey, pd, need, segment.address + skip, taken, reach}});
+    bytes -= taken;
+    skip = 0;
+  }
+}
+
 }  // namespace hcasim
