@@ -6,6 +6,7 @@ void Probe::listen(ProbeListener& listener) {
   listeners_.push_back(&listener);
   if (!listener.wants_timeline()) return;
   timelines_.push_back(&listener);
+  recording_ = true;
   for (std::size_t i = 0; i < tracks_.size(); ++i) listener.on_track(static_cast<TrackId>(i), tracks_[i]);
 }
 

@@ -74,7 +74,7 @@ class Probe {
   std::string_view last_limit() const { return last_limit_; }
 
   /// Whether anybody wants spans.
-  bool recording() const { return !timelines_.empty(); }
+  bool recording() const { return recording_; }
   /// The track of that name, made if it is new.
   TrackId track(std::string_view name);
   void span(TrackId track, std::string_view name, Time begin, Time end, IoId io = IoId::none,
@@ -125,6 +125,7 @@ class Probe {
   std::array<CacheCounts, count_of<CacheId>> caches_{};
   std::vector<ProbeListener*> listeners_;
   std::vector<ProbeListener*> timelines_;
+  bool recording_ = false;
   AuditListener* audit_ = nullptr;
   AdapterListener* adapter_listener_ = nullptr;
   std::vector<std::string> tracks_;

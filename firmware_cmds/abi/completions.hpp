@@ -47,8 +47,8 @@ struct Cqe {
   static constexpr std::uint8_t receive_error = 0xFE;
 
   Qpn qpn{};
-  std::uint32_t immediate =
-      0;  ///< Or the key that was invalidated; in an error, the syndrome is its top byte.
+  /// Or the key that was invalidated; in an error, the syndrome is its top byte.
+  std::uint32_t immediate = 0;
   std::uint32_t byte_count = 0;
   std::uint32_t wqe_address = 0;
   std::uint8_t opcode = 0;  ///< A WqeOpcode, a ReceiveOpcode, or one of the two errors.

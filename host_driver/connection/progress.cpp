@@ -48,12 +48,11 @@ void Progress::catch_up() {
 void Progress::drain(std::uint64_t budget) {
   if (draining_) return;
   draining_ = true;
-  std::array<Completion, 8> batch;
   for (std::uint64_t handled = 0; handled < budget;) {
-    const std::size_t count = cq_->poll(batch);
+    const std::size_t count = cq_->poll(batch_);
     if (count == 0) break;
     handled += count;
-    for (const Completion& completion : std::span(batch).first(count))
+    for (const Completion& completion : std::span(batch_).first(count))
       static_cast<Endpoint*>(completion.qp->owner)->handle(completion);
     // More may have arrived while the handlers ran.
     driver_.platform().settle();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -37,6 +38,7 @@ class Progress {
 
   Driver& driver_;
   std::unique_ptr<Cq> cq_;
+  std::array<Completion, 8> batch_;
   bool draining_ = false;
   bool stopping_ = false;
   WaitQueue idle_;

@@ -7,7 +7,7 @@
 namespace hcasim {
 namespace {
 
-std::uint64_t identity_of(const CacheTag& tag) { return mix_bits(mix_bits(tag.address) + tag.key); }
+std::uint64_t identity_of(const CacheTag& tag) { return mix_bits(tag.address) + tag.key; }
 
 }  // namespace
 

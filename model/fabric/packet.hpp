@@ -41,8 +41,8 @@ struct Packet {
   Lid destination_lid = Lid::none;
   Qpn source{};
   Qpn destination{};
-  std::uint32_t sequence =
-      0;  ///< The sequence number of its message's first packet, which has 24 bits on the wire.
+  /// The sequence number of its message's first packet, which has 24 bits on the wire.
+  std::uint32_t sequence = 0;
   std::uint32_t message_length = 0;
   std::uint32_t offset = 0;
   std::uint32_t length = 0;

@@ -19,8 +19,8 @@ class Verifier {
     std::uint64_t space = 0;  ///< Places in different spaces never overlap.
     VirtualAddress start;
     std::uint64_t length = 0;
-    std::uint64_t alias =
-        0;  ///< The distance at which two addresses are the same memory; 0 if they never are.
+    /// The distance at which two addresses are the same memory; 0 if they never are.
+    std::uint64_t alias = 0;
   };
 
   /// I/Os that use the same bytes at the same time are not checked.

@@ -100,8 +100,8 @@ class Requester {
   std::deque<OpenIo> ios_;
   std::vector<OpenIo*> free_ios_;
   std::deque<Remainder> waiting_;
-  bool closer_takes_next_ =
-      false;  ///< The thread that is ending an I/O will take the next, so none need wake.
+  /// The thread that is ending an I/O will take the next, so none need wake.
+  bool closer_takes_next_ = false;
   bool sent_large_inline_ = false;
   std::string failure_cause_;
   std::vector<Extent> scratch_;

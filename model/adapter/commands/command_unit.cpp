@@ -28,7 +28,7 @@ CommandUnit::CommandUnit(const AdapterParams& params, PostedWrites& posted, Firm
   }
 }
 
-void CommandUnit::write(std::size_t offset, std::uint32_t word) {
+[[gnu::noinline]] void CommandUnit::write(std::size_t offset, std::uint32_t word) {
   if ((read(control_word) & hcr_go_bit) != 0) return;  // The register is firmware's while go is set.
   store_be32(hcr_, offset, word);
   if (offset != control_word) return;
@@ -160,7 +160,7 @@ void CommandUnit::complete(Processor& processor) {
   processor.stage = Stage::idle;
 }
 
-void CommandUnit::reset_card() {
+[[gnu::noinline]] void CommandUnit::reset_card() {
   card_.reset();
   hcr_ = {};
   outstanding_ = 0;

@@ -18,6 +18,7 @@ bool is_within(std::uint64_t offset, std::uint64_t first, std::uint64_t size) {
 }  // namespace
 
 [[gnu::noinline]] void ControlRegisters::post(std::uint64_t offset, ConstBytes data) {
+  if (data.size() == word_size) return post_word(offset, load_be32(data));
   for (std::size_t done = 0; done < data.size(); done += word_size)
     post_word(offset + done, load_be32(data, done));
 }
