@@ -19,6 +19,10 @@ file(CREATE_LINK copyright ${links}/LICENSE SYMBOLIC)
 file(CREATE_LINK ${data_from_docs}/configs ${links}/configs SYMBOLIC)
 file(CREATE_LINK ${data_from_docs}/examples ${links}/examples SYMBOLIC)
 install(DIRECTORY ${links}/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# And the other way round.
+file(RELATIVE_PATH docs_from_data ${CMAKE_INSTALL_FULL_DATADIR}/hcasim ${CMAKE_INSTALL_FULL_DOCDIR}/docs)
+file(CREATE_LINK ${docs_from_data} ${PROJECT_BINARY_DIR}/package/docs SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/package/docs DESTINATION ${CMAKE_INSTALL_DATADIR}/hcasim)
 install(FILES packaging/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME hcasim)
 

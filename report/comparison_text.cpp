@@ -108,8 +108,11 @@ std::string hit_rates_sentence(const RunResult& result) {
 
 constexpr const char* exposure_legend =
     "  excess: the most memory outside an I/O's buffer that the peer could reach with that I/O's keys.\n"
-    "  linger: how long those keys went on working after the I/O had returned.\n"
-    "  writable: whether the peer could write to what was exposed in either way.\n";
+    "  linger: how long those keys went on working after the I/O had returned, or until the run ended.\n"
+    "  writable: whether the peer could write to the excess, or through a lingering key.\n"
+    "  wrong page: DMA bursts that reached other pages than the program meant, as through a stale "
+    "registration.\n"
+    "  violations: DMA bursts that succeeded after their key had been revoked.\n";
 
 std::string safety_table(std::span<const RunResult> results) {
   const std::vector<ExposureColumn> columns = exposure_columns(results);

@@ -54,7 +54,7 @@ std::vector<std::string> recommended_exposures(std::span<const SweepPoint* const
       if (!is_among(point->recommended) && !is_among(point->recommended_safe)) continue;
       Safety& most = worst[result.mode];
       most.excess_bytes_max = std::max(most.excess_bytes_max, result.safety.excess_bytes_max);
-      most.linger_us_max = std::max(most.linger_us_max, result.safety.linger_us_max);
+      most.raise_linger_to(result.safety);
       most.violations += result.safety.violations;
       most.writable = most.writable || result.safety.writable;
     }

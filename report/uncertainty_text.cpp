@@ -41,8 +41,8 @@ std::string draw_length_text(const Robustness& robustness) {
 std::string robustness_text(const Robustness& robustness, std::span<const RunResult> results) {
   std::string text =
       "\n" + wrapped(fmt::format("Robustness: {} draws of {} assumed and fitted parameters, each in "
-                                 "agreement with the {} published figures that bear on this adapter ({} that "
-                                 "were not were replaced), over {}",
+                                 "agreement with the {} published figures that bear on this adapter (another "
+                                 "{} disagreed and were redrawn), over {}",
                                  robustness.draws, robustness.parameters.size(), robustness.measurements,
                                  robustness.rejected, draw_length_text(robustness)));
   const auto cell = [&](double figure) { return figure_cell(figure, robustness.ranking); };

@@ -46,7 +46,8 @@ std::string recommendation_text(const Recommendation& recommendation, Ranking ra
       fmt::format("{} {} and {}.", result.mode, speed_phrase(result, ranking), cpu_phrase(result))};
   if (with_exposure) sentences.push_back(exposure_sentence(result.safety));
   if (!recommendation.level.empty())
-    sentences.push_back(fmt::format("As fast, for no less CPU: {}.", mode_list(recommendation.level)));
+    sentences.push_back(
+        fmt::format("As fast, but no cheaper in CPU time: {}.", mode_list(recommendation.level)));
   if (!recommendation.may_be_faster.empty()) {
     sentences.push_back(fmt::format("Within the ranges that the data leave open, {} may be faster.",
                                     mode_list(recommendation.may_be_faster)));
@@ -62,7 +63,7 @@ std::string safe_recommendation_text(const Verdict& verdict) {
     return fmt::format("No {}mode here {}.", verdict.fastest_safe != nullptr ? "real " : "", terms);
   const std::string title =
       "Recommended with " + (verdict.terms.empty() ? "nothing left exposed" : verdict.terms);
-  if (safe.mode != verdict.recommended.mode)
+  if (safe.mode != verdict.recommended.mode || !verdict.terms.empty())
     return fmt::format("{}: {}", title, recommendation_text(safe, verdict.ranking, !verdict.terms.empty()));
   return fmt::format("{}: {} as well.{}", title, safe.mode->mode,
                      safe.draws.empty() ? "" : " " + draws_sentence(safe));
@@ -88,8 +89,12 @@ std::string exposure_phrase(const Safety& safety) {
   std::vector<std::string> faults;
   if (safety.excess_bytes_max != 0)
     faults.push_back(fmt::format("reach up to {} beyond the buffer", human_size(safety.excess_bytes_max)));
-  if (safety.linger_us_max != 0)
+  if (safety.keys_outlast_run) {
+    faults.push_back(fmt::format("were still alive when the run ended, {} after their I/O",
+                                 human_time(safety.linger_us_max)));
+  } else if (safety.linger_us_max != 0) {
     faults.push_back(fmt::format("stay alive for up to {} after the I/O", human_time(safety.linger_us_max)));
+  }
   if (safety.violations != 0) faults.emplace_back("still worked after they were revoked");
   if (faults.empty()) return {};
   return join(faults, " and ") + (safety.writable ? ", and the peer can write through them" : "");
@@ -109,9 +114,12 @@ std::vector<std::string> verdict_sentences(const Verdict& verdict) {
     paragraphs.emplace_back(
         "No mode is recommended: those that carried out every I/O correctly are what-ifs.");
   } else {
-    paragraphs.push_back("Recommended: " + recommendation_text(verdict.recommended, verdict.ranking, true));
+    paragraphs.push_back((verdict.terms.empty() ? "Recommended: " : "Recommended without those terms: ") +
+                         recommendation_text(verdict.recommended, verdict.ranking, true));
   }
-  paragraphs.push_back(safe_recommendation_text(verdict));
+  // A user who has stated terms wants the mode that meets them first.
+  paragraphs.insert(verdict.terms.empty() ? paragraphs.end() : paragraphs.end() - 1,
+                    safe_recommendation_text(verdict));
   if (const RunResult* safe = verdict.recommended_safe.mode; safe != nullptr && server_opens_memory(*safe)) {
     paragraphs.push_back(fmt::format("That is the client's side. Under {} the server's own keys {}.",
                                      safe->mode, exposure_phrase(server_of(*safe)->safety)));

@@ -29,7 +29,8 @@ std::vector<FittedSum> fitted_sums() {
       {.costs = {{"bind.execute"}, {"bind.dma_flush"}}},
       {.costs = {{"firmware.WRITE_MTT.base"}, {"firmware.SW2HW_MPT.base"}, {"firmware.HW2SW_MPT.base"}}},
       {.costs = {{"firmware.WRITE_MTT.base"}, {"firmware.WRITE_MTT.per_entry", pages_in_measured_request}},
-       .cause = "WRITE_MTT is fitted at one size, which cannot part its fixed cost from its cost per page"}};
+       .cause =
+           "WRITE_MTT is fitted at one size, which cannot separate its fixed cost from its cost per page"}};
 }
 
 /// Whether it still has the value that was fitted to the published figures, or assumed in that fit.

@@ -36,9 +36,23 @@ std::size_t missed_budgets(const CheckResult& result) {
 
 std::string update_text(const CheckResult& result, std::size_t updated) {
   const std::string done = fmt::format("Values updated in {}: {}.", result.table, updated);
-  if (missed_budgets(result) == 0) return done + "\n";
+  if (missed_budgets(result) == 0) return done + (updated != 0 ? " The table now passes.\n" : "\n");
   return fmt::format("{} Budgets that are left as they are, and still fail: {}.\n", done,
                      missed_budgets(result));
+}
+
+/// Warnings of what went into updated values, and is not in the table.
+std::vector<std::string> unrecorded_overrides(const MeasurementTable& table, const RowOverrides& overrides) {
+  const auto names_another_config = [&](const Measurement& row) {
+    return overrides.config_of(row) != RowOverrides{}.config_of(row);
+  };
+  std::vector<std::string> warnings;
+  if (std::any_of(table.rows.begin(), table.rows.end(), names_another_config))
+    warnings.emplace_back(
+        "the new values hold only with the same --config, unless you name it in the table's config column");
+  if (!overrides.set.empty())
+    warnings.emplace_back("the new values hold only with the same --set, which the table does not record");
+  return warnings;
 }
 
 void write_report(std::optional<OutputFile>& file, const std::function<std::string()>& text) {
@@ -70,9 +84,7 @@ ExitStatus run_check(const Arguments& arguments) {
 
   std::optional<std::size_t> updated;
   if (update) updated = update->accept(result);
-  if (updated.value_or(0) != 0 && arguments.has("set"))
-    print_warnings(std::vector<std::string>{
-        "the new values hold only with the same --set, which the table does not record"});
+  if (updated.value_or(0) != 0) print_warnings(unrecorded_overrides(table, overrides));
   if (arguments.has("json")) {
     print_output(check_json(result, updated));
   } else {

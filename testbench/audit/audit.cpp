@@ -176,6 +176,7 @@ Safety Audit::findings(Time end) const {
       wiped.ios == 0 ? 0 : static_cast<double>(wiped.ios) / static_cast<double>(kept.ios + wiped.ios);
   safety.linger_us_mean = kept.mean_us + (wiped.mean_us - kept.mean_us) * share_wiped;
   safety.linger_us_max = std::max(kept.max_us, wiped.max_us);
+  safety.keys_outlast_run = safety.linger_us_max > std::max(kept.revoked_max_us, wiped.revoked_max_us);
   return safety;
 }
 

@@ -72,7 +72,7 @@ void Linger::end_all(Time at) {
 Linger::Totals Linger::totals(Time end) const {
   Linger ended = *this;
   ended.end_all(end);
-  return {ios_ == 0 ? 0 : ended.sum_us_ / static_cast<double>(ios_), ended.max_us_, ios_};
+  return {ios_ == 0 ? 0 : ended.sum_us_ / static_cast<double>(ios_), ended.max_us_, ios_, max_us_};
 }
 
 }  // namespace hcasim

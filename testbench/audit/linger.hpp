@@ -25,6 +25,7 @@ class Linger {
     double mean_us = 0;
     double max_us = 0;
     std::uint64_t ios = 0;
+    double revoked_max_us = 0;  ///< Leaves out the keys that are still alive.
   };
 
   /// `keys` are those of the I/O that are still alive.

@@ -34,7 +34,7 @@ void add_client(RunResult& result, const NodeResult& node) {
   result.bytes += node.bytes;
   const double weight = result.per_io(node.ios);
   result.safety.linger_us_mean += (node.safety.linger_us_mean - result.safety.linger_us_mean) * weight;
-  raise_to(result.safety.linger_us_max, node.safety.linger_us_max);
+  result.safety.raise_linger_to(node.safety);
   raise_to(result.safety.excess_bytes_max, node.safety.excess_bytes_max);
   result.safety.writable |= node.safety.writable;
   raise_to(result.setup_us, node.setup_us);

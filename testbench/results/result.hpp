@@ -28,7 +28,14 @@ struct Safety {
   bool writable = false;
   std::uint64_t wrong_page_accesses = 0;
   std::uint64_t violations = 0;
+  bool keys_outlast_run = false;  ///< The longest linger was ended by the run, not by a revocation.
 
+  /// Takes the other's longest linger, if that is the longer.
+  void raise_linger_to(const Safety& other) {
+    if (other.linger_us_max <= linger_us_max) return;
+    linger_us_max = other.linger_us_max;
+    keys_outlast_run = other.keys_outlast_run;
+  }
   bool leaves_nothing_exposed() const {
     return excess_bytes_max == 0 && linger_us_max == 0 && wrong_page_accesses == 0 && violations == 0;
   }

@@ -16,6 +16,7 @@ void fields(auto& io, Safety& v) {
   io("excess_bytes_max", v.excess_bytes_max);
   io("linger_us_mean", v.linger_us_mean);
   io("linger_us_max", v.linger_us_max);
+  io("keys_outlast_run", v.keys_outlast_run);
   io("writable", v.writable);
   io("wrong_page_accesses", v.wrong_page_accesses);
   io("violations", v.violations);

@@ -21,7 +21,9 @@ std::optional<std::string> why_mode_does_not_apply(const Job& job) {
     if (name == as_recorded_name && !(job.trace && job.trace->summary.has_registrations()))
       return "it needs a trace that holds its own registrations";
     const std::string_view why = known_mode(name, {}).why_not(run.protocol.user_space);
-    return why.empty() ? why_card_lacks_mode(config, name).value_or("") : std::string(why);
+    if (why.empty()) return why_card_lacks_mode(config, name).value_or("");
+    const bool could_be_user_space = job.trace && !run.protocol.user_space;
+    return std::string(why) + (could_be_user_space ? " (--as mpi replays the trace in user space)" : "");
   };
   if (std::string why = objection(job.config, job.mode); !why.empty()) return why;
   const Config server_config = server_config_of(job.config);

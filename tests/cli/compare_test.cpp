@@ -171,6 +171,16 @@ TEST_CASE("bench takes the experiments that list names") {
   CHECK(scratch.run("hcasim bench " + listed.front().at("name").get<std::string>()).status == 0);
 }
 
+TEST_CASE("the verdict tells a key that outlasts the run from one that is revoked late") {
+  const Scratch scratch;
+  const auto verdict_on = [&](const std::string& mode) {
+    return scratch.run("hcasim compare --ios 300 --modes reg_phys_mr," + mode + " | tr -s ' \\n' ' '").out;
+  };
+  CHECK_THAT(verdict_on("all_physical"), ContainsSubstring("were still alive when the run ended"));
+  CHECK_THAT(verdict_on("fmr_pool:fmr_pool.size=64:fmr_pool.watermark=8:fmr.max_remaps=1"),
+             ContainsSubstring("stay alive for up to"));
+}
+
 TEST_CASE("variants and configs stand side by side, and user space says what it leaves out") {
   const Scratch scratch;
   const nlohmann::json results =

@@ -34,7 +34,7 @@ TEST_CASE("the commands that the README and the tutorial show all succeed", "[lo
     const Finished finished = scratch.run(command);
     INFO(command << "\n" << finished.err);
     CHECK(finished.status == 0);
-    CHECK_FALSE(finished.out.empty());
+    if (command.starts_with("hcasim")) CHECK_FALSE(finished.out.empty());
   }
 }
 

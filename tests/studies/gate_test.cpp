@@ -167,6 +167,17 @@ TEST_CASE("--update leaves a missed budget failing, and the rows that --only pas
   CHECK(scratch.read("t.csv") == start + "2.5,us\n");
 }
 
+TEST_CASE("--update warns when the new values come from a config that the table does not name") {
+  const Scratch scratch;
+  scratch.write("chip.toml", "extends = \"tavor\"\nfirmware.NOP.base = \"9us\"\n");
+  const auto warnings = [&](const std::string& config) {
+    scratch.write("t.csv", "config,experiment,value,unit\n" + config + ",NOP,1,us\n");
+    return scratch.run("hcasim check t.csv --config chip.toml --update").err;
+  };
+  CHECK_THAT(warnings("tavor"), ContainsSubstring("hold only with the same --config"));
+  CHECK(warnings("chip.toml").empty());
+}
+
 TEST_CASE("--update refuses what is no user's table, and loses nothing when it fails") {
   const Scratch scratch;
   const std::string table = "experiment,value,unit\nNOP,1,us\n";

@@ -38,8 +38,10 @@ TEST_CASE("the recommendation takes the least CPU among the real modes within 1%
   CHECK_THAT(text.front(), ContainsSubstring("5 ms after the I/O, and the peer can write"));
   CHECK_THAT(text.back(), ContainsSubstring("dreamt is a what-if: no card has it."));
 
-  CHECK(judge(results, Ranking::throughput, parse_requirements("cpu_us_per_io<10", {}))
-            .recommended_safe.mode->mode == "slow");
+  const Verdict within_terms =
+      judge(results, Ranking::throughput, parse_requirements("cpu_us_per_io<10", {}));
+  CHECK(within_terms.recommended_safe.mode->mode == "slow");
+  CHECK(verdict_sentences(within_terms).front().starts_with("Recommended with cpu_us_per_io<10: slow at"));
   CHECK(judge(std::span(results).first(1), Ranking::throughput).recommended.mode == nullptr);
 }
 

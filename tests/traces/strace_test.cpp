@@ -89,4 +89,15 @@ write(5<TCP:[10.0.0.1:1->10.0.0.2:2]>, "x"..., 128) = 128
              ContainsSubstring("does not show the path"));
 }
 
+TEST_CASE("the duration that -T prints after a descriptor is not its path") {
+  const std::string text = R"(openat(AT_FDCWD, "f", O_RDONLY) = 3 <0.000046>
+openat(AT_FDCWD</d>, "g", O_RDONLY) = 4</d/g> <0.000050>
+read(0x3, 0x7000, 0x2) = 0x2 <0.000010>
+read(0x4, 0x7000, 0x8) = 0x8 <0.000010>
+)";
+  CHECK(summary_of_text(text, {.devices = {"/d/g"}}).bytes() == 8);
+  CHECK_THROWS_WITH(summary_of_text(text, {.devices = {"0.000046"}}),
+                    ContainsSubstring("--device could be '/d/g', '3'"));
+}
+
 }  // namespace hcasim::test

@@ -51,7 +51,8 @@ struct Claims {
   std::size_t total = 0;
   std::uint64_t first_line = 0;
   std::string first_text;
-  bool kernel_events = false;
+  std::size_t kernel_lines = 0;  ///< That look like kernel events, before any format has claimed a line.
+  std::size_t other_lines = 0;
 
   void count(std::string_view line, LineTest test) {
     for (std::size_t i = 0; i < counts.size(); ++i) {
@@ -96,9 +97,11 @@ Claims count_claims(const TraceFile& file, LineTest test) {
     ++examined;
     // A kernel trace may hold any number of other events before its first I/O.
     if (claims.total == 0 && resemblances.total == 0 && is_kernel_event_line(line)) {
-      claims.kernel_events = true;
+      ++claims.kernel_lines;
       resemblances.count(line, &Format::resembles_line);
       examined = 0;
+    } else {
+      ++claims.other_lines;
     }
   }
   return claims;
@@ -139,7 +142,7 @@ const Format* detect_text_format(const TraceFile& file) {
         if (plain_name(header->text) == plain_name(format->header)) return format;
       }
       if (const Format* known = format_with_header(header)) return known;
-      if (candidates.empty() ? !claims.kernel_events : !header->doubtful) return &format_named("csv");
+      if (candidates.empty() ? claims.kernel_lines == 0 : !header->doubtful) return &format_named("csv");
     }
   }
   if (candidates.empty()) candidates = count_claims(file, &Format::resembles_line).candidates();
@@ -152,7 +155,7 @@ const Format* detect_text_format(const TraceFile& file) {
     throw InputError({file.name},
                      fmt::format("the format could be {}; choose with --format", join(names, " or ")));
   }
-  if (claims.kernel_events) {
+  if (claims.kernel_lines != 0 && 4 * claims.kernel_lines >= claims.other_lines) {
     throw InputError(
         {file.name},
         "no I/Os: this kernel trace has no block_rq_issue (ftrace-block), nvme_setup_cmd "

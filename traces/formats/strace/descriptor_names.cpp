@@ -10,6 +10,8 @@ void DescriptorNames::learn(const std::string& pid, const SystemCall& call) {
     if (const std::optional<std::uint64_t> closed = Descriptor(nth_argument(call.arguments, 0)).number)
       paths_.erase({pid, *closed});
   }
+  // A path follows the number at once. After a blank, the brackets hold the call's duration.
+  if (first_word(call.result_text).find('<') == std::string_view::npos) return;
   Descriptor opened(call.result_text);
   if (opened.number && !opened.path.empty() && paths_.size() < max_trace_streams)
     paths_[{pid, *opened.number}] = std::move(opened.path);
@@ -27,8 +29,7 @@ std::string_view DescriptorNames::name_of(const std::string& pid, std::string_vi
   if (std::any_of(wanted.begin(), wanted.end(), [](const std::string& name) { return !to_integer(name); })) {
     sink_.warn(
         "some I/Os are left out because the trace does not show the path behind their descriptor; record "
-        "with -y "
-        "and without -e raw=, or give --device a number");
+        "with -y and without -e raw=, or give --device a number");
   }
   return name_;
 }
