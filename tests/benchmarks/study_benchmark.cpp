@@ -30,7 +30,9 @@ void plan_largest_comparison(benchmark::State& state) {
 
 /// `hcasim compare --robustness 50 -j 2`
 void study_50_draws(benchmark::State& state) {
-  const StudyProgress silent = [](std::string_view /*stage*/) { return RunProgress{}; };
+  const StudyProgress silent = [](std::string_view /*stage*/) {
+    return [](std::size_t /*done*/, std::size_t /*all*/) {};
+  };
   time_against(state, std::chrono::minutes(2), [&] {
     const ComparisonStudy study(plan_comparison({}), {.draws = 50, .parallel = 2}, silent);
   });

@@ -64,7 +64,10 @@ std::string Origins::alternatives() const {
                             const Names& seen) {
     if (wanted.empty()) return;
     std::vector<std::string> quoted;
-    for (const std::string& name : seen) quoted.push_back(quote(name));
+    for (const std::string& name : seen) {
+      if (std::find(wanted.begin(), wanted.end(), name) == wanted.end()) quoted.push_back(quote(name));
+    }
+    if (quoted.empty() && !seen.empty()) return;
     text += seen.empty() ? fmt::format("; its records name no {}", kind)
                          : fmt::format("; --{} could be {}", kind, join(quoted, ", "));
   };
