@@ -50,7 +50,6 @@ class Device {
   ibv_pd* pd() const { return pd_.get(); }
   const ibv_device_attr& attributes() const { return attributes_; }
   const ibv_port_attr& port() const { return port_; }
-  std::uint8_t port_number() const { return port_number_; }
   /// Throws Lacking if QPs cannot be connected through the port.
   PortAddress address() const;
 

@@ -1,5 +1,7 @@
 #include "testbench/experiments/rate_rig.hpp"
 
+#include <fmt/core.h>
+
 namespace hcasim {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/kernel.hpp"
 #include "testbench/protocol/shares.hpp"
 
 namespace hcasim {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "base/fifo.hpp"
 #include "testbench/protocol/requester.hpp"
 #include "testbench/protocol/responder.hpp"
 
