@@ -40,8 +40,9 @@ TEST_CASE("MPI calls become I/Os of the size that arrived, and collectives are c
 }
 
 TEST_CASE("requests that finish with an error are finished, so later messages keep their sizes") {
-  const Recorded recorded(mpirun(2) + "mpi_scenarios truncated");
-  CHECK(recorded.calls(0) == "r20#1 r5#2 wait#1 wait#2 r5#3 wait#3 r5 r60#4 wait#4 ");
+  Recorded recorded(mpirun(2) + "mpi_scenarios truncated");
+  recorded.keep_only_rank("0");
+  CHECK(recorded.calls() == "r20#1 r5#2 wait#1 wait#2 r5#3 wait#3 r5 r60#4 wait#4 ");
 }
 
 TEST_CASE("each of many MPI requests gets its wait") {

@@ -22,7 +22,16 @@ struct Recorded {
             "mkdir tmp; export TMPDIR=$PWD/tmp; {} hcasim record -o app.trace -- {}", before, command))) {
     INFO(finished.err);
     REQUIRE(scratch.exists("app.trace"));
-    const std::unique_ptr<EventSource> source = open_trace({.path = scratch.path("app.trace")});
+    read_events({.path = scratch.path("app.trace")});
+  }
+
+  /// Processes are numbered as they first appear, which among ranks is a race. This leaves one, as process 0.
+  void keep_only_rank(const std::string& rank) {
+    read_events({.path = scratch.path("app.trace"), .ranks = {rank}});
+  }
+  void read_events(const TraceInput& input) {
+    events.clear();
+    const std::unique_ptr<EventSource> source = open_trace(input);
     for (Event event; source->next(event);) events.push_back(event);
   }
 
