@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "tests/bridges/tools.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -47,7 +49,7 @@ TEST_CASE("a guest does the same twice, and passes on its output, status and tim
   const std::string timeline = scratch.read("t.csv");
   CHECK_THAT(timeline, ContainsSubstring("MAD_IFC"));
 
-  // On a busy host some runs are off by microseconds, as docs/vm.md says, and each by another amount.
+  // On a busy host some runs are off by microseconds, as docs/vm.md says.
   constexpr std::size_t most_runs = 5;
   std::set<std::string> seen{first.out + timeline};
   bool repeated = false;
