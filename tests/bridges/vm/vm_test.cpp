@@ -33,7 +33,7 @@ TEST_CASE("Linux's driver, opensm, IPoIB, the verbs and SRP work on the model", 
   CHECK(figure_after("write_bw", run.out) == Approx(820.5).epsilon(0.15));
 }
 
-TEST_CASE("a guest does the same twice, and passes on its output, status and timeline", "[long]") {
+TEST_CASE("a guest can do the same twice, and passes on its output, status and timeline", "[long]") {
   const Scratch scratch;
   const std::string command = fmt::format(
       "{} --nodes 1 --set firmware.MAD_IFC.base=7ms --timeline t.csv -- sh -c "
@@ -49,7 +49,7 @@ TEST_CASE("a guest does the same twice, and passes on its output, status and tim
   const std::string timeline = scratch.read("t.csv");
   CHECK_THAT(timeline, ContainsSubstring("MAD_IFC"));
 
-  // On a busy host some runs are off by microseconds, as docs/vm.md says.
+  // Some runs are slightly off, as docs/vm.md says, so this asks only that two of several agree.
   constexpr std::size_t most_runs = 5;
   std::set<std::string> seen{first.out + timeline};
   bool repeated = false;
