@@ -259,7 +259,7 @@ TEST_CASE("sensitivity finds what limits each mode") {
   CHECK(modes.at(1).at("levers").at(0).at("parameter") == "firmware.processors");
 }
 
-TEST_CASE("robustness varies uncertain parameters, but not so far that windows overtake FMRs") {
+TEST_CASE("robustness varies uncertain parameters, but not so far that windows overtake FMRs", "[long]") {
   const nlohmann::json found =
       printed_json(Scratch(),
                    "hcasim compare --ios 200 --modes fmr,mw --robustness 4 --set host.interrupt=3us")

@@ -28,7 +28,7 @@ MeasurementTable baseline_of(const std::string& adapter) {
   return read_measurements(source_path("configs/baselines/" + adapter + ".csv"));
 }
 
-TEST_CASE("each adapter agrees with its baseline, which covers all of its commands") {
+TEST_CASE("each adapter agrees with its baseline, which covers all of its commands", "[long]") {
   std::set<std::string_view> covered;
   for (const std::string& adapter : shipped_config_names(ConfigKind::adapter)) {
     const CheckResult result = check_table(baseline_of(adapter), {}, {}, 2);
