@@ -93,7 +93,8 @@ class Bus final : public sc_core::sc_module, public DmaPort {
   Transit transit_of(bool write, std::uint32_t length, std::uint32_t offset = 0) const {
     const Transits& known = write ? writes_ : reads_;
     if (offset == 0 && length < tabulated) return known.by_length[length];
-    if (offset == 0 && (length & (length - 1)) == 0) return known.by_log_length[std::countr_zero(length)];
+    const bool power_of_two = (length & (length - 1)) == 0;  // std::has_single_bit would be a library call.
+    if (offset == 0 && power_of_two) return known.by_log_length[std::countr_zero(length)];
     return write ? write_transit(offset, length) : read_transit(offset, length);
   }
 

@@ -171,9 +171,8 @@ class Simulation {
     }
     if (mode_.slow_cycle && result_.counter(*mode_.slow_cycle) == 0) {
       notes.push_back(
-          fmt::format("the run was too short for any batched unmap ({} is 0), so that cost is missing and "
-                      "exposure is cut "
-                      "short; use more I/Os, or a longer trace",
+          fmt::format("the run ended before the mode first did its batched work ({} is 0), so that cost "
+                      "is missing and exposure is cut short; use more I/Os, or a longer trace",
                       counter_specs()[static_cast<std::size_t>(*mode_.slow_cycle)].name));
     }
     if (const std::uint64_t fallbacks = result_.counter(Counter::fallbacks))

@@ -155,7 +155,9 @@ const Format* detect_text_format(const TraceFile& file) {
     throw InputError({file.name},
                      fmt::format("the format could be {}; choose with --format", join(names, " or ")));
   }
-  if (claims.kernel_lines != 0 && 4 * claims.kernel_lines >= claims.other_lines) {
+  // A line of any text can look like a kernel event by chance, so a fair share of the lines must.
+  constexpr std::size_t most_other_lines_per_event = 4;
+  if (claims.kernel_lines != 0 && claims.other_lines <= most_other_lines_per_event * claims.kernel_lines) {
     throw InputError(
         {file.name},
         "no I/Os: this kernel trace has no block_rq_issue (ftrace-block), nvme_setup_cmd "

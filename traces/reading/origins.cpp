@@ -64,6 +64,7 @@ std::string Origins::alternatives() const {
                             const Names& seen) {
     if (wanted.empty()) return;
     std::vector<std::string> quoted;
+    // What the user has already asked for is no alternative.
     for (const std::string& name : seen) {
       if (std::find(wanted.begin(), wanted.end(), name) == wanted.end()) quoted.push_back(quote(name));
     }
