@@ -15,11 +15,10 @@
 #include "hw/virtio/virtio-pci.h"
 #include "lock_step.h"
 #include "qapi/error.h"
-#include "qemu/main-loop.h"
-#include "qemu/seqlock.h"
 #include "qemu/timer.h"
+#include "qemu_clock.h"
+#include "qemu_flags.h"
 #include "qemu_folders.h"
-#include "softmmu/timers-state.h"
 
 enum { bar_count = 3, mellanox = 0x15B3, infiniband_adapter = 0x0C06, tavor_bridge = 0x5A46 };
 
@@ -37,13 +36,6 @@ typedef struct Adapter {
 static Adapter* adapter;
 
 static int64_t guest_time(void) { return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL); }
-
-/// The clock is the count of instructions plus a bias, so a stall goes into the bias.
-static void stall_for(int64_t nanoseconds) {
-  seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
-  qatomic_set_i64(&timers_state.qemu_icount_bias, timers_state.qemu_icount_bias + nanoseconds);
-  seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
-}
 
 /// Returns the data of a read.
 static uint64_t stop_guest(struct GuestRequest request, int64_t idle_for) {
@@ -90,7 +82,7 @@ static const MemoryRegionOps bar_accesses = {.read = read_bar,
                                              .valid = {.min_access_size = 1, .max_access_size = 8},
                                              .impl = {.min_access_size = 1, .max_access_size = 8}};
 
-static void on_exchange(void) { stop_guest((struct GuestRequest){.stop = guest_wrote_to_us}, 0); }
+static void on_folder(enum GuestStop stop) { stop_guest((struct GuestRequest){.stop = stop}, 0); }
 
 /// Nothing else checks that this file was built for the QEMU that it runs in.
 static bool layouts_agree(void) {
@@ -116,7 +108,9 @@ static void realize(PCIDevice* device, Error** error) {
     pci_register_bar(device, 2 * bar,
                      PCI_BASE_ADDRESS_MEM_TYPE_64 | (bar == 0 ? 0 : PCI_BASE_ADDRESS_MEM_PREFETCH), region);
   }
-  make_folders_repeatable(pci_device_root_bus(device), on_exchange);
+  guard_control_flags();
+  make_clock_repeatable();
+  make_folders_repeatable(pci_device_root_bus(device), on_folder);
   timer_init_ns(&adapter->limit, QEMU_CLOCK_VIRTUAL, on_limit, NULL);
   timer_mod(&adapter->limit, 1);
 }

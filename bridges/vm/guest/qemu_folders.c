@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Shared folders are the one way by which the host could change a guest's clock. This file closes it. It is
-// built and loaded with qemu_device.c.
+// Keeps the host's timing, dates and inode numbers out of the shared folders, by which they would change what
+// a guest executes. This file is built and loaded with qemu_device.c.
 
 // clang-format off: QEMU wants this header first.
 #include "qemu/osdep.h"
@@ -12,24 +12,27 @@
 #include "hw/virtio/virtio-pci.h"
 #include "qemu/main-loop.h"
 
+static bool has_tag(const V9fsState* folder, const char* tag) { return strcmp(folder->tag, tag) == 0; }
+
 // QEMU serves the folders on other threads, so a guest would get its files at an instruction that differs
 // from run to run. Instead it waits, in no time of its own, until each request has been served.
 
 static const MemoryRegionOps* qemus_doorbell;
 static MemoryRegionOps waiting_doorbell;
-static void (*tell_of_exchange)(void);
+static void (*stop_for)(enum GuestStop);
 
 static void ring_and_wait(void* opaque, hwaddr offset, uint64_t data, unsigned size) {
-  qemus_doorbell->write(opaque, offset, data, size);
   VirtIOPCIProxy* proxy = opaque;
   const V9fsState* folder = &VIRTIO_9P(virtio_bus_get_device(&proxy->bus))->state;
+  if (has_tag(folder, "folder")) stop_for(guest_wants_folder);
+  qemus_doorbell->write(opaque, offset, data, size);
   while (!QLIST_EMPTY(&folder->active_list)) aio_poll(qemu_get_aio_context(), true);
-  if (strcmp(folder->tag, "exchange") == 0) tell_of_exchange();
+  if (has_tag(folder, "exchange")) stop_for(guest_wrote_to_us);
 }
 
 // Linux hashes inode numbers, and takes a file whose time has changed for another file. So files are numbered
-// in the order in which the guest meets them, and folders and new files all have the date of the guests'
-// boot.
+// in the order in which the guest meets them, and only the user's older files keep their dates. Folders all
+// look alike, whatever other programs put in them.
 
 static const FileOperations* qemus_operations;
 static FileOperations steady_operations;
@@ -47,23 +50,35 @@ static ino_t steady_number(const struct stat* file) {
   return number;
 }
 
-static int steadied(int result, struct stat* file) {
+static bool is_older_than_guest(const struct stat* file) {
+  const struct timespec written = file->st_mtim;
+  return written.tv_sec != host_start.tv_sec ? written.tv_sec < host_start.tv_sec
+                                             : written.tv_nsec < host_start.tv_nsec;
+}
+
+static void make_steady(FsContext* context, struct stat* file) {
   static const struct timespec guest_start = {.tv_sec = 1577836800};  // 1 January 2020
-  if (result != 0) return result;
+  const V9fsState* folder = container_of(context, V9fsState, ctx);
+  const bool is_users = has_tag(folder, "host") || has_tag(folder, "folder");
   file->st_ino = steady_number(file);
-  const bool is_new = file->st_mtim.tv_sec != host_start.tv_sec ? file->st_mtim.tv_sec > host_start.tv_sec
-                                                                : file->st_mtim.tv_nsec >= host_start.tv_nsec;
-  if (is_new || S_ISDIR(file->st_mode)) file->st_mtim = guest_start;
+  if (!is_users || !is_older_than_guest(file) || S_ISDIR(file->st_mode)) file->st_mtim = guest_start;
   file->st_atim = file->st_ctim = file->st_mtim;
-  return 0;
+  if (S_ISDIR(file->st_mode)) {
+    file->st_nlink = 1;
+    file->st_size = file->st_blocks = 0;
+  }
 }
 
 static int steady_lstat(FsContext* context, V9fsPath* path, struct stat* file) {
-  return steadied(qemus_operations->lstat(context, path, file), file);
+  const int result = qemus_operations->lstat(context, path, file);
+  if (result == 0) make_steady(context, file);
+  return result;
 }
 
 static int steady_fstat(FsContext* context, int type, V9fsFidOpenState* open_file, struct stat* file) {
-  return steadied(qemus_operations->fstat(context, type, open_file, file), file);
+  const int result = qemus_operations->fstat(context, type, open_file, file);
+  if (result == 0) make_steady(context, file);
+  return result;
 }
 
 static void take_over(PCIBus* bus, PCIDevice* device, void* unused) {
@@ -84,8 +99,8 @@ static void take_over(PCIBus* bus, PCIDevice* device, void* unused) {
   folder->ops = &steady_operations;
 }
 
-void make_folders_repeatable(PCIBus* bus, void (*on_exchange)(void)) {
-  tell_of_exchange = on_exchange;
+void make_folders_repeatable(PCIBus* bus, void (*stop_guest)(enum GuestStop)) {
+  stop_for = stop_guest;
   clock_gettime(CLOCK_REALTIME, &host_start);
   numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   pci_for_each_device_under_bus(bus, take_over, NULL);

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "hw/pci/pci.h"
+#include "lock_step.h"
 
-/// Makes each shared folder on the bus serve its guest in the same instructions on every run. `on_exchange`
-/// is called after each request to the folder that is tagged "exchange".
-void make_folders_repeatable(PCIBus* bus, void (*on_exchange)(void));
+/// Makes each shared folder on the bus serve its guest in the same instructions on every run. `stop_guest` is
+/// called after each request to the folder that is tagged "exchange", and before each to "folder".
+void make_folders_repeatable(PCIBus* bus, void (*stop_guest)(enum GuestStop));

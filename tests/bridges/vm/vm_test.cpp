@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
 
 #include "tests/bridges/tools.hpp"
 #include "tests/support/scratch.hpp"
@@ -33,32 +33,54 @@ TEST_CASE("Linux's driver, opensm, IPoIB, the verbs and SRP work on the model", 
   CHECK(figure_after("write_bw", run.out) == Approx(820.5).epsilon(0.15));
 }
 
-TEST_CASE("a guest can do the same twice, and passes on its output, status and timeline", "[long]") {
+TEST_CASE("guests do the same twice, and pass on their output, status and timeline", "[long]") {
   const Scratch scratch;
+  scratch.write("guest.sh", R"(
+    ibstat >/dev/null
+    for line in $(seq 500); do
+      echo $HCASIM_NODE >>shared
+      [ $HCASIM_NODE = 0 ] || : "is slower, so that some writes coincide"
+    done
+    date +%N
+    echo complaint >&2
+    exit 7
+  )");
   const std::string command = fmt::format(
-      "{} --nodes 1 --set firmware.MAD_IFC.base=7ms --timeline t.csv -- sh -c "
-      "'ibstat >/dev/null; date +%N; echo $HCASIM_NODE >node; echo complaint >&2; exit 7'",
+      "mkdir -p t; TMPDIR=$PWD/t {} --set firmware.MAD_IFC.base=7ms --timeline t.csv -- sh guest.sh",
       cached_vm());
   const Finished first = scratch.run(command);
   INFO(first.out << first.err);
   CHECK(first.status == 7);
-  CHECK(first.out.size() == std::string_view("123456789\n").size());
+  CHECK(first.out.size() == 2 * std::string_view("123456789\n").size());
   CHECK_THAT(first.err,
-             ContainsSubstring("complaint\n") && ContainsSubstring("MAD_IFC") && ContainsSubstring(" 7."));
-  CHECK(scratch.read("node") == "0\n");
+             ContainsSubstring("complaint\n") && ContainsSubstring("MAD_IFC") && ContainsSubstring(" 7 ms"));
+  const std::string shared = scratch.read("shared");
+  CHECK(std::ranges::count(shared, '0') == 500);
+  CHECK(std::ranges::count(shared, '1') == 500);
+  CHECK_THAT(shared, ContainsSubstring("0\n1\n0\n1\n"));
   const std::string timeline = scratch.read("t.csv");
   CHECK_THAT(timeline, ContainsSubstring("MAD_IFC"));
 
-  // Some runs are slightly off, as docs/vm.md says, so this asks only that two of several agree.
-  constexpr std::size_t most_runs = 5;
-  std::set<std::string> seen{first.out + timeline};
-  bool repeated = false;
-  while (!repeated && seen.size() < most_runs) {
-    scratch.run("rm node t.csv");
-    const std::string out = scratch.run(command).out;
-    repeated = !seen.insert(out + scratch.read("t.csv")).second;
-  }
-  CHECK(repeated);
+  // SIGIO wakes QEMU's main thread at moments that the host chooses. It is safe once the guests have booted.
+  scratch.run("rm shared t.csv");
+  const Finished disturbed = scratch.run(fmt::format(R"(
+    {} &
+    until grep -qs alive t/*/exchange/events || ! kill -0 $!; do sleep 0.01; done
+    emulators=$(pgrep -f "qemu-system.*$PWD/t/")
+    while kill -IO $emulators; do echo; done >signals
+    wait
+  )",
+                                                     command));
+  CHECK(scratch.read("signals").size() > 1000);
+  CHECK(disturbed.out == first.out);
+  CHECK(scratch.read("shared") == shared);
+  CHECK((scratch.read("t.csv") == timeline));
+}
+
+TEST_CASE("a guest that is stopped just after cmpxchg16b keeps its flags", "[long]") {
+  const Finished run = Scratch().run(fmt::format("{} --nodes 1 -- exchange_pair", cached_vm()));
+  INFO(run.err);
+  CHECK(run.status == 0);
 }
 
 TEST_CASE("a guest's panic is an error that shows its console, and leaves nothing behind", "[long]") {
