@@ -40,8 +40,18 @@ static struct timespec host_start;
 static GMutex numbers_lock;
 static GHashTable* numbers;
 
-static ino_t steady_number(const struct stat* file) {
-  char* name = g_strdup_printf("%ju %ju", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);
+/// A host may give a new file the inode of a deleted one, but not its handle. This is empty on a file system
+/// that has no handles.
+static char* handle_of(int folder, const char* path) {
+  g_autofree struct file_handle* handle = g_malloc0(sizeof *handle + MAX_HANDLE_SZ);
+  handle->handle_bytes = MAX_HANDLE_SZ;
+  int mount = 0;
+  const bool found = name_to_handle_at(folder, path, handle, &mount, AT_EMPTY_PATH) == 0;
+  return g_base64_encode(handle->f_handle, found ? handle->handle_bytes : 0);
+}
+
+static ino_t steady_number(const struct stat* file, const char* handle) {
+  char* name = g_strdup_printf("%ju %ju %s", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino, handle);
   g_mutex_lock(&numbers_lock);
   guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
   if (number == 0) number = g_hash_table_size(numbers) + 1;
@@ -56,11 +66,11 @@ static bool is_older_than_guest(const struct stat* file) {
                                              : written.tv_nsec < host_start.tv_nsec;
 }
 
-static void make_steady(FsContext* context, struct stat* file) {
+static void make_steady(FsContext* context, struct stat* file, const char* handle) {
   static const struct timespec guest_start = {.tv_sec = 1577836800};  // 1 January 2020
   const V9fsState* folder = container_of(context, V9fsState, ctx);
   const bool is_users = has_tag(folder, "host") || has_tag(folder, "folder");
-  file->st_ino = steady_number(file);
+  file->st_ino = steady_number(file, handle);
   if (!is_users || !is_older_than_guest(file) || S_ISDIR(file->st_mode)) file->st_mtim = guest_start;
   file->st_atim = file->st_ctim = file->st_mtim;
   if (S_ISDIR(file->st_mode)) {
@@ -71,14 +81,19 @@ static void make_steady(FsContext* context, struct stat* file) {
 
 static int steady_lstat(FsContext* context, V9fsPath* path, struct stat* file) {
   const int result = qemus_operations->lstat(context, path, file);
-  if (result == 0) make_steady(context, file);
-  return result;
+  if (result != 0) return result;
+  g_autofree char* whole_path = g_build_filename(context->fs_root, path->data, NULL);
+  g_autofree char* handle = handle_of(AT_FDCWD, whole_path);
+  make_steady(context, file, handle);
+  return 0;
 }
 
 static int steady_fstat(FsContext* context, int type, V9fsFidOpenState* open_file, struct stat* file) {
   const int result = qemus_operations->fstat(context, type, open_file, file);
-  if (result == 0) make_steady(context, file);
-  return result;
+  if (result != 0) return result;
+  g_autofree char* handle = handle_of(type == P9_FID_DIR ? dirfd(open_file->dir.stream) : open_file->fd, "");
+  make_steady(context, file, handle);
+  return 0;
 }
 
 static void take_over(PCIBus* bus, PCIDevice* device, void* unused) {
