@@ -111,6 +111,17 @@ TEST_CASE("other vendors' libraries survive our context") {
   CHECK_THAT(run.out, ContainsSubstring("mthca1-dgram"));
 }
 
+TEST_CASE("UCX finds the devices, and moves large messages by RDMA reads") {
+  const Finished run = Scratch().run(fmt::format(
+      "UCX_TLS=rc,self {} -- mpirun --allow-run-as-root --oversubscribe -np 2 --mca oob_tcp_if_include lo "
+      "--mca pml ucx --mca pml_ucx_devices any NPopenmpi -i -n 2 -p 0 -l 1048576 -u 1048576",
+      guarded_exec));
+  INFO(run.out << run.err);
+  CHECK(run.status == 0);
+  CHECK_THAT(run.out + run.err, ContainsSubstring("Integrity check passed"));
+  CHECK(std::stoi(account_row(run, "RDMA read").at(0)) >= 2);
+}
+
 TEST_CASE("Open MPI's own registration cache saves the commands that our modes predict", "[long]") {
   const Finished run = Scratch().run(
       "SIZES=65536 timeout 600 \"$SOURCE/examples/studies/open-mpi\" out | tail -n 2 | cut -c30-");
