@@ -22,12 +22,19 @@ Status check_records(const Call& call) {
   return Status::ok;
 }
 
+/// A mapping may be repeated. Linux does that with a process's page of doorbell records, whenever it comes
+/// back into use.
 Reply map_icm(Card& device, const Call& call) {
   if (const Status status = check_records(call); status != Status::ok) return {status};
+  std::vector<IcmRecord> added;
   for (std::uint32_t i = 0; i < call.hcr.in_modifier; ++i) {
-    if (device.map_icm(record_at(call, i).icm, host_side(record_at(call, i)))) continue;
-    while (i-- > 0) device.unmap_icm(record_at(call, i).icm, host_side(record_at(call, i)).length);
-    return {Status::bad_resource_state};
+    const IcmRecord record = record_at(call, i);
+    if (device.has_icm_in(record.icm, host_side(record))) continue;
+    if (!device.map_icm(record.icm, host_side(record))) {
+      for (const IcmRecord& earlier : added) device.unmap_icm(earlier.icm, host_side(earlier).length);
+      return {Status::bad_resource_state};
+    }
+    added.push_back(record);
   }
   return {};
 }

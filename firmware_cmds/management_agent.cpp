@@ -32,6 +32,11 @@ bool may_change(PortState from, PortState to) {
          (from == armed && to == active);
 }
 
+/// In a set of the enabled widths or speeds, 0 asks for no change.
+std::uint8_t enabled_after(std::uint8_t wanted, std::uint8_t before, std::uint8_t supported) {
+  return wanted == 0 ? before : wanted & supported;
+}
+
 void clear_counters(PortCounters& counters, std::uint16_t selected) {
   const auto clear = [&](unsigned bit, auto& counter) {
     if ((selected >> bit & 1) != 0) counter = 0;
@@ -55,11 +60,15 @@ ManagedPort ManagementAgent::new_port(std::uint8_t number) const {
   constexpr std::uint32_t has_lane_table = 1U << 6;
   constexpr std::uint32_t has_system_guid = 1U << 11;
   constexpr std::uint8_t four_wide = 2;
+  const auto speeds = static_cast<std::uint8_t>(2 * node_.speed - 1);
   ManagedPort made{.info = {.neighbour_mtu_code = node_.max_mtu_code,
+                            .lanes_code = eight_lanes,
+                            .enabled_widths = widths,
+                            .enabled_speeds = speeds,
                             .capabilities = has_lane_table | has_system_guid,
                             .widths = widths,
                             .width = four_wide,
-                            .speeds = static_cast<std::uint8_t>(2 * node_.speed - 1),
+                            .speeds = speeds,
                             .speed = node_.speed,
                             .max_lanes_code = eight_lanes,
                             .max_mtu_code = node_.max_mtu_code,
@@ -114,7 +123,7 @@ void ManagementAgent::change_state(std::uint8_t number, PortState state) {
   ManagedPort& own = ports_[number];
   if (std::exchange(own.info.state, state) == state) return;
   if (state == PortState::down) count_up(own.counters.link_downs);
-  if (state == PortState::down || state == PortState::active) on_change(number, state == PortState::active);
+  on_change(number, state);
 }
 
 std::optional<Mad> ManagementAgent::answer(Mad request, std::uint8_t arrival_port) {
@@ -197,6 +206,15 @@ ManagementStatus ManagementAgent::set_port_info(std::uint8_t number, const PortI
   ManagedPort& own = ports_[number];
   const bool has_link = number != 0;
   if (has_link && !may_change(own.info.state, wanted.state)) return ManagementStatus::bad_value;
+  // The configuration gives the link's width and speed, so a manager cannot rule those out.
+  const std::uint8_t enabled_widths =
+      enabled_after(wanted.enabled_widths, own.info.enabled_widths, own.info.widths);
+  const std::uint8_t enabled_speeds =
+      enabled_after(wanted.enabled_speeds, own.info.enabled_speeds, own.info.speeds);
+  if ((enabled_widths & own.info.width) == 0 || (enabled_speeds & own.info.speed) == 0)
+    return ManagementStatus::bad_value;
+  own.info.enabled_widths = enabled_widths;
+  own.info.enabled_speeds = enabled_speeds;
 
   const auto take = [&](auto... fields) { ((own.info.*fields = wanted.*fields), ...); };
   take(&PortInfo::key, &PortInfo::prefix, &PortInfo::lid, &PortInfo::manager_lid, &PortInfo::key_lease,
@@ -211,7 +229,8 @@ ManagementStatus ManagementAgent::set_port_info(std::uint8_t number, const PortI
     // Both ends lose the link, and train it again unless this end is now disabled.
     const bool was_open = own.open;
     open(number, false);
-    own.disabled = wanted.physical_state == PhysicalState::disabled;
+    if (wanted.physical_state != PhysicalState::unchanged)
+      own.disabled = wanted.physical_state == PhysicalState::disabled;
     open(number, was_open);
   } else if (wanted.state != PortState::unchanged) {
     change_state(number, wanted.state);

@@ -64,8 +64,8 @@ class ManagementAgent {
 
   /// Tells the other end of a port's cable that this end has started or stopped.
   std::function<void(std::uint8_t port, bool carrier)> on_carrier;
-  /// A port has become active, or has gone down.
-  std::function<void(std::uint8_t port, bool active)> on_change;
+  /// A port has entered that state.
+  std::function<void(std::uint8_t port, PortState state)> on_change;
 
   bool has_port(std::uint32_t number) const { return number >= 1 && number <= node_.info.ports; }
   ManagedPort& port(std::uint8_t number) { return ports_[number]; }

@@ -169,9 +169,10 @@ void GuestRun::start_account() {
 
 void GuestRun::check_for_hangs() const {
   const Time now = sim_now();
-  const bool timed_out = started_ && (now - *started_ > options_.timeout ||
-                                      WallClock::now() - started_on_wall_ >
-                                          std::chrono::nanoseconds(options_.timeout.ps / 1000));
+  const Time in_command = now - started_.value_or(now);
+  const bool out_of_guest_time = in_command > options_.timeout;
+  const bool out_of_wall_time =
+      started_ && WallClock::now() - started_on_wall_ > std::chrono::nanoseconds(options_.timeout.ps / 1000);
   for (std::size_t number = 0; number < guests_.size(); ++number) {
     const Emulator& guest = guests_[number].emulator();
     const Progress& progress = progress_[number];
@@ -180,9 +181,15 @@ void GuestRun::check_for_hangs() const {
                              human_time(longest_without_sign_of_life.us())));
     if (!started_ && now > longest_boot && progress.waiting_at().empty())
       guest.fail(fmt::format("has not booted and reached the others in {}", human_time(longest_boot.us())));
-    if (timed_out && !progress.status())
-      guest.fail(fmt::format("is still in the command after the --timeout of {}",
+    if (progress.status()) continue;
+    if (out_of_guest_time)
+      guest.fail(fmt::format("is still in the command after the --timeout of {} by its own clock",
                              human_time(options_.timeout.us())));
+    if (out_of_wall_time)
+      guest.fail(
+          fmt::format("is still in the command after the --timeout of {} by the wall clock. Only {} "
+                      "have passed on its own, so it may just need a longer --timeout",
+                      human_time(options_.timeout.us()), human_time(in_command.us())));
   }
 }
 

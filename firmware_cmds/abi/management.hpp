@@ -133,6 +133,8 @@ struct PortInfo {
   std::uint8_t high_lane_limit = 0;
   std::uint8_t head_of_queue_limits = 0;
   std::uint8_t lanes_code = 1;
+  std::uint8_t enabled_widths = 0;
+  std::uint8_t enabled_speeds = 0;
   std::uint16_t pkey_violations = 0;
   std::uint16_t qkey_violations = 0;
   std::uint8_t subnet_timeout = 0;
@@ -163,7 +165,7 @@ struct PortInfo {
     io.word(0x14, port.capabilities);
     io.bits(0x18, 15, 0, port.key_lease);
     io.byte(0x1C, port.arrival_port);
-    io.byte(0x1D, port.widths);  // All that it supports is enabled.
+    io.byte(0x1D, port.enabled_widths);
     io.byte(0x1E, port.widths);
     io.byte(0x1F, port.width);
     io.byte(0x20, 7, 4, port.speeds);
@@ -173,7 +175,7 @@ struct PortInfo {
     io.byte(0x22, 7, 6, port.key_protection);
     io.byte(0x22, 2, 0, port.lid_mask_bits);
     io.byte(0x23, 7, 4, port.speed);
-    io.byte(0x23, 3, 0, port.speeds);
+    io.byte(0x23, 3, 0, port.enabled_speeds);
     io.byte(0x24, 7, 4, port.neighbour_mtu_code);
     io.byte(0x24, 3, 0, port.manager_level);
     io.byte(0x25, 7, 4, port.max_lanes_code);

@@ -51,8 +51,9 @@ struct Adapter::Blocks final : PostedWriteTarget {
     agent.on_carrier = [&cable = adapter.link_out](std::uint8_t port, bool present) {
       if (port == 1) cable->set_carrier(present);
     };
-    agent.on_change = [this](std::uint8_t port, bool active) {
-      const PortChange change = active ? PortChange::active : PortChange::down;
+    agent.on_change = [this](std::uint8_t port, PortState state) {
+      if (state != PortState::active && state != PortState::down) return;
+      const PortChange change = state == PortState::active ? PortChange::active : PortChange::down;
       events.post({.type = EventType::port_change, .port = port, .change = change}, sim_now());
     };
     flush.add(receiver);

@@ -20,9 +20,6 @@ void Switch::start_of_simulation() {
   agent_->on_carrier = [this](std::uint8_t port, bool present) {
     ports_[port - 1]->cable_out.in->set_carrier(present);
   };
-  agent_->on_change = [this](std::uint8_t /*port*/, bool active) {
-    if (!active) agent_->note_link_change();
-  };
 }
 
 Switch::SwitchPort* Switch::find_port(Lid lid) const {
@@ -49,7 +46,6 @@ void Switch::SwitchPort::set_carrier(bool present) {
   if (!agent) return;
   const auto own = static_cast<std::uint8_t>(number);
   agent->hear_carrier(own, present);
-  agent->note_link_change();
   cable_out.in->set_carrier(agent->port(own).sends_carrier());
 }
 

@@ -28,7 +28,12 @@ std::uint8_t next_hop(Mad& mad, std::uint8_t arrival_port) {
 }  // namespace
 
 SwitchAgent::SwitchAgent(std::uint8_t ports, std::uint8_t speed)
-    : ManagementAgent(describe_switch(ports, speed)) {}
+    : ManagementAgent(describe_switch(ports, speed)) {
+  // A manager's light sweep looks only at this bit, to learn that a link has come or gone.
+  on_change = [this](std::uint8_t /*port*/, PortState state) {
+    if (state == PortState::down || state == PortState::init) info_.port_changed = true;
+  };
+}
 
 std::uint32_t SwitchAgent::port_for(Lid lid) const {
   constexpr std::uint32_t lids_in_block = 64;

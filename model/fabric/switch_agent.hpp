@@ -18,7 +18,6 @@ class SwitchAgent final : public ManagementAgent {
 
   SwitchAgent(std::uint8_t ports, std::uint8_t speed);
 
-  void note_link_change() { info_.port_changed = true; }
   /// 0 if the table has no port for it.
   std::uint32_t port_for(Lid lid) const;
   bool forwards(Lid group, std::uint32_t to_port) const;

@@ -56,6 +56,29 @@ TEST_CASE("commands answer each mistake with its status") {
   });
 }
 
+TEST_CASE("MAP_ICM may repeat a mapping, but not change it") {
+  on_wired("arbel", {}, [](WiredEnd& a, WiredEnd& /*b*/) {
+    constexpr CardAddress first{std::uint64_t{1} << 40};
+    const auto map = [&](const std::vector<IcmRecord>& records) {
+      std::vector<std::byte> mailbox;
+      for (const IcmRecord& record : records) std::ranges::copy(encode(record), std::back_inserter(mailbox));
+      return a.command({Opcode::MAP_ICM, static_cast<std::uint32_t>(records.size())}, mailbox);
+    };
+    const auto unmap = [&](CardAddress page) { return a.command({Opcode::UNMAP_ICM, 1, 0, page.value}); };
+    const IcmRecord kept{first, a.buffer.address()};
+    const IcmRecord next{first + page_size, kept.host + page_size};
+    const IcmRecord moved{first, next.host};
+
+    SIM_EQUAL(map({kept}), Status::ok);
+    SIM_EQUAL(map({kept}), Status::ok);
+    // A refused command takes back only what it added.
+    SIM_EQUAL(map({kept, next, moved}), Status::bad_resource_state);
+    SIM_EQUAL(unmap(next.icm), Status::bad_resource_state);
+    SIM_EQUAL(unmap(first), Status::ok);
+    SIM_EQUAL(unmap(first), Status::bad_resource_state);
+  });
+}
+
 TEST_CASE("outstanding commands queue for the firmware processors") {
   const int processors = GENERATE(1, 2);
   on_wired("tavor", {"firmware.NOP.base=100us", "firmware.processors=" + std::to_string(processors)},

@@ -1,4 +1,5 @@
 #include "host_driver/verbs/port.hpp"
+#include "model/fabric/switch_agent.hpp"
 #include "tests/model/times.hpp"
 #include "tests/model/wired.hpp"
 
@@ -57,6 +58,57 @@ TEST_CASE("a port that is disabled takes the link down at both ends, until it is
     SIM_EQUAL(a.rdma(WqeOpcode::rdma_write, b.chunk(0, 8)), Syndrome::none);
     a.on([&] { SIM_EQUAL(query_port_counters(*a.driver, 1)->link_downs, 1); });
   });
+}
+
+TEST_CASE("a manager may enable any widths that include the link's own") {
+  on_wired("arbel", {}, [](WiredEnd& a, WiredEnd& /*b*/) {
+    const auto enable = [&](std::uint8_t widths) {
+      PortInfo info = port_of(a);
+      info.physical_state = PhysicalState::unchanged;
+      info.enabled_widths = widths;
+      return set_attribute(a, Attribute::port_info, encode(info));
+    };
+    constexpr std::uint8_t only_1x = 1;
+    constexpr std::uint8_t only_4x = 2;
+    constexpr std::uint8_t as_before = 0;
+    constexpr std::uint8_t all = 255;
+    SIM_EQUAL(enable(only_4x), Errno::ok);
+    SIM_EQUAL(enable(only_1x), Errno::einval);
+    SIM_EQUAL(enable(as_before), Errno::ok);
+    SIM_EQUAL(port_of(a).enabled_widths, only_4x);
+    SIM_EQUAL(enable(all), Errno::ok);
+    SIM_EQUAL(port_of(a).enabled_widths, only_1x | only_4x);
+  });
+}
+
+TEST_CASE("a switch tells its manager of each link that a change of its own port takes down or brings up") {
+  SwitchAgent agent(2, 1);
+  agent.on_carrier = [](std::uint8_t /*port*/, bool /*carrier*/) {};
+  const auto take_change = [&] {
+    const Mad before = agent.answer({.attribute = Attribute::switch_info}, 1).value_or(Mad{});
+    agent.answer({.method = ManagementMethod::set, .attribute = Attribute::switch_info, .data = before.data},
+                 1);
+    return decode<SwitchInfo>(before.data).port_changed;
+  };
+  const auto set_second_port = [&](PortState state, PhysicalState physical_state) {
+    const PortInfo wanted{.state = state, .physical_state = physical_state};
+    agent.answer({.method = ManagementMethod::set,
+                  .attribute = Attribute::port_info,
+                  .modifier = 2,
+                  .data = encode(wanted)},
+                 1);
+  };
+
+  agent.hear_carrier(2, true);
+  CHECK(take_change());
+  set_second_port(PortState::armed, PhysicalState::unchanged);
+  CHECK_FALSE(take_change());
+  set_second_port(PortState::unchanged, PhysicalState::disabled);
+  CHECK(take_change());
+  set_second_port(PortState::down, PhysicalState::unchanged);
+  CHECK_FALSE(take_change());
+  set_second_port(PortState::unchanged, PhysicalState::polling);
+  CHECK(take_change());
 }
 
 TEST_CASE("a port counts a message's packets, and their words with the headers") {

@@ -86,6 +86,10 @@ bool TableStore::is_mapped(CardAddress address, std::uint64_t length) const {
   return true;
 }
 
+bool TableStore::has_icm_in(CardAddress icm, Extent host) const {
+  return host_piece(icm, host.length) == host;
+}
+
 bool TableStore::map_icm(CardAddress icm, Extent host) {
   const auto next = icm_.lower_bound(icm);
   const bool overlaps =
