@@ -93,6 +93,12 @@ TEST_CASE("a guest's panic is an error that shows its console, and leaves nothin
   CHECK_THAT(run.err, ContainsSubstring("node0") && ContainsSubstring("Kernel panic"));
 }
 
+TEST_CASE("a command that outlasts the timeout is an error that names the clock", "[long]") {
+  const Finished run = Scratch().run(fmt::format("{} --nodes 1 -- sleep 1d", cached_vm()));
+  CHECK(run.status == 3);
+  CHECK_THAT(run.err, ContainsSubstring("--timeout of 20 min by its own clock"));
+}
+
 TEST_CASE("vm refuses what Linux could not drive, before it fetches anything") {
   const auto [options, reason] = GENERATE(table<std::string, std::string>({
       {"--config connectx5", "its real driver does not know"},
