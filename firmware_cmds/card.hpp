@@ -24,8 +24,7 @@ class Card {
   /// Forgets all queues and cached entries.
   virtual void close() = 0;
 
-  /// Whether the ICM from that address on is that very memory.
-  virtual bool has_icm_in(CardAddress icm, Extent host) const = 0;
+  virtual bool is_icm_mapped_to(CardAddress icm, Extent host) const = 0;
   /// False if a page is mapped already, or is not mapped.
   virtual bool map_icm(CardAddress icm, Extent host) = 0;
   virtual bool unmap_icm(CardAddress icm, std::uint64_t length) = 0;

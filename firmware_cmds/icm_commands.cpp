@@ -29,7 +29,7 @@ Reply map_icm(Card& device, const Call& call) {
   std::vector<IcmRecord> added;
   for (std::uint32_t i = 0; i < call.hcr.in_modifier; ++i) {
     const IcmRecord record = record_at(call, i);
-    if (device.has_icm_in(record.icm, host_side(record))) continue;
+    if (device.is_icm_mapped_to(record.icm, host_side(record))) continue;
     if (!device.map_icm(record.icm, host_side(record))) {
       for (const IcmRecord& earlier : added) device.unmap_icm(earlier.icm, host_side(earlier).length);
       return {Status::bad_resource_state};

@@ -60,7 +60,7 @@ ManagedPort ManagementAgent::new_port(std::uint8_t number) const {
   constexpr std::uint32_t has_lane_table = 1U << 6;
   constexpr std::uint32_t has_system_guid = 1U << 11;
   constexpr std::uint8_t four_wide = 2;
-  const auto speeds = static_cast<std::uint8_t>(2 * node_.speed - 1);
+  const auto speeds = static_cast<std::uint8_t>(2 * node_.speed - 1);  // Its own speed and all slower ones.
   ManagedPort made{.info = {.neighbour_mtu_code = node_.max_mtu_code,
                             .lanes_code = eight_lanes,
                             .enabled_widths = widths,

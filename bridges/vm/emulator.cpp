@@ -83,7 +83,7 @@ std::vector<std::string> qemu_command(const BootFiles& files, const CardProfile&
   share("tools", files.tools(), false);
   share("modules", files.kernel() / "lib/modules", false);
   share("exchange", exchange, true);
-  share("folder", std::filesystem::current_path(), std::filesystem::current_path() != "/");
+  share("current", std::filesystem::current_path(), std::filesystem::current_path() != "/");
 
   const bool has_ddr = !card.traits.has_icm();
   if (has_ddr) add("-device", "hcasim-bridge,id=bridge");

@@ -33,7 +33,7 @@ bool Guest::catch_up() {
   if (state_ != State::has_request || clock_ > sim_now()) return false;
   state_ = State::may_run;
   if (request_.stop == guest_wrote_to_us) return true;
-  if (wants_folder()) return false;
+  if (wants_current_folder()) return false;
   touched_adapter_ = true;
   if (request_.stop == guest_writes) {
     clock_ += host_.mmio_write;

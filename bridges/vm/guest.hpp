@@ -27,7 +27,7 @@ class Guest {
   /// Until it has touched its adapter, no other node can affect it.
   bool is_isolated() const { return !touched_adapter_; }
   /// Whether the first thing that it will do is to use the folder that all guests share.
-  bool wants_folder() const { return request_.stop == guest_wants_folder; }
+  bool wants_current_folder() const { return request_.stop == guest_wants_current_folder; }
 
   /// Lets it run, if it has anything to do before `limit`. Returns whether it does.
   bool resume_until(Time limit);

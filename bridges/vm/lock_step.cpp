@@ -36,12 +36,13 @@ void LockStep::step(const std::function<void(std::size_t guest)>& on_exchange) {
   }
 
   std::vector<Guest*> running;
-  bool folder_is_taken = false;  // Of guests that want it at the same moment, the lowest number goes first.
+  // Only one guest may use the current folder in a step, or the host would decide which comes first.
+  bool folder_is_taken = false;
   for (Guest& guest : guests_) {
-    if (guest.wants_folder() && folder_is_taken) continue;
+    if (guest.wants_current_folder() && folder_is_taken) continue;
     if (!guest.resume_until(limit_for(guest))) continue;
     running.push_back(&guest);
-    if (guest.wants_folder()) folder_is_taken = true;
+    if (guest.wants_current_folder()) folder_is_taken = true;
   }
   for (Guest* guest : running) guest->await_stop();
   if (!running.empty()) Agenda::get().note_software_ran();

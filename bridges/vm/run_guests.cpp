@@ -187,8 +187,8 @@ void GuestRun::check_for_hangs() const {
                              human_time(options_.timeout.us())));
     if (out_of_wall_time)
       guest.fail(
-          fmt::format("is still in the command after the --timeout of {} by the wall clock. Only {} "
-                      "have passed on its own, so it may just need a longer --timeout",
+          fmt::format("is still in the command after the --timeout of {} by the wall clock. Its own "
+                      "clock has moved by only {}, so it may just need a longer --timeout",
                       human_time(options_.timeout.us()), human_time(in_command.us())));
   }
 }

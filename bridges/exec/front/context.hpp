@@ -11,7 +11,7 @@
 #include "bridges/exec/message.hpp"
 #include "bridges/exec/protocol.hpp"
 
-/// A function that takes the place of libibverbs' own.
+/// A function that takes the place of libibverbs' own, or of libc's.
 #define HCASIM_VERB extern "C" __attribute__((visibility("default")))
 
 namespace hcasim::exec {

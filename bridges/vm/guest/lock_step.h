@@ -9,8 +9,8 @@ enum GuestStop {  // NOLINT(performance-enum-size): C cannot say otherwise
   guest_reached_limit,
   guest_reads,
   guest_writes,
-  guest_wrote_to_us,   ///< It has used the folder that holds its output.
-  guest_wants_folder,  ///< It is about to use the folder that all guests can write to.
+  guest_wrote_to_us,           ///< It has used the folder that holds its output.
+  guest_wants_current_folder,  ///< It is about to use the folder that all guests can write to.
 };
 
 struct GuestRequest {

@@ -19,8 +19,7 @@ void stall_for(int64_t nanoseconds) {
   seqlock_write_lock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
   qatomic_set_i64(&timers_state.qemu_icount_bias, timers_state.qemu_icount_bias + nanoseconds);
   seqlock_write_unlock(&timers_state.vm_clock_seqlock, &timers_state.vm_clock_lock);
-  // The next timer is nearer now. On the old budget it would fire late, unless the host happened to
-  // interrupt.
+  // The stall has brought the next timer nearer, so make QEMU work out a new budget.
   cpu_exit(first_cpu);
 }
 
@@ -29,9 +28,9 @@ static void do_nothing(CPUState* cpu, run_on_cpu_data unused) {
   (void)unused;
 }
 
-/// Whenever QEMU's main thread wakes and finds the CPU halted, it skips to the next timer. If the CPU's last
-/// instructions are not yet in the count, that goes too far by those. It does not skip while the CPU has a
-/// job queued, and the CPU wakes it again once it is idle.
+/// When QEMU's main thread wakes and finds the CPU halted, it moves the clock on to the next timer. If the
+/// CPU's last instructions have not been counted yet, the clock then overshoots by that many. Queueing an
+/// empty job for the CPU makes the main thread leave the clock alone; the CPU wakes it again once it is idle.
 static void prevent_early_skip(Notifier* notifier, void* unused) {
   (void)notifier;
   (void)unused;

@@ -82,7 +82,7 @@ static const MemoryRegionOps bar_accesses = {.read = read_bar,
                                              .valid = {.min_access_size = 1, .max_access_size = 8},
                                              .impl = {.min_access_size = 1, .max_access_size = 8}};
 
-static void on_folder(enum GuestStop stop) { stop_guest((struct GuestRequest){.stop = stop}, 0); }
+static void stop_for_folder(enum GuestStop stop) { stop_guest((struct GuestRequest){.stop = stop}, 0); }
 
 /// Nothing else checks that this file was built for the QEMU that it runs in.
 static bool layouts_agree(void) {
@@ -110,7 +110,7 @@ static void realize(PCIDevice* device, Error** error) {
   }
   guard_control_flags();
   make_clock_repeatable();
-  make_folders_repeatable(pci_device_root_bus(device), on_folder);
+  make_folders_repeatable(pci_device_root_bus(device), stop_for_folder);
   timer_init_ns(&adapter->limit, QEMU_CLOCK_VIRTUAL, on_limit, NULL);
   timer_mod(&adapter->limit, 1);
 }

@@ -24,7 +24,7 @@ static void (*stop_for)(enum GuestStop);
 static void ring_and_wait(void* opaque, hwaddr offset, uint64_t data, unsigned size) {
   VirtIOPCIProxy* proxy = opaque;
   const V9fsState* folder = &VIRTIO_9P(virtio_bus_get_device(&proxy->bus))->state;
-  if (has_tag(folder, "folder")) stop_for(guest_wants_folder);
+  if (has_tag(folder, "current")) stop_for(guest_wants_current_folder);
   qemus_doorbell->write(opaque, offset, data, size);
   while (!QLIST_EMPTY(&folder->active_list)) aio_poll(qemu_get_aio_context(), true);
   if (has_tag(folder, "exchange")) stop_for(guest_wrote_to_us);
@@ -40,13 +40,13 @@ static struct timespec host_start;
 static GMutex numbers_lock;
 static GHashTable* numbers;
 
-/// A host may give a new file the inode of a deleted one, but not its handle. This is empty on a file system
-/// that has no handles.
-static char* handle_of(int folder, const char* path) {
+/// A file's handle tells it from a deleted file that had the same inode number. The result is empty on a file
+/// system that has no handles. An empty `path` means the open file `descriptor` itself.
+static char* handle_of(int descriptor, const char* path) {
   g_autofree struct file_handle* handle = g_malloc0(sizeof *handle + MAX_HANDLE_SZ);
   handle->handle_bytes = MAX_HANDLE_SZ;
   int mount = 0;
-  const bool found = name_to_handle_at(folder, path, handle, &mount, AT_EMPTY_PATH) == 0;
+  const bool found = name_to_handle_at(descriptor, path, handle, &mount, AT_EMPTY_PATH) == 0;
   return g_base64_encode(handle->f_handle, found ? handle->handle_bytes : 0);
 }
 
@@ -69,9 +69,10 @@ static bool is_older_than_guest(const struct stat* file) {
 static void make_steady(FsContext* context, struct stat* file, const char* handle) {
   static const struct timespec guest_start = {.tv_sec = 1577836800};  // 1 January 2020
   const V9fsState* folder = container_of(context, V9fsState, ctx);
-  const bool is_users = has_tag(folder, "host") || has_tag(folder, "folder");
+  const bool belongs_to_user = has_tag(folder, "host") || has_tag(folder, "current");
   file->st_ino = steady_number(file, handle);
-  if (!is_users || !is_older_than_guest(file) || S_ISDIR(file->st_mode)) file->st_mtim = guest_start;
+  const bool keeps_date = belongs_to_user && is_older_than_guest(file) && !S_ISDIR(file->st_mode);
+  if (!keeps_date) file->st_mtim = guest_start;
   file->st_atim = file->st_ctim = file->st_mtim;
   if (S_ISDIR(file->st_mode)) {
     file->st_nlink = 1;

@@ -36,7 +36,9 @@ class FirmwareCard final : public Card {
   std::uint64_t cached_lines() const override { return tpt_.cached_lines(); }
   void close() override;
 
-  bool has_icm_in(CardAddress icm, Extent host) const override { return store_.has_icm_in(icm, host); }
+  bool is_icm_mapped_to(CardAddress icm, Extent host) const override {
+    return store_.is_icm_mapped_to(icm, host);
+  }
   bool map_icm(CardAddress icm, Extent host) override { return store_.map_icm(icm, host); }
   bool unmap_icm(CardAddress icm, std::uint64_t length) override { return store_.unmap_icm(icm, length); }
 

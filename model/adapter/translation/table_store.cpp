@@ -86,7 +86,7 @@ bool TableStore::is_mapped(CardAddress address, std::uint64_t length) const {
   return true;
 }
 
-bool TableStore::has_icm_in(CardAddress icm, Extent host) const {
+bool TableStore::is_icm_mapped_to(CardAddress icm, Extent host) const {
   return host_piece(icm, host.length) == host;
 }
 

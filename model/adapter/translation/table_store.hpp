@@ -27,7 +27,7 @@ class TableStore {
 
   HcaLayout layout;  ///< From INIT_HCA.
 
-  bool has_icm_in(CardAddress icm, Extent host) const;
+  bool is_icm_mapped_to(CardAddress icm, Extent host) const;
   bool map_icm(CardAddress icm, Extent host);
   bool unmap_icm(CardAddress icm, std::uint64_t length);
   /// After a reset no ICM is mapped, and the DDR is scrubbed.
