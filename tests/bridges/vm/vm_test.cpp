@@ -77,6 +77,17 @@ TEST_CASE("guests do the same twice, and pass on their output, status and timeli
   CHECK((scratch.read("t.csv") == timeline));
 }
 
+TEST_CASE("a guest loads the user's own module, and does the same twice with it", "[long]") {
+  const Scratch scratch;
+  const std::string one_guest = cached_vm() + " --nodes 1";
+  REQUIRE(scratch.run(one_guest + " -- sh -c 'cp $(modinfo -n ib_mthca) .'").status == 0);
+  const std::string command = one_guest + " --kernel ib_mthca.ko -- sh -c 'modinfo -n ib_mthca; date +%N'";
+  const Finished first = scratch.run(command);
+  INFO(first.err);
+  CHECK_THAT(first.out, ContainsSubstring("updates/ib_mthca.ko"));
+  CHECK(scratch.run(command).out == first.out);
+}
+
 TEST_CASE("a guest that is stopped just after cmpxchg16b keeps its flags", "[long]") {
   const Finished run = Scratch().run(fmt::format("{} --nodes 1 -- exchange_pair", cached_vm()));
   INFO(run.err);
