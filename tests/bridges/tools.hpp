@@ -10,7 +10,7 @@
 
 namespace hcasim::test {
 
-inline constexpr const char* guarded_exec = "timeout 120 hcasim exec";
+inline constexpr const char* guarded_exec = "timeout --kill-after 10 120 hcasim exec";
 
 /// The cache stays in the build folder, where scripts/lint finds QEMU's headers.
 inline std::string cached_vm() {

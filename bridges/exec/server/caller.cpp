@@ -167,6 +167,8 @@ void Caller::check_wait(WallClock::time_point now) {
 
 bool Caller::follow_into_sleep() {
   if (busy_ || hung_up_ || sleeping_ || !watch_.fell_asleep()) return false;
+  // The simulated thread may have to wait for a core before it can act on this, and for that time must pass.
+  sleeping_ = true;
   wake();
   return true;
 }

@@ -31,7 +31,7 @@ class Caller {
   void check_wait(WallClock::time_point now);
   bool is_expected() const { return watch_.is_expected(); }
   bool holds_time() { return watch_.holds_time(); }
-  /// Puts the simulated thread to sleep if the real one has gone to sleep. Returns whether it did.
+  /// Tells the simulated thread to sleep if the real one has gone to sleep. Returns true once for each sleep.
   bool follow_into_sleep();
   /// The program has been given something to act on.
   void alert(bool by_event);
@@ -61,7 +61,7 @@ class Caller {
   ThreadWatch watch_;
   bool busy_ = false;
   bool hung_up_ = false;
-  bool sleeping_ = false;
+  bool sleeping_ = false;  ///< The simulated thread sleeps, or has been told to.
   std::uint32_t instant_calls_ = 0;
   std::optional<WallClock::time_point> wait_ends_;
 };

@@ -52,6 +52,14 @@ TEST_CASE("verbs behave as their manual pages say") {
   CHECK_THAT(run.err, !ContainsSubstring("STALE"));
 }
 
+TEST_CASE("time goes on when a thread falls asleep while no core is free") {
+  const Finished run = Scratch().run(
+      fmt::format("{} --set host.cores=1 -- exec_scenarios sleep_without_a_core", guarded_exec));
+  INFO(run.err);
+  REQUIRE(run.status == 0);
+  CHECK(account_row(run, "ibv_dereg_mr").at(0) == "50");
+}
+
 TEST_CASE("a datagram to a group reaches its members behind a switch") {
   const Finished run = Scratch().run(fmt::format("{} --nodes 3 -- exec_scenarios multicast", guarded_exec));
   INFO(run.err);

@@ -11,7 +11,6 @@
 #include <array>
 #include <csignal>
 #include <string_view>
-#include <thread>
 
 #include "tests/bridges/exec/programs/verbs_end.hpp"
 
@@ -213,27 +212,6 @@ void refusals() {
   for (std::uint32_t i = 0; i < VerbsEnd::depth; ++i) expect(a.next().status == IBV_WC_SUCCESS);
 }
 
-/// Each thread waits for the other's write by watching its own memory alone.
-void spinning() {
-  constexpr std::uint8_t rounds = 10;
-  Connected ends;
-  const auto play = [](VerbsEnd* end, bool serves) {
-    const volatile std::uint8_t& flag = end->bytes[0];
-    ibv_sge local = end->piece(1, 1);
-    for (std::uint8_t round = 2; round < 2 + rounds; ++round) {
-      while (!serves && flag != round) continue;
-      end->bytes[1] = round;
-      ibv_send_wr write = end->request(IBV_WR_RDMA_WRITE, local);
-      write.send_flags = IBV_SEND_INLINE;
-      expect(end->post(write) == 0);
-      while (serves && flag != round) continue;
-    }
-  };
-  std::thread other(play, &ends.b, false);
-  play(&ends.a, true);
-  other.join();
-}
-
 /// The sender is ready long before its target, which then is slow to post a receive. One thread plays both.
 void late_peer() {
   VerbsEnd a(0);
@@ -293,13 +271,13 @@ void dead_sender() {
 
 int main(int argc, char** argv) {
   using namespace hcasim::test;
-  Scenarios scenarios{{"transfers", transfers},    {"loopback", loopback},   {"wrong_lid", wrong_lid},
-                      {"overrun", overrun},        {"bad_rkey", bad_rkey},   {"other_errors", other_errors},
-                      {"windows", windows},        {"events", events},       {"refusals", refusals},
-                      {"spinning", spinning},      {"late_peer", late_peer}, {"dead_target", dead_target},
-                      {"dead_sender", dead_sender}};
+  Scenarios scenarios{{"transfers", transfers}, {"loopback", loopback},       {"wrong_lid", wrong_lid},
+                      {"overrun", overrun},     {"bad_rkey", bad_rkey},       {"other_errors", other_errors},
+                      {"windows", windows},     {"events", events},           {"refusals", refusals},
+                      {"late_peer", late_peer}, {"dead_target", dead_target}, {"dead_sender", dead_sender}};
   scenarios.merge(transport_scenarios());
   scenarios.merge(object_scenarios());
+  scenarios.merge(thread_scenarios());
   expect(argc == 2 && scenarios.contains(argv[1]));
   scenarios.find(argv[1])->second();
 }

@@ -77,5 +77,6 @@ struct Connected {
 using Scenarios = std::map<std::string_view, void (*)()>;
 Scenarios transport_scenarios();
 Scenarios object_scenarios();
+Scenarios thread_scenarios();
 
 }  // namespace hcasim::test
