@@ -167,7 +167,8 @@ void Caller::check_wait(WallClock::time_point now) {
 
 bool Caller::follow_into_sleep() {
   if (busy_ || hung_up_ || sleeping_ || !watch_.fell_asleep()) return false;
-  // The simulated thread may have to wait for a core before it can act on this, and for that time must pass.
+  // Set now, as the simulated thread may have to wait for a core before it runs. The director lets no time
+  // pass while this function returns true, so that wait would never end.
   sleeping_ = true;
   wake();
   return true;

@@ -28,8 +28,7 @@ void spinning() {
   other.join();
 }
 
-/// For a node of one core. Time stands still while this thread runs on after a verb. Meanwhile another thread
-/// calls a verb and takes the core, and only then does this one fall asleep.
+/// The main thread falls asleep while another holds the simulated core. Run it with `host.cores=1`.
 void sleep_without_a_core() {
   constexpr int rounds = 50;
   constexpr std::chrono::milliseconds time_to_make_a_call{1};
@@ -38,9 +37,10 @@ void sleep_without_a_core() {
     ibv_mr* region = ibv_reg_mr(end.pd, end.bytes.data(), end.bytes.size(), all_rights);
     expect(region != nullptr);
     std::thread other([region] { expect(ibv_dereg_mr(region) == 0); });
-    const auto bedtime = std::chrono::steady_clock::now() + time_to_make_a_call;
-    while (std::chrono::steady_clock::now() < bedtime) std::this_thread::yield();
-    other.join();
+    // Staying awake holds simulated time still, so the other thread's verb takes the core and cannot finish.
+    const auto awake_until = std::chrono::steady_clock::now() + time_to_make_a_call;
+    while (std::chrono::steady_clock::now() < awake_until) std::this_thread::yield();
+    other.join();  // This is the sleep.
   }
 }
 
